@@ -1,0 +1,41 @@
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstring>
+#include <span>
+#include <type_traits>
+
+namespace ucshim {
+
+static_assert(std::endian::native == std::endian::little, "stock UD packets are in host order");
+
+using Bytes = std::span<const std::byte>;
+using MutableBytes = std::span<std::byte>;
+
+inline Bytes bytes_at(const void* data, std::size_t size) {
+    return {static_cast<const std::byte*>(data), size};
+}
+
+template <class T>
+requires std::is_trivially_copyable_v<T> Bytes bytes_of(const T& value) {
+    return bytes_at(&value, sizeof value);
+}
+
+/// Reads a value that may be unaligned.
+template <class T>
+T load(const void* from) {
+    T value;
+    std::memcpy(&value, from, sizeof value);
+    return value;
+}
+
+/// Copies `bytes` and returns the position after them.
+inline std::byte* append(std::byte* to, Bytes bytes) {
+    if (!bytes.empty()) {
+        std::memcpy(to, bytes.data(), bytes.size());
+    }
+    return to + bytes.size();
+}
+
+}  // namespace ucshim

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+
+namespace ucshim {
+
+/// Logs the exception in flight and returns its status.
+[[gnu::cold]] inline ucs_status_t report_exception() noexcept {
+    const Error error = attempt([] { throw; }).error();
+    log::error("{}", error.message);
+    return error.status;
+}
+
+/// The C boundary: runs `body`, and turns an exception into one logged line and a status.
+template <class Body>
+auto guard(Body&& body) noexcept -> std::invoke_result_t<Body> {
+    try {
+        return body();
+    } catch (const std::exception&) {
+        return static_cast<std::invoke_result_t<Body>>(report_exception());
+    }
+}
+
+}  // namespace ucshim

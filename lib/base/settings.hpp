@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/time.hpp"
+
+namespace ucshim {
+
+struct PortRange {
+    std::uint16_t first = 0;  ///< 0 lets the kernel choose
+    std::uint16_t last = 0;
+};
+
+/// Every setting, parsed. Names, defaults and help texts are in one table beside the parser.
+/// An empty optional means "auto".
+struct Settings {
+    static Settings defaults();
+
+    /// Fails with the name, the value and what is accepted. `prefix` is a UCX `env_prefix`.
+    static Settings from_environment(std::string_view prefix = {});
+
+    /// UCX_UD_*, for both wires.
+    struct Ud {
+        Duration timeout;
+        Duration linger_timeout;
+        Duration timer_tick;
+        double timer_backoff;
+        Duration min_poke_time;
+        unsigned max_window;
+    } ud;
+
+    /// UCX_IB_* and UCX_UD_*, for the verbs wire.
+    struct Verbs {
+        std::size_t seg_size;
+        unsigned tx_queue_len;
+        unsigned rx_queue_len;
+        unsigned rx_queue_len_init;
+        std::size_t tx_min_inline;
+        unsigned tx_min_sge;
+        unsigned rx_max_batch;
+        unsigned rx_max_poll;
+        bool eth_dgid_check;
+        bool is_global;
+        std::optional<unsigned> gid_index;
+        std::optional<unsigned> service_level;
+        std::optional<unsigned> traffic_class;
+        unsigned hop_limit;
+        std::optional<unsigned> pkey;
+        std::optional<unsigned> num_paths;
+        unsigned roce_path_factor;
+    } verbs;
+
+    /// UCSHIM_UDP_*.
+    struct Udp {
+        PortRange port_range;
+        std::size_t socket_buffer;
+    } udp;
+
+    bool offer_udp;         ///< UCSHIM_UDP
+    bool replace_ud_verbs;  ///< UCSHIM_UD_VERBS; off leaves the host's in place
+    bool stats;             ///< UCSHIM_STATS
+};
+
+}  // namespace ucshim

@@ -1,0 +1,7 @@
+# Each folder is a rung: it may include only from the folders named before it.
+subdir('base')
+subdir('containers')
+subdir('protocol')
+subdir('wire')
+subdir('host')
+subdir('transport')

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <array>
+#include <boost/container/static_vector.hpp>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "base/buffer.hpp"
+#include "base/time.hpp"
+
+/// What the protocol needs from a wire: bursts of datagrams, which may be lost, repeated or
+/// reordered. Calls on one link never overlap.
+namespace ucshim::protocol {
+
+/// Where a wire can be reached.
+struct Address {
+    /// A queue pair number or a UDP port: 24 bits.
+    std::uint32_t queue = 0;
+    /// The UCT device address, in the wire's own format.
+    boost::container::static_vector<std::byte, 48> device;
+};
+
+/// Equal for two addresses exactly when connections to them share one numbering.
+using PeerKey = std::array<std::byte, 32>;
+
+/// A resolved way to one peer. Wires derive from it; it dies before its link.
+class Path {
+public:
+    virtual ~Path() = default;
+    /// The peer's address, for people.
+    virtual std::string describe() const noexcept = 0;
+
+    /// The largest datagram that fits, as far as the wire knows. A send may lower it.
+    std::uint32_t max_datagram = 0;
+    /// What `Arrival::sender` is for this peer's datagrams.
+    std::uint32_t sender = 0;
+};
+
+struct Slice {
+    const std::byte* data;
+    std::uint32_t size;
+    MemoryKey key;
+};
+
+inline constexpr std::size_t max_header_size = 40;
+inline constexpr std::size_t max_slices = 4;
+
+/// A header followed by slices, none of them empty.
+struct Datagram {
+    Path* path;
+    std::array<std::byte, max_header_size> header;
+    std::uint8_t header_size;
+    std::uint8_t slice_count;
+    /// The slices are registered, and stay unchanged until the peer has acknowledged them or
+    /// `drain` has returned. Otherwise they are good only during the call.
+    bool stable;
+    /// Wakes a sleeping stock peer.
+    bool solicited;
+    /// Header and slices together.
+    std::uint32_t size;
+    std::array<Slice, max_slices> slices;
+};
+
+/// One datagram, or several of one sender back to back. At least `LinkOptions::headroom` bytes
+/// of the buffer lie before them.
+struct Arrival {
+    BufferRef buffer;
+    MutableBytes bytes;
+    /// The size of each datagram but the last; `bytes.size()` if there is only one.
+    std::uint32_t segment_size = 0;
+    std::uint32_t sender = 0;
+};
+
+/// Stock's 8-byte header alone, or followed by a token, a nonce and 16 more sequence bits.
+enum class Format : std::uint8_t { stock, wide };
+
+struct LinkOptions {
+    std::size_t headroom = 0;
+};
+
+struct LinkTraits {
+    Format format;
+    /// The largest datagram that this end sends or receives.
+    std::uint32_t max_datagram;
+    /// A datagram uses `datagram_cost + byte_cost * size` of its receiver's capacity.
+    std::uint32_t datagram_cost;
+    std::uint32_t byte_cost;
+    /// A message that follows a send this closely belongs to a burst.
+    Duration burst_gap;
+    /// A burst leaves once it holds this many bytes or messages.
+    std::uint32_t batch_bytes;
+    std::uint32_t batch_messages;
+    /// Up to this size, copying a message is cheaper than lending it until it is acknowledged.
+    std::uint32_t copy_limit;
+};
+
+class Link : public Registrar {
+public:
+    virtual ~Link() = default;
+
+    virtual const LinkTraits& traits() const noexcept = 0;
+    virtual const Address& address() const noexcept = 0;
+
+    /// Fails if the address is malformed; it may come from the network.
+    virtual Result<PeerKey> identify(const Address&, unsigned path_index) const noexcept = 0;
+    /// Fails if there is no route, naming both ends.
+    virtual Result<std::unique_ptr<Path>> resolve(const Address&, unsigned path_index) noexcept = 0;
+
+    /// Takes datagrams from the front and returns how many: fewer if its queue is full. One that
+    /// can never be sent is taken and counted as dropped.
+    virtual std::size_t send(std::span<const Datagram>) noexcept = 0;
+    /// Fills empty arrivals from the front and returns how many. Never blocks.
+    virtual std::size_t receive(std::span<Arrival>) noexcept = 0;
+    /// Returns once the device reads no slice any more.
+    virtual void drain() noexcept = 0;
+
+    /// How much may arrive between two calls of `receive` without loss, in units of cost.
+    virtual std::size_t receive_capacity() const noexcept = 0;
+};
+
+}  // namespace ucshim::protocol

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/settings.hpp"
+#include "protocol/link.hpp"
+
+/// What a wire module offers. Modules link rdma-core and libnl, and are loaded on first use.
+namespace ucshim::wire {
+
+/// What UCP ranks transports by.
+struct Performance {
+    double latency_seconds;
+    double latency_seconds_per_endpoint;
+    double overhead_seconds;
+    double bytes_per_second;
+    std::uint8_t priority;
+    unsigned paths;
+};
+
+/// A link, with what UCT asks of it beyond the protocol's needs.
+class Wire : public protocol::Link {
+public:
+    /// UCT passes device addresses without a length.
+    virtual std::size_t device_address_size(const std::byte* address) const noexcept = 0;
+    /// Says why not, if not. Unlike the other calls, it may overlap with any.
+    virtual Result<void> check_reachable(Bytes device_address) const noexcept = 0;
+    virtual Performance performance() const noexcept = 0;
+
+    /// After `arm`, becomes readable when a datagram arrives. One that came before may not show,
+    /// so `receive` once more before sleeping.
+    virtual int event_descriptor() const noexcept = 0;
+    virtual void arm() noexcept = 0;
+
+    /// Datagrams that the wire itself discarded, in either direction.
+    virtual std::uint64_t drops() const noexcept = 0;
+};
+
+/// A network interface or a verbs port, usable or not.
+struct Device {
+    std::string name;    ///< "eth0" or "mlx5_0:1"
+    std::string domain;  ///< "udp" or "mlx5_0"
+    std::string address;
+    unsigned mtu = 0;
+    std::string skip_reason;  ///< empty if the device is usable
+};
+
+/// Devices that share memory registrations. It outlives its wires.
+class Domain : public Registrar {
+public:
+    virtual ~Domain() = default;
+    virtual Result<std::unique_ptr<Wire>> open_wire(std::string_view device, const Settings&,
+                                                    const protocol::LinkOptions&) noexcept = 0;
+};
+
+class Provider {
+public:
+    virtual Result<std::vector<Device>> devices(const Settings&) const noexcept = 0;
+    virtual Result<std::unique_ptr<Domain>> open_domain(std::string_view name) const noexcept = 0;
+
+protected:
+    ~Provider() = default;
+};
+
+}  // namespace ucshim::wire
+
+/// A module's only export.
+extern "C" [[gnu::visibility("default")]] const ucshim::wire::Provider* ucshim_wire_provider();

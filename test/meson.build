@@ -1,0 +1,16 @@
+catch_dep = declare_dependency(
+  link_with: static_library('catch_main', 'catch_main.cpp', dependencies: dependency('catch2'),
+                            override_options: ['optimization=0']),
+  include_directories: include_directories('.'),
+  dependencies: dependency('catch2'))
+
+# Catch2's macros compile several times faster unoptimised; the code under test stays optimised.
+test_options = ['optimization=0']
+
+subdir('base')
+subdir('containers')
+subdir('protocol')
+subdir('wire')
+subdir('host')
+subdir('transport')
+subdir('abi')
