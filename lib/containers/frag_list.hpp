@@ -1,0 +1,132 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace ucshim {
+
+/// Puts elements with wrapping 16-bit numbers back in order. Nothing is allocated.
+///
+/// Elements beyond a gap form runs of consecutive numbers. Each run is a ring, and its last
+/// element is a node in a treap of runs, so insertion takes logarithmic time in the number of
+/// holes. A run that is being pulled moves to the ready queue.
+///
+/// Hosts have the layout compiled into their inline code, which tests both parts for emptiness,
+/// pops the ready queue, and reads and writes the number and the element count.
+class FragList {
+public:
+    /// How an inserted element stands to the others.
+    enum class Order {
+        fast,       ///< In order: deliver it.
+        first,      ///< In order, and it closes a gap: deliver it, then pull.
+        slow,       ///< Stored beyond a gap.
+        duplicate,  ///< Old, or already stored.
+        ready,      ///< In order, but stored behind others that are still to be pulled.
+        fail,       ///< Beyond a gap, and this list keeps no holes.
+    };
+
+    class Element {
+        friend FragList;
+
+        Element* next_;
+        std::array<Element*, 2> children_;  // These and the rest: in a run's last element only.
+        std::uint16_t first_;
+        std::uint16_t last_;
+        std::uint16_t priority_;
+    };
+
+    static constexpr int no_holes = 0;
+    static constexpr int unlimited_holes = -1;
+
+    /// The first number expected is `initial + 1`. Any `max_holes` but 0 means no limit.
+    FragList(std::uint16_t initial, int max_holes) : head_(initial), max_holes_(max_holes) {}
+    FragList(const FragList&) = delete;
+    FragList& operator=(const FragList&) = delete;
+
+    bool empty() const { return count_ == 0; }
+    unsigned size() const { return count_; }
+    unsigned run_count() const { return run_count_; }
+
+    /// The last number accepted in order, including those that are ready but not yet pulled.
+    std::uint16_t head() const { return head_; }
+
+    /// Makes an empty list expect `head + 1` next.
+    void set_head(std::uint16_t head) { head_ = head; }
+
+    /// Up to 32767 ahead of the head is new. Only `slow` and `ready` touch and keep the element.
+    Order insert(Element& element, std::uint16_t number) {
+        if (empty() && distance(head_, number) == 1) [[likely]] {
+            head_ = number;
+            return Order::fast;
+        }
+        return insert_slow(element, number);
+    }
+
+    /// The next element in order, if it is here. With `force`, a gap is skipped.
+    Element* pull(bool force = false) {
+        if (has_ready()) {
+            return pop_ready();
+        }
+        return root_ == nullptr ? nullptr : pull_run(force);
+    }
+
+    /// Visits the runs beyond the head in ascending order, until `visit(first, last)` is false.
+    template <class Visit>
+    void for_each_run(Visit&& visit) const {
+        visit_runs(root_, visit);
+    }
+
+    // The out-of-line parts of `insert` and `pull`, which hosts' inline code calls directly.
+    Order insert_slow(Element& element, std::uint16_t number);
+    Order insert_next(Element& element, std::uint16_t number);
+    Element* pull_run(bool force);
+
+private:
+    enum Side { earlier, later };
+    struct Gap;
+
+    static int distance(std::uint16_t from, std::uint16_t to) {
+        return static_cast<std::int16_t>(to - from);
+    }
+
+    template <class Visit>
+    static bool visit_runs(const Element* run, Visit& visit) {
+        for (; run != nullptr; run = run->children_[later]) {
+            if (!visit_runs(run->children_[earlier], visit) || !visit(run->first_, run->last_)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    bool has_ready() const { return ready_end_ != &ready_; }
+
+    Element* pop_ready() {
+        Element* const element = ready_;
+        ready_ = element->next_;
+        if (ready_end_ == &element->next_) {
+            ready_end_ = &ready_;
+        }
+        --count_;
+        return element;
+    }
+
+    void push_ready(Element& first, Element& last);
+    Element** earliest_run();
+    Gap locate(std::uint16_t number);
+    void start_run(Element& element, std::uint16_t number, Element** place);
+    static void append_to_run(Element** run, Element& element);
+    static void prepend_to_run(Element& run, Element& element);
+    void merge_runs(const Gap& gap, Element& element);
+
+    Element* root_ = nullptr;
+    Element** no_runs_ = &root_;  // Hosts see an empty queue while this points at `root_`.
+    Element* ready_ = nullptr;    // Not null-terminated.
+    Element** ready_end_ = &ready_;
+    std::uint16_t head_;
+    unsigned count_ = 0;
+    unsigned run_count_ = 0;
+    int max_holes_;
+};
+
+}  // namespace ucshim
