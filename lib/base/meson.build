@@ -12,5 +12,6 @@ headers_dep = declare_dependency(
                  dependency('threads')])
 
 base_dep = declare_dependency(
-  link_with: static_library('base', 'buffer.cpp', 'log.cpp', dependencies: headers_dep),
+  link_with: static_library('base', 'buffer.cpp', 'log.cpp', 'parse.cpp', 'setting_table.cpp',
+                            'settings.cpp', dependencies: headers_dep),
   dependencies: headers_dep)

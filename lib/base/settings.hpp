@@ -15,7 +15,7 @@ struct PortRange {
     std::uint16_t last = 0;
 };
 
-/// Every setting, parsed. Names, defaults and help texts are in one table beside the parser.
+/// Every setting, parsed. Names, defaults and help texts are in setting_table.cpp.
 /// An empty optional means "auto".
 struct Settings {
     static Settings defaults();
@@ -60,9 +60,9 @@ struct Settings {
         std::size_t socket_buffer;
     } udp;
 
-    bool offer_udp;         ///< UCSHIM_UDP
-    bool replace_ud_verbs;  ///< UCSHIM_UD_VERBS; off leaves the host's in place
-    bool stats;             ///< UCSHIM_STATS
+    std::optional<bool> offer_udp;  ///< UCSHIM_UDP
+    bool replace_ud_verbs;          ///< UCSHIM_UD_VERBS; off leaves the host's in place
+    bool stats;                     ///< UCSHIM_STATS
 };
 
 }  // namespace ucshim

@@ -1,0 +1,176 @@
+#include "base/setting_table.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "base/parse.hpp"
+
+namespace ucshim {
+namespace {
+
+constexpr unsigned any_count = std::numeric_limits<unsigned>::max();
+
+// Each kind of value says what it accepts, and reads it.
+
+struct Switch {
+    static std::string accepted() { return "y or n"; }
+    static auto read(std::string_view text) { return parse::boolean(text); }
+};
+
+template <unsigned least = 0, unsigned most = any_count>
+struct Count {
+    static std::string accepted() {
+        return most == any_count ? fmt::format("a whole number from {} up", least)
+                                 : fmt::format("a whole number from {} to {}", least, most);
+    }
+    static auto read(std::string_view text) {
+        const auto count = parse::count(text);
+        return count >= least && count <= most ? count : std::nullopt;
+    }
+};
+
+template <std::size_t least, std::size_t most>
+struct Size {
+    static std::string accepted() {
+        return fmt::format("a size from {} to {} bytes, with k, m or g if you like", least, most);
+    }
+    static auto read(std::string_view text) {
+        const auto size = parse::size(text);
+        return size >= least && size <= most ? size : std::nullopt;
+    }
+};
+
+struct Wait {
+    static std::string accepted() { return "a time such as 50us, 10ms, 30s, 5m or inf"; }
+    static auto read(std::string_view text) { return parse::duration(text); }
+};
+
+struct Period {
+    static std::string accepted() { return "a time above zero, such as 50us, 10ms, 30s or 5m"; }
+    static auto read(std::string_view text) {
+        const auto duration = parse::duration(text);
+        return duration > Duration::zero() ? duration : std::nullopt;
+    }
+};
+
+struct Factor {
+    static std::string accepted() { return "a number from 1 up"; }
+    static auto read(std::string_view text) {
+        const auto factor = parse::real(text);
+        return factor >= 1.0 ? factor : std::nullopt;
+    }
+};
+
+struct Ports {
+    static std::string accepted() { return "a port, a range such as 50000-50100, or 0 for any"; }
+    static std::optional<PortRange> read(std::string_view text) {
+        const std::size_t dash = text.find('-');
+        const auto first = Count<0, 65535>::read(text.substr(0, dash));
+        const auto last = dash == text.npos ? first : Count<0, 65535>::read(text.substr(dash + 1));
+        if (!first || !last || *first > *last || (*first == 0 && *last != 0)) {
+            return std::nullopt;
+        }
+        return PortRange{static_cast<std::uint16_t>(*first), static_cast<std::uint16_t>(*last)};
+    }
+};
+
+template <class Kind>
+struct OrAuto {
+    static std::string accepted() { return "auto, or " + Kind::accepted(); }
+    static auto read(std::string_view text) {
+        const auto value = Kind::read(text);
+        return value || parse::normalised(text) == "auto" ? std::make_optional(value)
+                                                          : std::nullopt;
+    }
+};
+
+/// Stores a value of `Kind` in the field that the member pointers in `path` lead to.
+template <class Kind, auto... path>
+constexpr Setting::Type into{&Kind::accepted, [](Settings& settings, std::string_view text) {
+                                 const auto value = Kind::read(text);
+                                 if (value) {
+                                     (settings.*....*path) = *value;
+                                 }
+                                 return value.has_value();
+                             }};
+
+using Ud = Settings::Ud;
+using Verbs = Settings::Verbs;
+using Udp = Settings::Udp;
+using Scope = Setting::Scope;
+
+template <class Kind, auto field>
+constexpr Setting::Type ud = into<Kind, &Settings::ud, field>;
+template <class Kind, auto field>
+constexpr Setting::Type verbs = into<Kind, &Settings::verbs, field>;
+template <class Kind, auto field>
+constexpr Setting::Type udp = into<Kind, &Settings::udp, field>;
+
+constexpr Setting table[] = {
+    {Scope::ucshim, "UDP", "auto", into<OrAuto<Switch>, &Settings::offer_udp>,
+     "Offer the udp transport. Under UCP, auto offers it only if UCX_TLS names it"},
+    {Scope::ucshim, "UD_VERBS", "y", into<Switch, &Settings::replace_ud_verbs>,
+     "Take the place of the host's ud_verbs; n leaves the host's in place"},
+    {Scope::ucshim, "STATS", "n", into<Switch, &Settings::stats>,
+     "Print one line of counters to stderr as each interface closes"},
+    {Scope::ucshim, "UDP_PORT_RANGE", "0", udp<Ports, &Udp::port_range>,
+     "Ports to listen on; each interface of each process takes one"},
+    {Scope::ucshim, "UDP_SOCKET_BUFFER", "4m", udp<Size<4096, 1 << 30>, &Udp::socket_buffer>,
+     "Socket buffer to ask for; the kernel caps it at net.core.rmem_max and wmem_max"},
+
+    {Scope::ud, "TIMEOUT", "30s", ud<Period, &Ud::timeout>,
+     "Silence after which a peer that owes an acknowledgement has failed"},
+    {Scope::ud, "LINGER_TIMEOUT", "5m", ud<Wait, &Ud::linger_timeout>,
+     "How long a closed endpoint goes on answering its peer"},
+    {Scope::ud, "TIMER_TICK", "10ms", ud<Period, &Ud::timer_tick>,
+     "Resend interval until a round trip has been measured"},
+    {Scope::ud, "TIMER_BACKOFF", "2.0", ud<Factor, &Ud::timer_backoff>,
+     "Growth of the resend interval after each timeout"},
+    {Scope::ud, "MIN_POKE_TIME", "250ms", ud<Wait, &Ud::min_poke_time>,
+     "Resend interval from which a probe also wakes a sleeping peer"},
+    {Scope::ud, "MAX_WINDOW", "1025", ud<Count<2, 1025>, &Ud::max_window>,
+     "Largest congestion window, in packets"},
+    {Scope::ud, "RX_QUEUE_LEN_INIT", "128", verbs<Count<1>, &Verbs::rx_queue_len_init>,
+     "Receives posted at first"},
+    {Scope::ud, "ETH_DGID_CHECK", "y", verbs<Switch, &Verbs::eth_dgid_check>,
+     "On RoCE, drop packets that were sent to another GID"},
+
+    {Scope::ib, "SEG_SIZE", "8192", verbs<Size<128, 1 << 30>, &Verbs::seg_size>,
+     "Largest packet; the port's MTU also caps it"},
+    {Scope::ib, "TX_QUEUE_LEN", "256", verbs<Count<1>, &Verbs::tx_queue_len>,
+     "Depth of the send queue"},
+    {Scope::ib, "RX_QUEUE_LEN", "4096", verbs<Count<1>, &Verbs::rx_queue_len>,
+     "Depth of the receive queue"},
+    {Scope::ib, "TX_MIN_INLINE", "64", verbs<Size<0, 1 << 16>, &Verbs::tx_min_inline>,
+     "Inline bytes to ask the card for"},
+    {Scope::ib, "TX_MIN_SGE", "5", verbs<Count<1>, &Verbs::tx_min_sge>,
+     "Gather entries to ask the card for"},
+    {Scope::ib, "RX_MAX_BATCH", "16", verbs<Count<1>, &Verbs::rx_max_batch>,
+     "Receives posted in one call"},
+    {Scope::ib, "RX_MAX_POLL", "16", verbs<Count<1>, &Verbs::rx_max_poll>,
+     "Receive completions taken in one call"},
+    {Scope::ib, "IS_GLOBAL", "n", verbs<Switch, &Verbs::is_global>,
+     "Send a global routing header even within an InfiniBand subnet"},
+    {Scope::ib, "SL", "auto", verbs<OrAuto<Count<0, 15>>, &Verbs::service_level>, "Service level"},
+    {Scope::ib, "TRAFFIC_CLASS", "auto", verbs<OrAuto<Count<0, 255>>, &Verbs::traffic_class>,
+     "InfiniBand traffic class, or the DSCP and ECN byte on RoCE v2"},
+    {Scope::ib, "HOP_LIMIT", "255", verbs<Count<0, 255>, &Verbs::hop_limit>,
+     "Hop limit of routed packets"},
+    {Scope::ib, "PKEY", "auto", verbs<OrAuto<Count<0, 0xffff>>, &Verbs::pkey>,
+     "Partition key; auto takes the first, preferring full membership"},
+    {Scope::ib, "NUM_PATHS", "auto", verbs<OrAuto<Count<1>>, &Verbs::num_paths>,
+     "Paths offered between two ports"},
+    {Scope::ib, "ROCE_PATH_FACTOR", "1", verbs<Count<>, &Verbs::roce_path_factor>,
+     "Step between the UDP source ports of RoCE v2 paths"},
+    {Scope::device, "GID_INDEX", "auto", verbs<OrAuto<Count<0, 255>>, &Verbs::gid_index>,
+     "Entry of the port's GID table to send from; auto picks a routable one"},
+};
+
+}  // namespace
+
+std::span<const Setting> all_settings() {
+    return table;
+}
+
+}  // namespace ucshim

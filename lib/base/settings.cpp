@@ -1,0 +1,147 @@
+#include "base/settings.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/join.hpp>
+#include <cstdlib>
+#include <mutex>
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "base/parse.hpp"
+#include "base/setting_table.hpp"
+
+namespace ucshim {
+namespace {
+
+constexpr std::string_view own_prefix = "UCSHIM_";
+
+std::vector<std::string_view> prefixes(Setting::Scope scope) {
+    switch (scope) {
+    case Setting::Scope::device:
+        return {"UCX_IB_"};
+    case Setting::Scope::ud:
+        return {"UCX_UD_VERBS_", "UCX_UD_"};
+    case Setting::Scope::ib:
+        return {"UCX_UD_VERBS_", "UCX_UD_", "UCX_IB_"};
+    default:
+        return {own_prefix};
+    }
+}
+
+/// As `Setting::variables`, with those under an application's `prefix` in front.
+std::vector<std::string> variables_under(std::string_view prefix, const Setting& setting) {
+    std::vector<std::string> names;
+    const std::vector<std::string> plain = setting.variables();
+    if (!prefix.empty()) {
+        for (const std::string& name : plain) {
+            names.push_back(fmt::format("{}_{}", prefix, name));
+        }
+    }
+    names.insert(names.end(), plain.begin(), plain.end());
+    return names;
+}
+
+std::size_t index_of(const Setting& setting) {
+    return &setting - all_settings().data();
+}
+
+}  // namespace
+
+std::vector<std::string> Setting::variables() const {
+    std::vector<std::string> names;
+    for (const std::string_view prefix : prefixes(scope)) {
+        names.push_back(std::string(prefix).append(name));
+    }
+    return names;
+}
+
+std::vector<std::string> unknown_variables() {
+    std::vector<std::string> known;
+    for (const Setting& setting : all_settings()) {
+        if (setting.scope == Setting::Scope::ucshim) {
+            known.push_back(setting.variables().back());
+        }
+    }
+    std::vector<std::string> complaints;
+    for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+        const std::string_view assignment = *entry;
+        const std::string_view name = assignment.substr(0, assignment.find('='));
+        if (parse::normalised(name).starts_with(parse::normalised(own_prefix)) &&
+            std::find(known.begin(), known.end(), name) == known.end()) {
+            complaints.push_back(fmt::format("{} is not a setting; the settings are {}", name,
+                                             boost::join(known, ", ")));
+        }
+    }
+    return complaints;
+}
+
+Configuration::Configuration() : texts_(all_settings().size()) {
+    for (const Setting& setting : all_settings()) {
+        set(setting, setting.default_value);
+    }
+}
+
+Configuration Configuration::from_environment(std::string_view prefix) {
+    static std::once_flag warned;
+    std::call_once(warned, [] {
+        for (const std::string& complaint : unknown_variables()) {
+            log::warn("{}", complaint);
+        }
+    });
+
+    Configuration configuration;
+    for (const Setting& setting : all_settings()) {
+        for (const std::string& variable : variables_under(prefix, setting)) {
+            // Job scripts clear a variable with NAME=, so an empty one counts as unset.
+            const char* value = std::getenv(variable.c_str());
+            if (value != nullptr && !parse::normalised(value).empty()) {
+                configuration.set(setting, value, variable);
+                break;
+            }
+        }
+    }
+    return configuration;
+}
+
+const Setting* Configuration::find(std::string_view name) {
+    const std::string wanted = parse::normalised(name);
+    for (const Setting& setting : all_settings()) {
+        for (const std::string& variable : setting.variables()) {
+            const std::string full = parse::normalised(variable);
+            if (wanted == full || "ucx_" + wanted == full ||
+                wanted == parse::normalised(setting.name)) {
+                return &setting;
+            }
+        }
+    }
+    return nullptr;
+}
+
+void Configuration::set(const Setting& setting, std::string_view value) {
+    set(setting, value, setting.variables().back());
+}
+
+void Configuration::set(const Setting& setting, std::string_view value, std::string_view variable) {
+    if (!setting.type.assign(settings_, value)) {
+        fail(UCS_ERR_INVALID_PARAM, "{}={:?} is not valid; expected {}", variable, value,
+             setting.type.accepted());
+    }
+    texts_[index_of(setting)] = parse::normalised(value);
+}
+
+const std::string& Configuration::get(const Setting& setting) const {
+    return texts_[index_of(setting)];
+}
+
+Settings Settings::defaults() {
+    return Configuration().settings();
+}
+
+Settings Settings::from_environment(std::string_view prefix) {
+    return Configuration::from_environment(prefix).settings();
+}
+
+}  // namespace ucshim
