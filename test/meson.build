@@ -7,6 +7,7 @@ catch_dep = declare_dependency(
 # Catch2's macros compile several times faster unoptimised; the code under test stays optimised.
 test_options = ['optimization=0']
 
+subdir('device')
 subdir('base')
 subdir('containers')
 subdir('protocol')

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <infiniband/verbs.h>
+
+#include <cstdint>
+
+/// What a test that links the device can ask of it.
+namespace test_device {
+
+struct Counters {
+    std::uint64_t doorbells;  ///< calls of ibv_post_send
+    std::uint64_t sends;
+    std::uint64_t inline_sends;
+    std::uint64_t signaled_sends;
+    std::uint64_t solicited_sends;
+    std::uint64_t gather_entries;
+    std::uint64_t lost;      ///< by injection
+    std::uint64_t overruns;  ///< sent to a queue pair with no receive posted
+    std::uint64_t receives;
+    std::uint64_t receive_doorbells;
+    std::uint64_t errors;  ///< failed completions, other than flushes
+};
+
+struct Resources {
+    std::size_t locked_bytes;
+    std::size_t registrations_made;
+    std::size_t address_handles;
+    ibv_ah_attr newest_handle;
+};
+
+[[gnu::visibility("default")]] Counters counters(std::uint32_t queue_pair);
+[[gnu::visibility("default")]] Resources resources();
+
+}  // namespace test_device
