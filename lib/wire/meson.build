@@ -1,1 +1,2 @@
 subdir('netlink')
+subdir('udp')

@@ -1,0 +1,59 @@
+#include "wire/udp/provider.hpp"
+
+#include "wire/udp/devices.hpp"
+#include "wire/udp/udp_wire.hpp"
+
+namespace ucshim::wire::udp {
+namespace {
+
+constexpr std::string_view domain_name = "udp";
+
+class UdpDomain final : public Domain {
+public:
+    Result<std::unique_ptr<Registration>> register_memory(MutableBytes) noexcept override {
+        return nullptr;
+    }
+
+    Result<std::unique_ptr<Wire>> open_wire(
+        std::string_view device, const Settings& settings,
+        const protocol::LinkOptions& options) noexcept override {
+        return attempt([&]() -> std::unique_ptr<Wire> {
+            return std::make_unique<UdpWire>(device, settings, options);
+        });
+    }
+};
+
+class UdpProvider final : public Provider {
+public:
+    Result<std::vector<Device>> devices(const Settings&) const noexcept override {
+        return attempt([] {
+            std::vector<Device> devices;
+            for (const NetworkDevice& found : list_devices(netlink::Socket())) {
+                devices.push_back({.name = found.link.name,
+                                   .domain = std::string(domain_name),
+                                   .address = found.ip ? found.ip->to_string() : "",
+                                   .mtu = found.link.mtu,
+                                   .skip_reason = found.skip_reason});
+            }
+            return devices;
+        });
+    }
+
+    Result<std::unique_ptr<Domain>> open_domain(std::string_view name) const noexcept override {
+        return attempt([&]() -> std::unique_ptr<Domain> {
+            if (name != domain_name) {
+                fail(UCS_ERR_NO_DEVICE, "udp has no memory domain named '{}'", name);
+            }
+            return std::make_unique<UdpDomain>();
+        });
+    }
+};
+
+}  // namespace
+
+const Provider& provider() {
+    static constexpr UdpProvider instance;
+    return instance;
+}
+
+}  // namespace ucshim::wire::udp

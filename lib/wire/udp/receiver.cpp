@@ -1,0 +1,116 @@
+#include "wire/udp/receiver.hpp"
+
+#include <netinet/udp.h>
+
+#include <algorithm>
+#include <boost/align/align_up.hpp>
+
+namespace ucshim::wire::udp {
+namespace {
+
+constexpr std::size_t small_size = 2 << 10;
+constexpr std::size_t large_size = 64 << 10;
+/// A reply often has an acknowledgement beside it, so two in a row are not yet a stream.
+constexpr std::size_t full_reads_before_batching = 3;
+/// What one read brings should still be in the core's cache when it is handled.
+constexpr std::size_t batch_bytes = 2 * large_size;
+
+/// The pool's next buffer, or null if it cannot grow.
+BufferRef try_take(BufferPool& pool) {
+    try {
+        return pool.take();
+    } catch (const std::bad_alloc&) {
+        return nullptr;
+    }
+}
+
+/// UDP_GRO is the only control message that the socket asks for.
+std::uint32_t segment_size(const mmsghdr& message) {
+    const cmsghdr* control = CMSG_FIRSTHDR(&message.msg_hdr);
+    return control != nullptr ? load<int>(CMSG_DATA(control)) : message.msg_len;
+}
+
+}  // namespace
+
+Receiver::Receiver(const Socket& socket, std::size_t headroom)
+    : socket_(socket),
+      headroom_(boost::alignment::align_up(headroom, alignof(Buffer))),
+      small_buffers_(headroom_ + small_size),
+      large_buffers_(headroom_ + large_size) {
+    for (std::size_t index = 0; index < max_batch; ++index) {
+        Slot& slot = slots_[index];
+        messages_[index].msg_hdr = {.msg_name = &slot.source,
+                                    .msg_iov = &slot.piece,
+                                    .msg_iovlen = 1,
+                                    .msg_control = slot.control.data()};
+    }
+}
+
+std::size_t Receiver::receive(std::span<protocol::Arrival> arrivals) noexcept {
+    const std::size_t asked = prepare(std::min(batch_, arrivals.size()));
+    const long received = asked > 0 ? socket_.receive({messages_.data(), asked}) : 0;
+    if (received <= 0) {
+        batch_ = 1;
+        full_reads_ = 0;
+        return 0;
+    }
+    plan_next_batch(received, asked);
+
+    std::size_t delivered = 0;
+    for (long index = 0; index < received; ++index) {
+        if (deliver(index, arrivals[delivered])) [[likely]] {
+            ++delivered;
+        } else {
+            ++drops_;
+        }
+    }
+    return delivered;
+}
+
+// Slots are refilled only now, so that they get the buffers that have just been in use.
+std::size_t Receiver::prepare(std::size_t wanted) {
+    for (std::size_t index = 0; index < wanted; ++index) {
+        Slot& slot = slots_[index];
+        if (!slot.buffer) {
+            slot.buffer = try_take(large_buffers_);
+            if (!slot.buffer) [[unlikely]] {
+                return index;
+            }
+            slot.piece = {slot.buffer->data() + headroom_, large_size};
+        }
+        messages_[index].msg_hdr.msg_namelen = sizeof slot.source;
+        messages_[index].msg_hdr.msg_controllen = slot.control.size();
+    }
+    return wanted;
+}
+
+bool Receiver::deliver(std::size_t index, protocol::Arrival& arrival) {
+    const mmsghdr& message = messages_[index];
+    const std::size_t size = message.msg_len;
+    if (size == 0 || (message.msg_hdr.msg_flags & (MSG_TRUNC | MSG_CTRUNC)) != 0) [[unlikely]] {
+        return false;
+    }
+    Slot& slot = slots_[index];
+    arrival.buffer = size <= small_size ? try_take(small_buffers_) : nullptr;
+    if (arrival.buffer) {
+        append(arrival.buffer->data() + headroom_, bytes_at(slot.piece.iov_base, size));
+    } else {
+        arrival.buffer = std::move(slot.buffer);
+    }
+    arrival.bytes = arrival.buffer->bytes().subspan(headroom_, size);
+    arrival.segment_size = segment_size(message);
+    arrival.sender = slot.source.port();
+    return true;
+}
+
+void Receiver::plan_next_batch(std::size_t received, std::size_t asked) {
+    full_reads_ = received == asked ? full_reads_ + 1 : 0;
+    if (full_reads_ < full_reads_before_batching) {
+        batch_ = 1;
+        return;
+    }
+    const std::size_t last_size = messages_[received - 1].msg_len;
+    batch_ = batch_bytes / std::max(last_size, batch_bytes / max_batch);
+}
+
+}  // namespace ucshim::wire::udp

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "protocol/link.hpp"
+#include "wire/udp/socket.hpp"
+
+namespace ucshim::wire::udp {
+
+/// Reads a socket into pooled buffers. Any read may bring 64 KiB of coalesced datagrams, so each
+/// is made into a large buffer; a small datagram is copied out, and the large buffer stays.
+///
+/// A batched read ends with a failed attempt, which delays a lone message. So reads are single
+/// until several in a row have found something.
+class Receiver {
+public:
+    Receiver(const Socket& socket, std::size_t headroom);
+    Receiver(const Receiver&) = delete;
+    Receiver& operator=(const Receiver&) = delete;
+
+    /// As `Link::receive`.
+    std::size_t receive(std::span<protocol::Arrival> arrivals) noexcept;
+
+    std::uint64_t drops() const { return drops_; }
+
+private:
+    static constexpr std::size_t max_batch = 8;
+
+    /// What one message of a read points to.
+    struct Slot {
+        BufferRef buffer;
+        iovec piece;
+        SocketAddress source;
+        /// The UDP_GRO control message.
+        alignas(cmsghdr) std::array<std::byte, CMSG_SPACE(sizeof(int))> control;
+    };
+
+    /// Returns how many of the first `wanted` slots have a buffer: fewer if memory has run out.
+    std::size_t prepare(std::size_t wanted);
+    /// Returns false if the message had to be dropped.
+    bool deliver(std::size_t index, protocol::Arrival& arrival);
+    void plan_next_batch(std::size_t received, std::size_t asked);
+
+    const Socket& socket_;
+    std::size_t headroom_;
+    std::size_t batch_ = 1;
+    std::size_t full_reads_ = 0;
+    std::uint64_t drops_ = 0;
+    BufferPool small_buffers_;
+    BufferPool large_buffers_;
+    std::array<mmsghdr, max_batch> messages_{};
+    std::array<Slot, max_batch> slots_{};
+};
+
+}  // namespace ucshim::wire::udp

@@ -1,0 +1,144 @@
+#include "wire/udp/sender.hpp"
+
+#include <netinet/udp.h>
+
+#include <algorithm>
+
+#include "base/log.hpp"
+#include "wire/udp/path.hpp"
+
+namespace ucshim::wire::udp {
+namespace {
+
+using protocol::Datagram;
+using protocol::Slice;
+
+// The kernel's limits for one segmented send; the second is what fits in an IPv6 packet.
+constexpr std::size_t max_segments = 64;
+constexpr std::size_t max_run_bytes = 65'535 - 40 - 8;
+
+Path& path_of(const Datagram& datagram) {
+    return static_cast<Path&>(*datagram.path);
+}
+
+std::span<const Slice> slices_of(const Datagram& datagram) {
+    return {datagram.slices.data(), datagram.slice_count};
+}
+
+std::span<const Datagram> first_run(std::span<const Datagram> datagrams) {
+    const Datagram& first = datagrams.front();
+    const std::size_t limit =
+        path_of(first).can_segment ? std::min(datagrams.size(), max_segments) : 1;
+    std::size_t bytes = first.size;
+    std::size_t count = 1;
+    for (; count < limit && datagrams[count - 1].size == first.size; ++count) {
+        const Datagram& next = datagrams[count];
+        bytes += next.size;
+        if (next.path != first.path || next.size > first.size || bytes > max_run_bytes) {
+            break;
+        }
+    }
+    return datagrams.first(count);
+}
+
+iovec* gather(std::span<const Datagram> run, iovec* piece) {
+    for (const Datagram& datagram : run) {
+        *piece++ = {const_cast<std::byte*>(datagram.header.data()), datagram.header_size};
+        for (const Slice& slice : slices_of(datagram)) {
+            *piece++ = {const_cast<std::byte*>(slice.data), slice.size};
+        }
+    }
+    return piece;
+}
+
+void request_segments(msghdr& message, MutableBytes control, std::uint16_t size) {
+    message.msg_control = control.data();
+    message.msg_controllen = CMSG_LEN(sizeof size);
+    const cmsghdr header{
+        .cmsg_len = message.msg_controllen, .cmsg_level = SOL_UDP, .cmsg_type = UDP_SEGMENT};
+    append(append(control.data(), bytes_of(header)), bytes_of(size));
+}
+
+}  // namespace
+
+std::size_t Sender::send(Datagrams datagrams) noexcept {
+    Datagrams rest = datagrams;
+    while (!rest.empty()) {
+        const bool is_one_small = rest.size() == 1 && rest.front().size <= flatten_limit;
+        std::size_t taken = is_one_small ? send_flattened(rest.front()) : send_runs(rest);
+        if (taken == 0) [[unlikely]] {
+            if (errno == EAGAIN) {
+                break;
+            }
+            taken = recover(first_run(rest), errno);
+            drops_ += taken;
+        }
+        rest = rest.subspan(taken);
+    }
+    return datagrams.size() - rest.size();
+}
+
+std::size_t Sender::send_flattened(const Datagram& datagram) {
+    // The whole header array, because a copy of fixed size needs no call.
+    std::byte* end = flat_.data() + datagram.header_size;
+    append(flat_.data(), datagram.header);
+    for (const Slice& slice : slices_of(datagram)) {
+        end = append(end, {slice.data, slice.size});
+    }
+    return socket_.send_to({flat_.data(), end}, path_of(datagram).destination) < 0 ? 0 : 1;
+}
+
+std::size_t Sender::send_runs(Datagrams datagrams) {
+    constexpr std::size_t pieces_per_datagram = 1 + protocol::max_slices;
+    static_assert(max_segments * pieces_per_datagram <= max_pieces);
+
+    std::array<std::size_t, max_runs> run_ends;
+    std::size_t runs = 0;
+    std::size_t pieces = 0;
+    for (std::size_t next = 0; next < datagrams.size() && runs < max_runs; ++runs) {
+        const Datagrams run = first_run(datagrams.subspan(next));
+        if (pieces + run.size() * pieces_per_datagram > max_pieces) {
+            break;
+        }
+        SocketAddress& destination = path_of(run.front()).destination;
+        iovec* const first_piece = &pieces_[pieces];
+        msghdr& message = messages_[runs].msg_hdr;
+        message = {.msg_name = &destination,
+                   .msg_namelen = destination.size(),
+                   .msg_iov = first_piece,
+                   .msg_iovlen = static_cast<std::size_t>(gather(run, first_piece) - first_piece)};
+        if (run.size() > 1) {
+            request_segments(message, segment_sizes_[runs].bytes, run.front().size);
+        }
+        pieces += message.msg_iovlen;
+        next += run.size();
+        run_ends[runs] = next;
+    }
+    const long sent = socket_.send({messages_.data(), runs});
+    return sent > 0 ? run_ends[sent - 1] : 0;
+}
+
+std::size_t Sender::recover(Datagrams run, int error) {
+    Path& path = path_of(run.front());
+    const bool is_segmented = run.size() > 1;
+
+    // Older kernels report an oversized segment as EINVAL.
+    if (error == EMSGSIZE || (is_segmented && error == EINVAL)) {
+        const auto limit = attempt([&] { return router_.max_datagram(path.peer); });
+        path.max_datagram = std::min(path.max_datagram, limit.value_or(path.max_datagram));
+        if (run.front().size > path.max_datagram) {
+            return std::ranges::count_if(
+                run, [&](const Datagram& datagram) { return datagram.size > path.max_datagram; });
+        }
+    }
+    if (is_segmented && (error == EIO || error == EINVAL || error == EMSGSIZE)) {
+        log::diag("no segmentation offload towards {}", path.describe());
+        path.can_segment = false;
+        return 0;
+    }
+    // A firewall rule, a lost route or a lack of memory may pass, so the protocol will resend.
+    path.last_error = error;
+    return run.size();
+}
+
+}  // namespace ucshim::wire::udp
