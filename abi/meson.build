@@ -1,0 +1,17 @@
+abi_sources = files(
+  'worker.cpp',
+)
+
+export_list = files('exports.map')
+
+# The export list alone decides what is visible. The host keeps pointers to our functions, so the
+# library is never unloaded.
+libucshim = shared_library(
+  'ucshim', abi_sources,
+  cpp_args: '-fvisibility=default',
+  dependencies: [containers_dep, host_dep],
+  link_args: self_contained_link_args + [
+    '-Wl,-z,nodelete', '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
+  link_depends: export_list,
+  version: meson.project_version(),
+  install: true)

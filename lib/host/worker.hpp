@@ -2,11 +2,22 @@
 
 #include <uct/api/uct.h>
 
+#include <memory>
+
+#include "host/async.hpp"
+
 /// What an interface needs from its worker, be that the host's or our own.
 namespace ucshim::host {
 
+class Worker;
+struct ProgressSlot;
+
+/// Makes one of the host's if libuct is loaded, and otherwise one of ours.
+uct_worker_h create_worker(ucs_async_context_t* async, ucs_thread_mode_t thread_mode);
+void destroy_worker(uct_worker_h handle);
+
 /// While this lives, `uct_worker_progress` calls `callback`. It may be made and destroyed on any
-/// thread, and from inside the callback.
+/// thread, and from inside the callback. Both take the host's async lock.
 class ProgressHook {
 public:
     ProgressHook(uct_worker_h worker, unsigned (*callback)(void*), void* argument);
@@ -15,8 +26,9 @@ public:
     ~ProgressHook();
 
 private:
-    uct_worker_h worker_;
-    uct_worker_cb_id_t id_;
+    std::shared_ptr<Worker> worker_;
+    ProgressSlot& slot_;
+    uct_worker_cb_id_t id_ = UCS_CALLBACKQ_ID_NULL;
 };
 
 /// While this lives, the worker's async context calls `callback` when `descriptor` is readable,
@@ -25,14 +37,9 @@ private:
 class AsyncHook {
 public:
     AsyncHook(uct_worker_h worker, int descriptor, void (*callback)(void*), void* argument);
-    AsyncHook(const AsyncHook&) = delete;
-    AsyncHook& operator=(const AsyncHook&) = delete;
-    ~AsyncHook();
 
 private:
-    int descriptor_;
-    void (*callback_)(void*);
-    void* argument_;
+    std::unique_ptr<Watch> watch_;
 };
 
 /// Adds what this host's version expects in the attributes of a network interface.

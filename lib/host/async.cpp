@@ -1,0 +1,158 @@
+#include "host/async.hpp"
+
+#include <poll.h>
+#include <sys/eventfd.h>
+
+#include <array>
+#include <csignal>
+#include <thread>
+
+#include "base/descriptor.hpp"
+#include "host/host.hpp"
+#include "host/registry.hpp"
+
+namespace ucshim::host {
+namespace {
+
+using Contexts = Registry<AsyncContext>;
+
+struct Call {
+    void (*callback)(void*);
+    void* argument;
+};
+
+class HostWatch final : public Watch {
+public:
+    HostWatch(ucs_async_context_t* context, ucs_async_mode_t mode, int descriptor, Call call)
+        : descriptor_(descriptor), call_(call) {
+        const auto on_event = [](int, ucs_event_set_types_t, void* self) {
+            const Call& due = static_cast<HostWatch*>(self)->call_;
+            due.callback(due.argument);
+        };
+        const ucs_status_t status = UCSHIM_HOST(ucs, ucs_async_set_event_handler)(
+            mode, descriptor, UCS_EVENT_SET_EVREAD, on_event, this, context);
+        if (status != UCS_OK) {
+            fail(status, "the host's async context refused descriptor {}", descriptor);
+        }
+    }
+
+    ~HostWatch() override { UCSHIM_HOST(ucs, ucs_async_remove_handler)(descriptor_, /*sync=*/1); }
+
+private:
+    int descriptor_;
+    Call call_;
+};
+
+class HostContext final : public AsyncContext {
+public:
+    HostContext(ucs_async_context_t* handle, ucs_async_mode_t mode)
+        : handle_(handle), mode_(mode) {}
+
+    std::unique_ptr<Watch> watch(int descriptor, void (*callback)(void*), void* argument) override {
+        return std::make_unique<HostWatch>(handle_, mode_, descriptor, Call{callback, argument});
+    }
+
+private:
+    ucs_async_context_t* handle_;
+    ucs_async_mode_t mode_;
+};
+
+/// A sleeping thread. It shares what it uses, because its own callback may end the watch.
+class OwnWatch final : public Watch {
+public:
+    OwnWatch(std::shared_ptr<std::mutex> turn, int descriptor, Call call)
+        : stop_(std::make_shared<Descriptor>(eventfd(0, EFD_CLOEXEC), "eventfd")),
+          thread_([turn = std::move(turn), stop = stop_, descriptor, call] {
+              run(*turn, stop->get(), descriptor, call);
+          }) {}
+
+    ~OwnWatch() override {
+        eventfd_write(stop_->get(), 1);
+        if (thread_.get_id() == std::this_thread::get_id()) {
+            thread_.detach();
+        } else {
+            thread_.join();
+        }
+    }
+
+private:
+    static void run(std::mutex& turn, int stop, int descriptor, Call call) {
+        // The application's signals belong to its own threads.
+        sigset_t signals;
+        sigfillset(&signals);
+        pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+
+        std::array<pollfd, 2> events{{{stop, POLLIN}, {descriptor, POLLIN}}};
+        while (events[0].revents == 0) {
+            if (poll(events.data(), events.size(), -1) > 0 && events[0].revents == 0) {
+                const std::lock_guard lock(turn);
+                call.callback(call.argument);
+            }
+        }
+    }
+
+    std::shared_ptr<Descriptor> stop_;
+    std::thread thread_;
+};
+
+class OwnContext final : public AsyncContext {
+public:
+    explicit OwnContext(ucs_async_mode_t mode) : mode_(mode) {
+        if (mode != UCS_ASYNC_MODE_THREAD_SPINLOCK && mode != UCS_ASYNC_MODE_THREAD_MUTEX &&
+            mode != UCS_ASYNC_MODE_POLL) {
+            fail(UCS_ERR_UNSUPPORTED,
+                 "async mode {} needs a host UCX; use a thread mode or UCS_ASYNC_MODE_POLL",
+                 static_cast<int>(mode));
+        }
+    }
+
+    std::unique_ptr<Watch> watch(int descriptor, void (*callback)(void*), void* argument) override {
+        if (mode_ == UCS_ASYNC_MODE_POLL) {
+            return nullptr;
+        }
+        return std::make_unique<OwnWatch>(turn_, descriptor, Call{callback, argument});
+    }
+
+private:
+    ucs_async_mode_t mode_;
+    std::shared_ptr<std::mutex> turn_ = std::make_shared<std::mutex>();
+};
+
+}  // namespace
+
+ucs_async_context_t* AsyncContext::create(ucs_async_mode_t mode) {
+    ucs_async_context_t* handle = nullptr;
+    if (detect().support == Support::absent) {
+        const std::shared_ptr<AsyncContext> context = std::make_shared<OwnContext>(mode);
+        handle = reinterpret_cast<ucs_async_context_t*>(context.get());
+        Contexts::instance().add(handle, context);
+        return handle;
+    }
+    const ucs_status_t status = UCSHIM_HOST(ucs, ucs_async_context_create)(mode, &handle);
+    if (status != UCS_OK) {
+        fail(status, "the host could not create an async context");
+    }
+    note(handle, mode);
+    return handle;
+}
+
+void AsyncContext::destroy(ucs_async_context_t* handle) {
+    const bool ours = static_cast<void*>(Contexts::instance().remove(handle).get()) == handle;
+    if (!ours) {
+        UCSHIM_HOST(ucs, ucs_async_context_destroy)(handle);
+    }
+}
+
+void AsyncContext::note(ucs_async_context_t* handle, ucs_async_mode_t mode) {
+    Contexts::instance().add(handle, std::make_shared<HostContext>(handle, mode));
+}
+
+void AsyncContext::forget(ucs_async_context_t* handle) {
+    Contexts::instance().remove(handle);
+}
+
+std::shared_ptr<AsyncContext> AsyncContext::find(ucs_async_context_t* handle) {
+    return Contexts::instance().find(handle);
+}
+
+}  // namespace ucshim::host

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <atomic>
+#include <string>
+
+#include "host/library.hpp"
+#include "host/release.hpp"
+
+/// The stock UCX that the process has loaded, if any. It is looked for at the first call into
+/// the library, never at load time.
+namespace ucshim::host {
+
+enum class Support { absent, supported, unsupported };
+
+struct Host {
+    Support support = Support::absent;
+    /// Built with statistics: ucs_frag_list_t is longer, and its init has one more argument.
+    bool has_stats = false;
+    /// `own_release` unless the host is supported.
+    Release release = own_release;
+    /// For people: "1.13.1", "1.16" or "older than 1.12". Empty without a host.
+    std::string version;
+};
+
+/// Looks again if there was no host last time, since a program may load one late. Says once, in
+/// one line, if the host is unsupported.
+const Host& detect() noexcept;
+
+[[gnu::visibility("hidden")]] extern constinit std::atomic<const Host*> detected;
+
+inline const Host& current() noexcept {
+    const Host* host = detected.load(std::memory_order_acquire);
+    return host != nullptr ? *host : detect();
+}
+
+/// Whether every call must go to the host unchanged.
+inline bool passes_through() noexcept {
+    return current().support == Support::unsupported;
+}
+
+}  // namespace ucshim::host

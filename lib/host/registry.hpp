@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+namespace ucshim::host {
+
+/// What we keep about opaque C handles, found without reading through them. Not for fast paths.
+template <class Record>
+class Registry {
+public:
+    /// Never destroyed: the host's destructors may call us after ours have run.
+    static Registry& instance() {
+        static Registry& registry = *new Registry;
+        return registry;
+    }
+
+    void add(const void* handle, std::shared_ptr<Record> record) {
+        const std::lock_guard lock(mutex_);
+        records_[handle] = std::move(record);
+    }
+
+    /// Null for an unknown handle.
+    std::shared_ptr<Record> find(const void* handle) {
+        const std::lock_guard lock(mutex_);
+        const auto found = records_.find(handle);
+        return found != records_.end() ? found->second : nullptr;
+    }
+
+    std::shared_ptr<Record> remove(const void* handle) {
+        const std::lock_guard lock(mutex_);
+        const auto node = records_.extract(handle);
+        return node ? std::move(node.mapped()) : nullptr;
+    }
+
+private:
+    std::mutex mutex_;
+    std::map<const void*, std::shared_ptr<Record>> records_;
+};
+
+}  // namespace ucshim::host
