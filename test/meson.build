@@ -8,6 +8,7 @@ catch_dep = declare_dependency(
 test_options = ['optimization=0']
 
 subdir('device')
+subdir('support')
 subdir('base')
 subdir('containers')
 subdir('protocol')
@@ -15,3 +16,4 @@ subdir('wire')
 subdir('host')
 subdir('transport')
 subdir('abi')
+subdir('mpi')

@@ -1,0 +1,112 @@
+"""Private networks of one or two hosts. They need no privileges and touch nothing outside."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+# ip and nft are not on an ordinary user's path.
+os.environ["PATH"] += ":/usr/sbin:/sbin"
+
+
+@dataclass(frozen=True)
+class Conditions:
+    hosts: int = 1  # one uses loopback; two are joined by a veth pair
+    mtu: int | None = None
+    ipv6: bool = False
+    loss_percent: float = 0
+    lossy_protocols: tuple[str, ...] = ("udp",)
+    # With offload a segmented send stays one packet, and so is lost whole or not at all.
+    offload: bool = True
+
+    @property
+    def device(self) -> str:
+        return "lo" if self.hosts == 1 else "net"
+
+
+class Host:
+    """A network namespace, which lasts while a `cat` in it has its input open."""
+
+    def __init__(self, stack: ExitStack, first: Host | None = None) -> None:
+        is_root = os.geteuid() == 0
+        if first:
+            create = [*first.enter, "unshare"]
+        else:
+            create = ["unshare"] if is_root else ["unshare", "--map-root-user"]
+        holder = stack.enter_context(subprocess.Popen(
+            [*create, "--net", "--mount", "sh", "-c", "echo && exec cat"],
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE))
+        if not (holder.stdout and holder.stdout.readline()):
+            raise OSError("cannot make a network namespace: be root, or allow user namespaces")
+        self.pid = holder.pid
+        # Command prefixes: for use from another host, and from outside.
+        self.switch = ["nsenter", f"--target={self.pid}", "--net", "--mount", "--wd"]
+        self.enter = self.switch if is_root else [*self.switch, "--user", "--preserve-credentials"]
+        self.run("ip link set lo up")
+
+    def run(self, command: str) -> str:
+        return subprocess.check_output([*self.enter, *command.split()], text=True)
+
+
+@dataclass(frozen=True)
+class Network:
+    conditions: Conditions
+    hosts: Sequence[Host]
+
+    def address(self, host: int) -> str:
+        if len(self.hosts) == 1:
+            return "::1" if self.conditions.ipv6 else "127.0.0.1"
+        return f"2001:db8::{host + 1}" if self.conditions.ipv6 else f"192.0.2.{host + 1}"
+
+    def packets_lost(self) -> int:
+        return sum(item["counter"]["packets"]
+                   for host in self.hosts
+                   for item in json.loads(host.run("nft --json list counters"))["nftables"]
+                   if "counter" in item)
+
+
+def _join(network: Network) -> None:
+    near, far = network.hosts
+    near.run(f"ip link add net type veth peer name net netns {far.pid}")
+    suffix = "/64 nodad" if network.conditions.ipv6 else "/24"
+    for index, host in enumerate(network.hosts):
+        host.run(f"ip address add dev net {network.address(index)}{suffix}")
+        host.run("ip link set net up")
+        host.run("mount --types sysfs sysfs /sys")  # where UCX's tcp looks for devices
+    while not all("state UP" in host.run("ip link show net") for host in network.hosts):
+        time.sleep(0.01)
+
+
+def _impose(conditions: Conditions, host: Host) -> None:
+    if conditions.ipv6 and conditions.hosts == 1:
+        host.run("ip address delete 127.0.0.1/8 dev lo")
+    if conditions.mtu:
+        host.run(f"ip link set {conditions.device} mtu {conditions.mtu}")
+    if not conditions.offload:
+        host.run(f"ip link set {conditions.device} gso_max_segs 1")
+    if conditions.loss_percent:
+        # On input, because a sender is told of what its own output rules drop.
+        host.run(f"""nft add table inet loss; add counter inet loss lost;
+                     add chain inet loss input {{ type filter hook input priority 0; }};
+                     add rule inet loss input
+                         meta l4proto {{ {",".join(conditions.lossy_protocols)} }}
+                         numgen random mod 1000000 < {round(conditions.loss_percent * 10_000)}
+                         counter name lost drop""")
+
+
+@contextmanager
+def private_network(conditions: Conditions) -> Iterator[Network]:
+    with ExitStack() as stack:
+        first = Host(stack)
+        network = Network(conditions,
+                          [first, *(Host(stack, first) for _ in range(conditions.hosts - 1))])
+        if conditions.hosts > 1:
+            _join(network)
+        for host in network.hosts:
+            _impose(conditions, host)
+        yield network
