@@ -1,14 +1,17 @@
 abi_sources = files(
+  'arbiter.cpp',
+  'conn_match.cpp',
+  'frag_list.cpp',
   'worker.cpp',
 )
 
 export_list = files('exports.map')
 
 # The export list alone decides what is visible. The host keeps pointers to our functions, so the
-# library is never unloaded.
+# library is never unloaded. The debug information is what the ABI baseline is checked against.
 libucshim = shared_library(
   'ucshim', abi_sources,
-  cpp_args: '-fvisibility=default',
+  cpp_args: ['-fvisibility=default', '-g'],
   dependencies: [containers_dep, host_dep],
   link_args: self_contained_link_args + [
     '-Wl,-z,nodelete', '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],

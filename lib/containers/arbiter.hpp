@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdio>
 
+#include "containers/layout.hpp"
 #include "containers/ring.hpp"
 
 namespace ucshim {
@@ -38,9 +40,13 @@ public:
         /// False while a callback is looking at it.
         bool is_queued() const { return group_ != nullptr; }
 
+        /// Whether it is alone in its group, or was when the callback began.
+        bool is_only() const { return next_ == this; }
+
     private:
         friend Arbiter;
         friend Group;
+        friend Layout<Arbiter>;
 
         RingLink turn_;  // Meaningful in a group's first element only.
         Element* next_ = nullptr;
@@ -147,14 +153,8 @@ public:
     template <class Callback>
     static void purge(Group& group, Callback&& callback);
 
-    /// Visits the scheduled groups in order of turn, until `visit` returns false.
-    template <class Visit>
-    void for_each_group(Visit&& visit) const {
-        RingLink* turn = turns_.next;
-        while (turn != &turns_ && visit(*owner(*turn).group_)) {
-            turn = turn->next;
-        }
-    }
+    /// Prints the first scheduled groups in order of turn, a line each.
+    void print(std::FILE* stream) const;
 
 private:
     static Element& owner(RingLink& turn) { return reinterpret_cast<Element&>(turn); }
@@ -272,6 +272,9 @@ void Arbiter::purge(Group& group, Callback&& callback) {
         Element* const after = element.next_;
         is_last = &element == group.last_;
         element.group_ = nullptr;
+        if (turn_holder.turn_.attached()) {
+            group.first().turn_.start_ring();  // The callback still sees the group as scheduled.
+        }
 
         if (callback(group, element) != Result::remove_element) {
             element.group_ = &group;

@@ -164,7 +164,7 @@ struct ConnMatch::Peers {
     explicit Peers(ByAddress by_address) : set(0, by_address, by_address) {}
 
     boost::unordered_flat_set<Peer::Owner, ByAddress, ByAddress> set;
-    bool cleaning = false;
+    bool cleaning = false;  // Peers stay while they are being iterated over.
 };
 
 ConnMatch::ConnMatch(std::size_t address_length, Number limit, NumberOf number_of) noexcept
@@ -221,19 +221,28 @@ bool ConnMatch::remove(Bytes address, Element& element, Queue queue) noexcept {
 }
 
 void ConnMatch::cleanup(const Purge& purge) {
+    for_each_queue([&](Bytes address, Queue queue) {
+        peers_->cleaning = true;
+        Line& line = find_peer(address)->line(queue);
+        while (Element* const element = line.oldest()) {
+            line.remove(*element, number_of_);
+            purge(address, queue, *element);
+        }
+    });
+    peers_.reset();
+}
+
+void ConnMatch::for_each_queue(const std::function<void(Bytes, Queue)>& visit) const {
     if (peers_ == nullptr) {
         return;
     }
-    peers_->cleaning = true;
     for (const Peer::Owner& peer : peers_->set) {
         for (const Queue queue : {Queue::expected, Queue::unexpected}) {
-            while (Element* const element = peer->line(queue).oldest()) {
-                peer->line(queue).remove(*element, number_of_);
-                purge(peer->address(address_length_), queue, *element);
+            if (peer->line(queue).oldest() != nullptr) {
+                visit(peer->address(address_length_), queue);
             }
         }
     }
-    peers_.reset();
 }
 
 std::size_t ConnMatch::peer_count() const noexcept {

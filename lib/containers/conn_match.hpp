@@ -59,6 +59,9 @@ public:
     using Purge = std::function<void(Bytes address, Queue, Element&)>;
     void cleanup(const Purge& purge);
 
+    /// Visits the queues that are not empty, without touching their elements.
+    void for_each_queue(const std::function<void(Bytes address, Queue)>& visit) const;
+
     std::size_t peer_count() const noexcept;
 
 private:

@@ -1,5 +1,7 @@
 #include "containers/frag_list.hpp"
 
+#include "base/log.hpp"
+
 namespace ucshim {
 namespace {
 
@@ -81,6 +83,14 @@ FragList::Element* FragList::pull_run(bool force) {
         push_ready(*first->next_, run);
     }
     return first;
+}
+
+void FragList::log_runs() const {
+    log::debug("fragment list at {}: {} elements, {} runs", head_, count_, run_count_);
+    for_each_run([](std::uint16_t first, std::uint16_t last) {
+        log::debug("  {} to {}", first, last);
+        return true;
+    });
 }
 
 void FragList::push_ready(Element& first, Element& last) {

@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdint>
 
+#include "containers/layout.hpp"
+
 namespace ucshim {
 
 /// Puts elements with wrapping 16-bit numbers back in order. Nothing is allocated.
@@ -27,6 +29,7 @@ public:
 
     class Element {
         friend FragList;
+        friend Layout<FragList>;
 
         Element* next_;
         std::array<Element*, 2> children_;  // These and the rest: in a run's last element only.
@@ -76,12 +79,17 @@ public:
         visit_runs(root_, visit);
     }
 
+    /// Describes the list at the debug level.
+    void log_runs() const;
+
     // The out-of-line parts of `insert` and `pull`, which hosts' inline code calls directly.
     Order insert_slow(Element& element, std::uint16_t number);
     Order insert_next(Element& element, std::uint16_t number);
     Element* pull_run(bool force);
 
 private:
+    friend Layout<FragList>;
+
     enum Side { earlier, later };
     struct Gap;
 

@@ -2,6 +2,6 @@
 xxhash_dep = dependency('libxxhash').partial_dependency(compile_args: true, includes: true)
 
 containers_dep = declare_dependency(
-  link_with: static_library('containers', 'conn_match.cpp', 'frag_list.cpp',
+  link_with: static_library('containers', 'arbiter.cpp', 'conn_match.cpp', 'frag_list.cpp',
                             dependencies: [base_dep, xxhash_dep]),
   dependencies: base_dep)
