@@ -1,9 +1,12 @@
 #include "base/setting_table.hpp"
 
+#include <arpa/inet.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <limits>
 
+#include "base/bytes.hpp"
 #include "base/parse.hpp"
 
 namespace ucshim {
@@ -72,6 +75,104 @@ struct Ports {
             return std::nullopt;
         }
         return PortRange{static_cast<std::uint16_t>(*first), static_cast<std::uint16_t>(*last)};
+    }
+};
+
+/// The position of `text` among `words`.
+std::optional<std::size_t> which(std::string_view text,
+                                 std::initializer_list<std::string_view> words) {
+    const auto* found = std::ranges::find(words, parse::normalised(text));
+    return found == words.end() ? std::nullopt : std::optional<std::size_t>(found - words.begin());
+}
+
+/// Whether `read` accepts every item of a list with commas.
+template <class Read>
+bool read_items(std::string_view text, Read read) {
+    const std::size_t comma = text.find(',');
+    return read(text.substr(0, comma)) &&
+           (comma == text.npos || read_items(text.substr(comma + 1), read));
+}
+
+struct AddressType {
+    static std::string accepted() { return "auto, ib_local, eth, ib_site_local or ib_global"; }
+    /// Only whether it forces global addresses matters.
+    static std::optional<bool> read(std::string_view text) {
+        const auto found = which(text, {"auto", "ib_local", "eth", "ib_site_local", "ib_global"});
+        return found ? std::optional(*found >= 3) : std::nullopt;
+    }
+};
+
+struct PathMtu {
+    static std::string accepted() { return "default, 512, 1024, 2048 or 4096"; }
+    static std::optional<std::optional<unsigned>> read(std::string_view text) {
+        const auto found = which(text, {"default", "512", "1024", "2048", "4096"});
+        return found ? std::make_optional(parse::count(text)) : std::nullopt;
+    }
+};
+
+struct ReachabilityMode {
+    static std::string accepted() { return "route, local_subnet or all"; }
+    static std::optional<Reachability> read(std::string_view text) {
+        const auto found = which(text, {"route", "local_subnet", "all"});
+        return found ? std::optional(static_cast<Reachability>(*found)) : std::nullopt;
+    }
+};
+
+struct PathBits {
+    static std::string accepted() { return "numbers or ranges from 0 to 127, such as 0,2-3"; }
+    static std::optional<std::vector<std::uint8_t>> read(std::string_view text) {
+        std::vector<std::uint8_t> all;
+        const bool valid = read_items(text, [&](std::string_view item) {
+            const std::size_t dash = item.find('-');
+            const auto first = Count<0, 127>::read(item.substr(0, dash));
+            const auto last =
+                dash == item.npos ? first : Count<0, 127>::read(item.substr(dash + 1));
+            if (!first || !last) {
+                return false;
+            }
+            for (all.push_back(*first); all.back() != *last;) {
+                all.push_back(all.back() + (*first < *last ? 1 : -1));
+            }
+            return true;
+        });
+        return valid ? std::optional(all) : std::nullopt;
+    }
+};
+
+struct SubnetPrefix {
+    static std::string accepted() {
+        return "four groups of hexadecimal digits, such as fe80:0:0:0";
+    }
+    static std::optional<std::uint64_t> read(std::string_view text) {
+        const std::string groups = parse::normalised(text);
+        in6_addr address{};
+        if (inet_pton(AF_INET6, (groups + ":0:0:0:0").c_str(), &address) != 1) {
+            return std::nullopt;
+        }
+        return be64toh(load<std::uint64_t>(&address));
+    }
+};
+
+struct Subnets {
+    static std::string accepted() {
+        return "all, or subnets such as 10.1.0.0/16,fd00::/8, after ^ to leave them out";
+    }
+    static std::optional<SubnetFilter> read(std::string_view text) {
+        const std::string list = parse::normalised(text);
+        SubnetFilter filter{.excludes = list == "all" || list.starts_with('^')};
+        const auto add = [&](std::string_view item) {
+            const std::size_t slash = item.find('/');
+            const bool is_v4 = item.find(':') == item.npos;
+            const std::string ip =
+                (is_v4 ? "::ffff:" : "") + parse::normalised(item.substr(0, slash));
+            const auto bits = Count<0, 128>::read(item.substr(slash + 1));
+            Subnet& subnet = filter.subnets.emplace_back();
+            subnet.bits = bits.value_or(0) + (is_v4 ? 96 : 0);
+            return bits && subnet.bits <= 128 &&
+                   inet_pton(AF_INET6, ip.c_str(), subnet.address.data()) == 1;
+        };
+        const bool valid = list == "all" || read_items(list.substr(filter.excludes ? 1 : 0), add);
+        return valid ? std::optional(filter) : std::nullopt;
     }
 };
 
@@ -163,6 +264,26 @@ constexpr Setting table[] = {
      "Paths offered between two ports"},
     {Scope::ib, "ROCE_PATH_FACTOR", "1", verbs<Count<>, &Verbs::roce_path_factor>,
      "Step between the UDP source ports of RoCE v2 paths"},
+    {Scope::ib, "ADDR_TYPE", "auto", verbs<AddressType, &Verbs::global_address_type>,
+     "The older form of IS_GLOBAL, which ib_site_local and ib_global switch on"},
+    {Scope::ib, "PATH_MTU", "default", verbs<PathMtu, &Verbs::path_mtu>,
+     "MTU in the port's address, for the host's connected transports"},
+    {Scope::ib, "LID_PATH_BITS", "0", verbs<PathBits, &Verbs::lid_path_bits>,
+     "Offsets from the base LID that InfiniBand paths take in turn"},
+    {Scope::ib, "FLID_ROUTE", "y", verbs<Switch, &Verbs::flid_route>,
+     "Reach other InfiniBand subnets by their floating LIDs"},
+    {Scope::ib, "ROCE_REACHABILITY_MODE", "route",
+     verbs<ReachabilityMode, &Verbs::roce_reachability>,
+     "What makes a RoCE v2 peer reachable: a route, a shared subnet, or nothing"},
+    {Scope::ib, "ROCE_LOCAL_SUBNET", "n", verbs<Switch, &Verbs::roce_local_subnet>,
+     "The older form of ROCE_REACHABILITY_MODE=local_subnet"},
+    {Scope::ib, "ROCE_SUBNET_PREFIX_LEN", "auto",
+     verbs<OrAuto<Count<>>, &Verbs::roce_subnet_prefix_len>,
+     "Bits that a local subnet's addresses share; auto takes the network interface's"},
+    {Scope::ib, "ROCE_SUBNETS", "all", verbs<Subnets, &Verbs::roce_subnets>,
+     "Subnets from which a RoCE port's GID may be picked"},
+    {Scope::device, "SUBNET_PREFIX", "auto", verbs<OrAuto<SubnetPrefix>, &Verbs::subnet_prefix>,
+     "Use only the InfiniBand ports in this subnet; auto takes any"},
     {Scope::device, "GID_INDEX", "auto", verbs<OrAuto<Count<0, 255>>, &Verbs::gid_index>,
      "Entry of the port's GID table to send from; auto picks a routable one"},
 };

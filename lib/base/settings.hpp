@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/time.hpp"
 
@@ -14,6 +16,20 @@ struct PortRange {
     std::uint16_t first = 0;  ///< 0 lets the kernel choose
     std::uint16_t last = 0;
 };
+
+/// IPv4 is in its mapped form, so `bits` counts from the start of all 128.
+struct Subnet {
+    std::array<std::byte, 16> address;
+    unsigned bits;
+};
+
+struct SubnetFilter {
+    bool excludes = true;  ///< whether `subnets` are those left out, or the only ones let in
+    std::vector<Subnet> subnets;
+};
+
+/// What a RoCE v2 peer must have in common with us.
+enum class Reachability { route, local_subnet, all };
 
 /// Every setting, parsed. Names, defaults and help texts are in setting_table.cpp.
 /// An empty optional means "auto".
@@ -52,6 +68,15 @@ struct Settings {
         std::optional<unsigned> pkey;
         std::optional<unsigned> num_paths;
         unsigned roce_path_factor;
+        bool global_address_type;
+        std::optional<unsigned> path_mtu;
+        std::vector<std::uint8_t> lid_path_bits;
+        bool flid_route;
+        std::optional<std::uint64_t> subnet_prefix;
+        bool roce_local_subnet;
+        std::optional<unsigned> roce_subnet_prefix_len;
+        SubnetFilter roce_subnets;
+        Reachability roce_reachability;
     } verbs;
 
     /// UCSHIM_UDP_*.

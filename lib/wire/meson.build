@@ -1,2 +1,3 @@
 subdir('netlink')
 subdir('udp')
+subdir('verbs')

@@ -56,7 +56,8 @@ Address to_address(rtnl_addr* address) {
     return {.link = rtnl_addr_get_ifindex(address),
             .ip = IpAddress(bytes_at(nl_addr_get_binary_addr(ip), nl_addr_get_len(ip))),
             .is_ready = (flags & (IFA_F_TENTATIVE | IFA_F_DADFAILED)) == 0,
-            .is_transient = (flags & (IFA_F_SECONDARY | IFA_F_DEPRECATED)) != 0};
+            .is_transient = (flags & (IFA_F_SECONDARY | IFA_F_DEPRECATED)) != 0,
+            .prefix_length = static_cast<unsigned>(rtnl_addr_get_prefixlen(address))};
 }
 
 /// One Route for each next hop.

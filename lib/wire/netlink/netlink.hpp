@@ -30,6 +30,7 @@ struct Address {
     bool is_ready;
     /// Temporary, deprecated or secondary: the link's other addresses will outlast it.
     bool is_transient;
+    unsigned prefix_length;
 };
 
 struct Route {

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/buffer.hpp"
+#include "wire/verbs/handles.hpp"
+
+namespace ucshim::wire::verbs {
+
+inline constexpr std::uint32_t mellanox_vendor = 0x02c9;
+
+/// An open device and its protection domain. Calls may overlap.
+class Card final : public Registrar {
+public:
+    explicit Card(ibv_device*);
+
+    /// For local access only: no key that we make lets a peer read or write.
+    Result<std::unique_ptr<Registration>> register_memory(MutableBytes) noexcept override;
+
+    std::string_view name() const { return context_->device->name; }
+    ibv_context* context() const { return context_.get(); }
+    ibv_pd* domain() const { return domain_.get(); }
+    const ibv_device_attr& limits() const { return limits_; }
+
+    /// The first line of a file in the device's sysfs folder; empty if there is none.
+    std::string attribute(std::string_view file) const;
+
+private:
+    Owned<ibv_context> context_;
+    Owned<ibv_pd> domain_;
+    ibv_device_attr limits_{};
+};
+
+/// Empty if the file cannot be read.
+std::string first_line(const std::string& path);
+
+}  // namespace ucshim::wire::verbs

@@ -1,0 +1,18 @@
+ibverbs_dep = dependency('libibverbs', include_type: 'system')
+
+verbs_wire_dep = declare_dependency(
+  link_with: static_library(
+    'verbs_wire',
+    'address.cpp', 'card.cpp', 'gid_table.cpp', 'handles.cpp', 'performance.cpp', 'port.cpp',
+    'provider.cpp', 'queue_pair.cpp', 'receive_queue.cpp', 'router.cpp', 'send_queue.cpp',
+    'verbs_wire.cpp',
+    dependencies: [netlink_dep, ibverbs_dep]),
+  dependencies: [netlink_dep, ibverbs_dep])
+
+verbs_module = shared_module(
+  'verbs', 'module.cpp',
+  name_prefix: '',
+  dependencies: verbs_wire_dep,
+  link_args: self_contained_link_args,
+  install: true,
+  install_dir: get_option('libdir') / 'ucshim')

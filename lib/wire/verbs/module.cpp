@@ -1,0 +1,5 @@
+#include "wire/verbs/provider.hpp"
+
+const ucshim::wire::Provider* ucshim_wire_provider() {
+    return &ucshim::wire::verbs::provider();
+}

@@ -1,0 +1,123 @@
+#include "wire/verbs/provider.hpp"
+
+#include <glob.h>
+
+#include <algorithm>
+
+#include "wire/verbs/verbs_wire.hpp"
+
+namespace ucshim::wire::verbs {
+namespace {
+
+class CardList {
+public:
+    /// Empty where the kernel has no RDMA support.
+    CardList() : list_(ibv_get_device_list(&count_)) {}
+    ibv_device** begin() const { return list_.get(); }
+    ibv_device** end() const { return begin() + (list_ ? count_ : 0); }
+
+private:
+    int count_ = 0;
+    Owned<ibv_device*> list_;
+};
+
+Device describe_port(const Card& card, std::uint8_t number, const Settings& settings) {
+    Device device{.name = Port::name_of(card, number), .domain = std::string(card.name())};
+    const auto described = attempt([&] {
+        const Port port(card, number, settings.verbs);
+        device.address = port.address().to_string();
+        device.mtu = port.mtu();
+    });
+    if (!described) {
+        device.skip_reason = described.error().message;
+    }
+    return device;
+}
+
+Device skipped_card(const std::string& name, std::string reason) {
+    return {.name = name, .domain = name, .skip_reason = std::move(reason)};
+}
+
+/// libibverbs leaves out, without a word, the cards that it could not open.
+void add_unlisted_cards(std::vector<Device>& devices) {
+    constexpr std::string_view pattern = "/sys/class/infiniband/*";
+    glob_t found{};
+    const std::unique_ptr<glob_t, void (*)(glob_t*)> owner(&found, globfree);
+    glob(pattern.data(), 0, nullptr, &found);
+    for (const char* path : std::span(found.gl_pathv, found.gl_pathc)) {
+        const std::string name = path + pattern.size() - 1;
+        if (std::ranges::count(devices, name, &Device::domain) == 0) {
+            devices.push_back(skipped_card(
+                name,
+                "the kernel has it but libibverbs does not list it: its node under /dev/infiniband "
+                "is hidden, or its driver in rdma-core is not installed"));
+        }
+    }
+}
+
+class VerbsDomain final : public Domain {
+public:
+    explicit VerbsDomain(ibv_device* device) : card_(device) {}
+
+    Result<std::unique_ptr<Registration>> register_memory(MutableBytes memory) noexcept override {
+        return card_.register_memory(memory);
+    }
+
+    Result<std::unique_ptr<Wire>> open_wire(
+        std::string_view device, const Settings& settings,
+        const protocol::LinkOptions& options) noexcept override {
+        return attempt([&]() -> std::unique_ptr<Wire> {
+            for (unsigned port = 1; port <= card_.limits().phys_port_cnt; ++port) {
+                if (Port::name_of(card_, port) == device) {
+                    return VerbsWire::open(card_, port, settings, options);
+                }
+            }
+            fail(UCS_ERR_NO_DEVICE, "{} has no port named '{}'", card_.name(), device);
+        });
+    }
+
+private:
+    Card card_;
+};
+
+class VerbsProvider final : public Provider {
+public:
+    Result<std::vector<Device>> devices(const Settings& settings) const noexcept override {
+        return attempt([&] {
+            std::vector<Device> devices;
+            for (ibv_device* listed : CardList()) {
+                const auto opened = attempt([&] {
+                    const Card card(listed);
+                    for (unsigned port = 1; port <= card.limits().phys_port_cnt; ++port) {
+                        devices.push_back(describe_port(card, port, settings));
+                    }
+                });
+                if (!opened) {
+                    devices.push_back(skipped_card(listed->name, opened.error().message));
+                }
+            }
+            add_unlisted_cards(devices);
+            return devices;
+        });
+    }
+
+    Result<std::unique_ptr<Domain>> open_domain(std::string_view name) const noexcept override {
+        return attempt([&]() -> std::unique_ptr<Domain> {
+            for (ibv_device* listed : CardList()) {
+                if (listed->name == name) {
+                    return std::make_unique<VerbsDomain>(listed);
+                }
+            }
+            fail(UCS_ERR_NO_DEVICE, "there is no verbs device named '{}'", name);
+        });
+    }
+};
+
+}  // namespace
+
+const Provider& provider() {
+    static const VerbsProvider instance;
+    return instance;
+}
+
+}  // namespace ucshim::wire::verbs

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <boost/circular_buffer.hpp>
+#include <vector>
+
+#include "wire/verbs/gid_filter.hpp"
+#include "wire/verbs/queue_pair.hpp"
+
+namespace ucshim::wire::verbs {
+
+/// Keeps receives posted: few on a quiet interface, and more before they are needed.
+///
+/// A stock sender knows nothing of our queue. Its window starts at 2 and grows by one for each
+/// acknowledgement, so by at most one for each datagram that we have received, up to a maximum.
+/// Posting one more receive for each datagram, up to one full window for each path, stays ahead
+/// of it.
+class ReceiveQueue {
+public:
+    ReceiveQueue(const QueuePair&, const Port&, Registrar&, const protocol::LinkOptions&,
+                 unsigned max_window);
+    /// For that many receives.
+    static std::size_t locked_bytes(const Port&, std::size_t count);
+
+    /// As `Link::receive`.
+    std::size_t receive(std::span<protocol::Arrival>) noexcept;
+    /// Posts receives if a batch is missing. For when there is time to spare.
+    void replenish() noexcept {
+        if (missing() >= batch_) {
+            post_missing();
+        }
+    }
+    /// Makes room for one more sender.
+    void expect_sender() noexcept;
+    /// After the queue pair was stopped.
+    void abandon() noexcept;
+
+    std::size_t posted() const { return posted_.size(); }
+    /// Why the queue pair has stopped receiving, if it has.
+    ibv_wc_status failure() const { return failure_; }
+    std::uint64_t drops() const { return drops_; }
+
+private:
+    std::size_t missing() const { return target_ - posted_.size(); }
+    void grow(std::size_t by) { target_ = std::min({target_ + by, windows_, ceiling_}); }
+    bool accept(const ibv_wc&, protocol::Arrival&);
+    void post_missing() noexcept;
+    void post_batch(std::size_t count);
+
+    const QueuePair& pair_;
+    const GidFilter filter_;
+    /// Where in a buffer the card writes the GRH, which is part of the datagram's headroom.
+    const std::size_t grh_offset_;
+    const std::size_t max_window_;
+    const std::size_t initial_;
+    const std::size_t batch_;
+    /// We aim for `target_` receives, which neither of the other two is below.
+    std::size_t target_;
+    std::size_t windows_;
+    std::size_t ceiling_;
+    ibv_wc_status failure_ = IBV_WC_SUCCESS;
+    std::uint64_t drops_ = 0;
+    bool warned_ = false;
+
+    BufferPool pool_;
+    /// Receives complete in this order.
+    boost::circular_buffer<BufferRef> posted_;
+    std::vector<ibv_wc> completions_;
+    std::vector<ibv_recv_wr> requests_;
+    std::vector<ibv_sge> entries_;
+};
+
+}  // namespace ucshim::wire::verbs

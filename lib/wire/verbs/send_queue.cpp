@@ -1,0 +1,190 @@
+#include "wire/verbs/send_queue.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <boost/align/align_up.hpp>
+
+namespace ucshim::wire::verbs {
+namespace {
+
+using protocol::Datagram;
+using protocol::Slice;
+
+/// Below this, a copy costs less than the card's second read.
+constexpr std::uint32_t least_to_gather = 256;
+constexpr std::uint32_t most_unsignaled = 64;
+
+/// The extra line keeps the slots' first bytes out of one cache set.
+std::size_t slot_size(std::uint32_t max_datagram) {
+    return boost::alignment::align_up(max_datagram, 64) + 64;
+}
+
+std::span<const Slice> slices_of(const Datagram& datagram) {
+    return {datagram.slices.data(), datagram.slice_count};
+}
+
+ibv_sge entry_for(const std::byte* data, std::uint32_t size, MemoryKey key) {
+    return {reinterpret_cast<std::uintptr_t>(data), size, static_cast<std::uint32_t>(key)};
+}
+
+}  // namespace
+
+std::size_t SendQueue::locked_bytes(const ibv_qp_cap& limits, std::uint32_t max_datagram) {
+    return limits.max_send_wr * slot_size(max_datagram);
+}
+
+SendQueue::SendQueue(const QueuePair& pair, Registrar& registrar, std::uint32_t max_datagram)
+    : pair_(pair),
+      max_datagram_(max_datagram),
+      inline_limit_(pair.limits().max_inline_data),
+      entry_limit_(pair.limits().max_send_sge),
+      signal_mask_(std::bit_floor(std::clamp(pair.limits().max_send_wr / 4, 1U, most_unsignaled)) -
+                   1),
+      memory_(locked_bytes(pair.limits(), max_datagram), &registrar),
+      slots_(memory_.take()),
+      handles_(pair.limits().max_send_wr) {
+    for (Request& request : chain_) {
+        request.work.sg_list = request.entries.data();
+        request.work.opcode = IBV_WR_SEND;
+        request.work.wr.ud.remote_qkey = queue_key;
+    }
+}
+
+std::size_t SendQueue::send(std::span<const Datagram> datagrams) noexcept {
+    std::size_t taken = 0;
+    while (taken < datagrams.size()) {
+        const std::size_t wanted = std::min(datagrams.size() - taken, longest_chain);
+        if (room() < wanted) {
+            reap();
+            if (room() == 0) {
+                break;
+            }
+        }
+        taken += send_chain(datagrams.subspan(taken, std::min(wanted, room())));
+    }
+    return taken;
+}
+
+/// Takes at least one datagram, and stops after the first that it drops.
+std::size_t SendQueue::send_chain(std::span<const Datagram> datagrams) {
+    std::size_t count = 0;
+    for (; count < datagrams.size() && datagrams[count].size <= max_datagram_; ++count) {
+        const Datagram& datagram = datagrams[count];
+        Request& request = chain_[count];
+        describe(request, datagram,
+                 begin_request(request, *static_cast<VerbsPath*>(datagram.path)));
+    }
+    const std::size_t accepted = count == 0 ? 0 : post(count);
+    if (accepted == datagrams.size()) [[likely]] {
+        return accepted;
+    }
+    ++drops_;
+    return accepted + 1;
+}
+
+/// Numbers and addresses the request, and returns its slot.
+std::byte* SendQueue::begin_request(Request& request, const VerbsPath& path) {
+    const std::size_t slot = next_slot_;
+    next_slot_ = slot + 1 == handles_.size() ? 0 : slot + 1;
+    if (handles_[slot] != path.handle()) {
+        handles_[slot] = path.handle();
+    }
+    ibv_send_wr& work = request.work;
+    work.wr_id = ++posted_;
+    work.next = &(&request + 1)->work;
+    work.send_flags = (posted_ & signal_mask_) == 0 ? IBV_SEND_SIGNALED : 0;
+    work.wr.ud.ah = path.handle()->handle.get();
+    work.wr.ud.remote_qpn = path.queue();
+    return slots_->data() + slot * slot_size(max_datagram_);
+}
+
+bool SendQueue::can_gather(const Datagram& datagram) const {
+    return datagram.stable && datagram.size >= least_to_gather &&
+           std::ranges::none_of(slices_of(datagram),
+                                [](const Slice& slice) { return slice.key == MemoryKey::none; });
+}
+
+void SendQueue::describe(Request& request, const Datagram& datagram, std::byte* slot) const {
+    const bool is_inline = datagram.size <= inline_limit_;
+    const bool by_reference =
+        datagram.slice_count < entry_limit_ && (is_inline || can_gather(datagram));
+    request.work.send_flags |=
+        (is_inline ? IBV_SEND_INLINE : 0) | (datagram.solicited ? IBV_SEND_SOLICITED : 0);
+
+    // The driver copies inline bytes during the call; the card reads all others after it.
+    const std::byte* header = datagram.header.data();
+    if (!is_inline || !by_reference) {
+        std::memcpy(slot, header, sizeof datagram.header);
+        header = slot;
+    }
+    ibv_sge* entry = request.entries.data();
+    if (by_reference) {
+        *entry++ = entry_for(header, datagram.header_size, slots_->key());
+        for (const Slice& slice : slices_of(datagram)) {
+            *entry++ = entry_for(slice.data, slice.size, slice.key);
+        }
+    } else {
+        std::byte* end = slot + datagram.header_size;
+        for (const Slice& slice : slices_of(datagram)) {
+            end = append(end, {slice.data, slice.size});
+        }
+        *entry++ = entry_for(slot, datagram.size, slots_->key());
+    }
+    request.work.num_sge = static_cast<int>(entry - request.entries.data());
+}
+
+/// Returns how many of the first `count` requests the driver accepted, and takes back the rest.
+std::size_t SendQueue::post(std::size_t count) {
+    chain_[count - 1].work.next = nullptr;
+    ibv_send_wr* refused = &chain_[0].work;
+    if (ibv_post_send(pair_.get(), &chain_[0].work, &refused) == 0) [[likely]] {
+        return count;
+    }
+    const std::size_t unposted = refused == nullptr ? 0 : posted_ + 1 - refused->wr_id;
+    posted_ -= unposted;
+    next_slot_ = posted_ % handles_.size();
+    // Our requests are within the limits, so the queue pair itself is at fault.
+    failure_ = IBV_WC_LOC_QP_OP_ERR;
+    return count - unposted;
+}
+
+void SendQueue::request_completion(const VerbsPath& self) noexcept {
+    if (signaled_ == posted_ || (posted_ & signal_mask_) == 0 || room() == 0) {
+        return;
+    }
+    begin_request(chain_[0], self);
+    chain_[0].work.send_flags = IBV_SEND_SIGNALED;
+    chain_[0].work.num_sge = 0;
+    signaled_ = posted_;
+    post(1);
+}
+
+void SendQueue::reap() noexcept {
+    std::array<ibv_wc, 8> completions;
+    const int count = ibv_poll_cq(pair_.send_completions(), completions.size(), completions.data());
+    if (count < 0) [[unlikely]] {
+        failure_ = IBV_WC_FATAL_ERR;
+    }
+    for (int index = 0; index < count; ++index) {
+        const ibv_wc& completion = completions[index];
+        if (completion.status != IBV_WC_SUCCESS) [[unlikely]] {
+            ++drops_;
+            failure_ = failure_ == IBV_WC_SUCCESS ? completion.status : failure_;
+        }
+        retire(completion.wr_id);
+    }
+}
+
+void SendQueue::retire(Number last) noexcept {
+    if (last > retired_ && last <= posted_) {
+        retired_ = last;
+    }
+}
+
+void SendQueue::abandon() noexcept {
+    retire(posted_);
+    signaled_ = posted_;
+    failure_ = IBV_WC_SUCCESS;
+}
+
+}  // namespace ucshim::wire::verbs

@@ -1,0 +1,166 @@
+#include "wire/verbs/verbs_wire.hpp"
+
+#include <bit>
+
+#include "base/log.hpp"
+#include "wire/verbs/performance.hpp"
+
+namespace ucshim::wire::verbs {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A card sends its whole queue in microseconds, unless the link is paused or dead.
+constexpr Duration drain_limit = 1s;
+/// A send that asked for no completion still gets one if it fails, so we keep looking.
+constexpr unsigned polls_between_reaps = 16;
+
+protocol::LinkTraits traits_of(const Port& port) {
+    return {.format = protocol::Format::stock,
+            .max_datagram = static_cast<std::uint32_t>(
+                std::min<std::size_t>(port.mtu(), port.settings().seg_size)),
+            .datagram_cost = 4096,
+            .byte_cost = 0,
+            .burst_gap = 1us,
+            .batch_bytes = 16 << 10,
+            .batch_messages = 32,
+            .copy_limit = 512};
+}
+
+std::string describe_locked_memory(const Port& port) {
+    // Pools grow by doubling, and the driver's own queues are locked too.
+    const ibv_qp_cap limits = QueuePair::plan(port);
+    const auto mebibytes = [&](unsigned receives) {
+        const std::size_t bytes =
+            SendQueue::locked_bytes(limits, traits_of(port).max_datagram) +
+            ReceiveQueue::locked_bytes(port, std::min(receives, limits.max_recv_wr));
+        return (bytes >> 20) + 2;
+    };
+    return fmt::format("each interface needs about {} KiB to start and {} KiB under load",
+                       mebibytes(port.settings().rx_queue_len_init) << 10,
+                       mebibytes(limits.max_recv_wr) << 10);
+}
+
+}  // namespace
+
+std::unique_ptr<VerbsWire> VerbsWire::open(Card& card, std::uint8_t number,
+                                           const Settings& settings,
+                                           const protocol::LinkOptions& options) {
+    std::string need;
+    auto wire = attempt([&] {
+        auto port = std::make_unique<const Port>(card, number, settings.verbs);
+        need = ", and " + describe_locked_memory(*port);
+        return std::make_unique<VerbsWire>(card, std::move(port), settings, options);
+    });
+    if (!wire) {
+        const Error& error = wire.error();
+        fail(error.status, "{}: {}{}", Port::name_of(card, number), error.message,
+             error.status == UCS_ERR_EXCEEDS_LIMIT ? need : "");
+    }
+    return std::move(*wire);
+}
+
+VerbsWire::VerbsWire(Card& card, std::unique_ptr<const Port> port, const Settings& settings,
+                     const protocol::LinkOptions& options)
+    : card_(card),
+      port_(std::move(port)),
+      traits_(traits_of(*port_)),
+      performance_(stock_performance(*port_, traits_.max_datagram)),
+      pair_(*port_),
+      address_{pair_.number(), port_->address().pack()},
+      router_(*port_, traits_.max_datagram),
+      self_(router_.resolve(address_, 0)),
+      sends_(pair_, card, traits_.max_datagram),
+      receives_(pair_, *port_, card, options, settings.ud.max_window) {
+    const ibv_qp_cap& limits = pair_.limits();
+    log::info(
+        "{}: {}, GID index {}, MTU {}; {} sends of {} entries or {} inline bytes, up to {} "
+        "receives",
+        port_->name(), self_->describe(), port_->source().index, port_->mtu(), limits.max_send_wr,
+        limits.max_send_sge, limits.max_inline_data, limits.max_recv_wr);
+}
+
+VerbsWire::~VerbsWire() {
+    // The last acknowledgements are still in the queue.
+    drain();
+    pair_.stop();
+}
+
+Result<void> VerbsWire::check_reachable(Bytes device_address) const noexcept {
+    return attempt([&] { port_->require_reachable(DeviceAddress::unpack(device_address)); });
+}
+
+Result<protocol::PeerKey> VerbsWire::identify(const protocol::Address& address,
+                                              unsigned path_index) const noexcept {
+    return attempt([&] { return router_.identify(address, path_index); });
+}
+
+Result<std::unique_ptr<protocol::Path>> VerbsWire::resolve(const protocol::Address& address,
+                                                           unsigned path_index) noexcept {
+    return attempt([&]() -> std::unique_ptr<protocol::Path> {
+        auto path = router_.resolve(address, path_index);
+        receives_.expect_sender();
+        return path;
+    });
+}
+
+std::size_t VerbsWire::send(std::span<const protocol::Datagram> datagrams) noexcept {
+    const std::size_t taken = sends_.send(datagrams);
+    polls_until_reap_ = 0;
+    recover_if_failed();
+    return taken;
+}
+
+std::size_t VerbsWire::receive(std::span<protocol::Arrival> arrivals) noexcept {
+    const std::size_t count = receives_.receive(arrivals);
+    if (count == 0) {
+        use_idle_time();
+    }
+    recover_if_failed();
+    return count;
+}
+
+void VerbsWire::use_idle_time() {
+    receives_.replenish();
+    if (!sends_.is_empty() && polls_until_reap_-- == 0) {
+        polls_until_reap_ = polls_between_reaps;
+        sends_.reap();
+    }
+}
+
+void VerbsWire::drain() noexcept {
+    const Time limit = Clock::now() + drain_limit;
+    while (!sends_.is_empty()) {
+        // Look once more after reading the clock: we may have been descheduled.
+        const bool is_late = Clock::now() > limit;
+        sends_.request_completion(*self_);
+        sends_.reap();
+        recover_if_failed();
+        if (is_late && !sends_.is_empty()) {
+            restart("sends do not complete");
+        }
+    }
+}
+
+void VerbsWire::arm() noexcept {
+    polls_until_reap_ = 0;
+    pair_.arm(sends_.room() == 0);
+}
+
+/// One failed work request stops a queue pair, which all our peers share. To the protocol, a
+/// restart is the loss of a few datagrams.
+void VerbsWire::restart(const char* cause) noexcept {
+    pair_.stop();
+    sends_.abandon();
+    receives_.abandon();
+    const auto started = attempt([&] { pair_.start(); });
+    if (started) {
+        receives_.replenish();
+    }
+    if (std::has_single_bit(++restarts_)) {
+        log::warn("{}: restart {} of the queue pair after \"{}\"{}{}", port_->name(), restarts_,
+                  cause, started ? "" : ": ", started ? "" : started.error().message);
+    }
+}
+
+}  // namespace ucshim::wire::verbs

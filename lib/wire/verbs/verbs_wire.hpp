@@ -1,0 +1,73 @@
+#pragma once
+
+#include "wire/verbs/receive_queue.hpp"
+#include "wire/verbs/send_queue.hpp"
+#include "wire/wire.hpp"
+
+namespace ucshim::wire::verbs {
+
+/// Stock's packets on one UD queue pair.
+class VerbsWire final : public Wire {
+public:
+    /// Fails with the reason if the port cannot be used.
+    static std::unique_ptr<VerbsWire> open(Card&, std::uint8_t port, const Settings&,
+                                           const protocol::LinkOptions&);
+    VerbsWire(Card&, std::unique_ptr<const Port>, const Settings&, const protocol::LinkOptions&);
+    ~VerbsWire() override;
+
+    const protocol::LinkTraits& traits() const noexcept override { return traits_; }
+    const protocol::Address& address() const noexcept override { return address_; }
+    Performance performance() const noexcept override { return performance_; }
+    Result<std::unique_ptr<Registration>> register_memory(MutableBytes memory) noexcept override {
+        return card_.register_memory(memory);
+    }
+
+    std::size_t device_address_size(const std::byte* address) const noexcept override {
+        return DeviceAddress::packed_size(*address);
+    }
+    Result<void> check_reachable(Bytes device_address) const noexcept override;
+    Result<protocol::PeerKey> identify(const protocol::Address&,
+                                       unsigned path_index) const noexcept override;
+    Result<std::unique_ptr<protocol::Path>> resolve(const protocol::Address&,
+                                                    unsigned path_index) noexcept override;
+
+    std::size_t send(std::span<const protocol::Datagram>) noexcept override;
+    std::size_t receive(std::span<protocol::Arrival>) noexcept override;
+    void drain() noexcept override;
+    std::size_t receive_capacity() const noexcept override {
+        return receives_.posted() * traits_.datagram_cost;
+    }
+
+    int event_descriptor() const noexcept override { return pair_.event_descriptor(); }
+    /// Also wakes when a full send queue has room again.
+    void arm() noexcept override;
+
+    std::uint64_t drops() const noexcept override { return sends_.drops() + receives_.drops(); }
+
+    SendQueue& send_queue() { return sends_; }
+
+private:
+    void use_idle_time();
+    void recover_if_failed() {
+        if (sends_.failure() != IBV_WC_SUCCESS || receives_.failure() != IBV_WC_SUCCESS)
+            [[unlikely]] {
+            restart(ibv_wc_status_str(receives_.failure() ?: sends_.failure()));
+        }
+    }
+    [[gnu::cold]] void restart(const char* cause) noexcept;
+
+    Card& card_;
+    const std::unique_ptr<const Port> port_;
+    const protocol::LinkTraits traits_;
+    const Performance performance_;
+    QueuePair pair_;
+    const protocol::Address address_;
+    Router router_;
+    const std::unique_ptr<VerbsPath> self_;
+    SendQueue sends_;
+    ReceiveQueue receives_;
+    unsigned polls_until_reap_ = 0;
+    std::uint64_t restarts_ = 0;
+};
+
+}  // namespace ucshim::wire::verbs
