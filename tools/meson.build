@@ -1,0 +1,3 @@
+if get_option('benchmarks')
+  subdir('bench')
+endif
