@@ -1,0 +1,18 @@
+#pragma once
+
+#include <boost/intrusive/list.hpp>
+
+namespace ucshim {
+
+/// Makes a class a member of at most one `List` with this tag. Destruction takes it out.
+template <class Tag = void>
+using ListHook =
+    boost::intrusive::list_base_hook<boost::intrusive::tag<Tag>,
+                                     boost::intrusive::link_mode<boost::intrusive::auto_unlink>>;
+
+/// A doubly linked list that does not own its members.
+template <class T, class Tag = void>
+using List = boost::intrusive::list<T, boost::intrusive::base_hook<ListHook<Tag>>,
+                                    boost::intrusive::constant_time_size<false>>;
+
+}  // namespace ucshim

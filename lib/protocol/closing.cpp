@@ -1,0 +1,188 @@
+// How connections end.
+//
+// A closed endpoint still delivers what it had accepted, and still receives, because the peer may
+// be using the other direction. Between our own peers each side says when it has finished, and
+// both ends are freed once both have. Stock says nothing, so there the endpoint lingers.
+//
+// A closing interface says goodbye in sequence. The answer proves that the peer has seen our last
+// acknowledgement, so no one is left waiting for a process that has gone.
+
+#include "protocol/engine.hpp"
+
+namespace ucshim::protocol {
+namespace {
+
+// Stock cannot confirm an acknowledgement, so the last one is repeated.
+constexpr int farewell_acks = 3;
+
+}  // namespace
+
+void Engine::close(Endpoint& endpoint) {
+    cancel(endpoint, nullptr);
+    Arbiter::deschedule(endpoint.pending());
+    endpoint.owner = nullptr;
+    if (endpoint.phase == Phase::unconnected || endpoint.has_failed()) {
+        return destroy(endpoint);
+    }
+    tick();
+    disown(endpoint, Role::closed);
+    finish_if_closed(endpoint);
+    flight_of(endpoint);  // Its timer frees the endpoint when the time has come.
+    transmit();
+}
+
+void Engine::disown(Endpoint& endpoint, Role role) {
+    endpoint.role = role;
+    endpoint.review_at = now_ + config_.ud.linger_timeout;
+    endpoint.ListHook<Unowned>::unlink();
+    unowned_.push_back(endpoint);
+}
+
+void Engine::finish_if_closed(Endpoint& endpoint) {
+    if (endpoint.role == Role::closed && endpoint.phase == Phase::connected &&
+        endpoint.dialect == Dialect::ours && !endpoint.sent_finish && !endpoint.peer_gone) {
+        enqueue_control(endpoint, Kind::finish);
+        endpoint.sent_finish = true;
+    }
+}
+
+void Engine::on_finish(Endpoint& endpoint) {
+    owe_ack(endpoint);
+    endpoint.peer_finished = true;
+    if (endpoint.role == Role::passive) {
+        // A stale request could make this endpoint again, and no connect must adopt that one.
+        connections_.retire_number(endpoint);
+        disown(endpoint, Role::closed);
+    }
+    finish_if_closed(endpoint);
+}
+
+void Engine::on_goodbye(Endpoint& endpoint) {
+    owe_ack(endpoint);
+    endpoint.peer_gone = true;
+    endpoint.peer_busy = false;
+    // Another process may come to live at its address, and must not be met by this connection.
+    connections_.unfile(endpoint);
+    if (Flight& flight = *endpoint.flight; !flight.is_awaited() && flight.window.unsent().empty()) {
+        link_.drain();
+        SendWindow::Delivered untimed;
+        flight.window.acknowledge(endpoint.next_psn - 1, untimed);
+    }
+    offer_turn(endpoint);
+}
+
+/// Whether an endpoint with nothing outstanding is of no more use to either side.
+bool Engine::is_obsolete(const Endpoint& endpoint) const {
+    return endpoint.role != Role::owned &&
+           (endpoint.has_failed() || endpoint.peer_gone ||
+            (endpoint.role == Role::closed && (endpoint.peer_finished || endpoint.paired)));
+}
+
+/// An unowned endpoint's linger time has run out.
+void Engine::review(Endpoint& endpoint) {
+    disown(endpoint, endpoint.role);
+    const bool is_idle = now_ - endpoint.heard_at >= config_.ud.linger_timeout &&
+                         (endpoint.flight == nullptr || !endpoint.flight->expects_answer());
+    if (!is_idle) {
+        return;
+    }
+    // Stock reuses its ids and checks nothing, so a keepalive could hit another connection.
+    if (endpoint.dialect == Dialect::ours && endpoint.phase == Phase::connected) {
+        send_keepalive(endpoint);
+    } else if (endpoint.role == Role::closed) {
+        destroy(endpoint);
+    }
+}
+
+void Engine::fail_endpoint(Endpoint& endpoint, std::string_view cause) {
+    if (endpoint.role == Role::owned) {
+        failures_.emplace_back(endpoint.id, fmt::format("{} {}", endpoint.peer->describe(), cause));
+    }
+    Flight& flight = flight_of(endpoint);
+    endpoint.phase = Phase::failed;
+    endpoint.peer_busy = false;
+    connections_.unfile(endpoint);
+
+    link_.drain();
+    flight.window.clear();
+    flight.early.clear();
+    flight.awaited = flight.window.acknowledged();
+    complete_waiters(flight, endpoint.next_psn, failure_status(endpoint));
+    flight.ListHook<Ready>::unlink();
+    restart_timer(flight);
+}
+
+std::string Engine::describe_silence(const Flight& flight) const {
+    const bool ever_answered = flight.endpoint.heard_at != Time{};
+    const std::string_view remedy =
+        traits_.format == Format::wide
+            ? "check that it is running, and that firewalls pass UDP both ways "
+              "(UCSHIM_UDP_PORT_RANGE picks the ports)"
+            : "check that it is running, and that the fabric joins these two ports";
+    return fmt::format("{} for {:.3g} s, through {} resends and probes (UCX_UD_TIMEOUT={:g}s); {}",
+                       ever_answered ? "answered before, but has acknowledged nothing"
+                                     : "never answered, though we tried",
+                       in_seconds(flight.silence), flight.attempts, in_seconds(config_.ud.timeout),
+                       ever_answered ? "it has probably ended or been stopped" : remedy);
+}
+
+std::optional<Engine::Failure> Engine::take_failure() {
+    while (!failures_.empty()) {
+        auto [id, message] = std::move(failures_.back());
+        failures_.pop_back();
+        if (Endpoint* endpoint = endpoints_.find(id)) {
+            endpoint->phase = Phase::reported;
+            offer_turn(*endpoint);
+            return Failure{endpoint->owner, {failure_status(*endpoint), std::move(message)}};
+        }
+    }
+    return std::nullopt;
+}
+
+void Engine::say_goodbye() {
+    leaving_ = true;
+    last_progress_ = tick();
+    std::vector<Endpoint*> stock_peers;
+    endpoints_.for_each([&](Endpoint& endpoint) {
+        if (endpoint.phase != Phase::connected || endpoint.peer_gone) {
+            return;
+        }
+        if (endpoint.dialect == Dialect::ours) {
+            enqueue_control(endpoint, Kind::goodbye);
+            restart_timer(*endpoint.flight);
+        } else if (now_ - endpoint.heard_at < config_.ud.timeout) {
+            stock_peers.push_back(&endpoint);
+        }
+        if (endpoint.flight != nullptr) {
+            endpoint.flight->wants_ack = true;
+            make_ready(*endpoint.flight);
+        }
+    });
+    for (int round = 0; round < farewell_acks; ++round) {
+        for (Endpoint* endpoint : stock_peers) {
+            owe_report(*endpoint);
+        }
+        transmit();
+    }
+}
+
+Engine::Debt Engine::debt() const {
+    const auto is_message = [](const Outbound& packet) {
+        return carries_messages(packet.content.kind);
+    };
+    Debt debt = has_output() ? Debt::goodbyes : Debt::none;
+    for (const Flight& flight : timers_) {
+        if (flight.window.empty() || flight.endpoint.peer_gone ||
+            flight.endpoint.phase != Phase::connected) {
+            continue;
+        }
+        if (std::ranges::any_of(flight.window.sent(), is_message) ||
+            std::ranges::any_of(flight.window.unsent(), is_message)) {
+            return Debt::messages;
+        }
+        debt = Debt::goodbyes;
+    }
+    return debt;
+}
+
+}  // namespace ucshim::protocol

@@ -1,0 +1,54 @@
+#include "protocol/early_packets.hpp"
+
+namespace ucshim::protocol {
+
+EarlyPackets::Outcome EarlyPackets::keep(Psn received, Psn psn, Content content, Payload payload) {
+    if (psn - received > max_lead || store_.bytes > Store::max_bytes) {
+        return Outcome::refused;
+    }
+    if (order_.empty()) {
+        order_.set_head(received.low());
+    }
+    Packet& packet = store_.packets.make(Packet{{}, content, std::move(payload)});
+    if (order_.insert(packet, psn.low()) == FragList::Order::duplicate) {
+        store_.packets.destroy(packet);
+        return Outcome::duplicate;
+    }
+    store_.bytes += weight(packet);
+    return Outcome::kept;
+}
+
+void EarlyPackets::pass(Psn psn) {
+    FragList::Element not_stored{};
+    order_.insert(not_stored, psn.low());
+}
+
+std::optional<EarlyPackets::Packet> EarlyPackets::pull() {
+    FragList::Element* element = order_.pull();
+    return element == nullptr ? std::nullopt : std::optional(release(*element));
+}
+
+std::size_t EarlyPackets::list_ranges(std::span<Range> ranges) const {
+    auto next = ranges.begin();
+    order_.for_each_run([&](std::uint16_t first, std::uint16_t last) {
+        *next++ = {first, last};
+        return next != ranges.end();
+    });
+    return order_.run_count();
+}
+
+void EarlyPackets::clear() {
+    while (FragList::Element* element = order_.pull(true)) {
+        release(*element);
+    }
+}
+
+EarlyPackets::Packet EarlyPackets::release(FragList::Element& element) {
+    auto& stored = static_cast<Packet&>(element);
+    store_.bytes -= weight(stored);
+    Packet packet = std::move(stored);
+    store_.packets.destroy(stored);
+    return packet;
+}
+
+}  // namespace ucshim::protocol

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+
+#include "base/object_pool.hpp"
+#include "containers/frag_list.hpp"
+#include "protocol/packet.hpp"
+#include "protocol/payload.hpp"
+
+namespace ucshim::protocol {
+
+/// Keeps one endpoint's packets that arrived beyond a gap, until the gap closes.
+class EarlyPackets {
+public:
+    struct Packet : FragList::Element {
+        Content content;
+        Payload payload;
+    };
+
+    /// The memory that all endpoints of an interface share.
+    struct Store {
+        static constexpr std::size_t max_bytes = 64 << 20;
+
+        ObjectPool<Packet> packets;
+        std::size_t bytes = 0;
+    };
+
+    /// No sender's window is wider.
+    static constexpr std::int32_t max_lead = 1024;
+
+    explicit EarlyPackets(Store& store) : store_(store) {}
+    EarlyPackets(const EarlyPackets&) = delete;
+    EarlyPackets& operator=(const EarlyPackets&) = delete;
+    ~EarlyPackets() { clear(); }
+
+    bool empty() const { return order_.empty(); }
+
+    enum class Outcome { kept, duplicate, refused };
+
+    /// `received` is the last packet taken in order.
+    Outcome keep(Psn received, Psn psn, Content content, Payload payload);
+
+    /// Tells that `psn` was taken in order without being kept. Pull until nothing comes.
+    void pass(Psn psn);
+    std::optional<Packet> pull();
+
+    /// Writes as many ranges as fit, and returns how many there are.
+    std::size_t list_ranges(std::span<Range> ranges) const;
+
+    void clear();
+
+private:
+    static std::size_t weight(const Packet& packet) {
+        return sizeof packet + sizeof(Buffer) + packet.payload.buffer->capacity();
+    }
+    Packet release(FragList::Element& element);
+
+    Store& store_;
+    FragList order_{0, FragList::unlimited_holes};
+};
+
+}  // namespace ucshim::protocol

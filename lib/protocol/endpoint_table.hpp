@@ -1,0 +1,51 @@
+#pragma once
+
+#include <vector>
+
+#include "protocol/endpoint.hpp"
+
+namespace ucshim::protocol {
+
+/// Gives out endpoint ids, and finds an endpoint by its id with one load.
+///
+/// Stock's packets carry nothing else to tell an endpoint from an earlier one. So ids count on
+/// through all 24 bits from a random start, and the low bits pick the slot.
+class EndpointTable {
+public:
+    static constexpr std::size_t max_size = 1 << 22;
+
+    explicit EndpointTable(std::uint32_t first_id) : next_id_(first_id), slots_(16) {}
+
+    std::size_t size() const { return size_; }
+
+    Endpoint* find(EndpointId id) const {
+        Endpoint* endpoint = slots_[index(id)];
+        return endpoint != nullptr && endpoint->id == id ? endpoint : nullptr;
+    }
+
+    /// Gives the endpoint an id. Fails past `max_size`.
+    void add(Endpoint& endpoint);
+    void remove(Endpoint& endpoint);
+
+    /// `visit` may remove the endpoint that it is shown.
+    template <class Visit>
+    void for_each(Visit&& visit) const {
+        for (Endpoint* endpoint : slots_) {
+            if (endpoint != nullptr) {
+                visit(*endpoint);
+            }
+        }
+    }
+
+private:
+    std::size_t index(EndpointId id) const {
+        return static_cast<std::size_t>(id) & (slots_.size() - 1);
+    }
+    void grow();
+
+    std::uint32_t next_id_;
+    std::size_t size_ = 0;
+    std::vector<Endpoint*> slots_;
+};
+
+}  // namespace ucshim::protocol

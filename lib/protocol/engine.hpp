@@ -1,0 +1,399 @@
+#pragma once
+
+#include <optional>
+#include <random>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/settings.hpp"
+#include "protocol/connection_table.hpp"
+#include "protocol/endpoint_table.hpp"
+#include "protocol/send_buffers.hpp"
+
+namespace ucshim::protocol {
+
+/// The protocol has no clock of its own, so that a simulator can run it in virtual time.
+class TimeSource {
+public:
+    virtual Time now() noexcept = 0;
+
+protected:
+    ~TimeSource() = default;
+};
+
+struct Config {
+    Settings::Ud ud;
+    /// Unpredictable: ids and nonces come from it.
+    std::uint64_t seed = 0;
+    /// Of the wide format only.
+    Token token = Token::none;
+    ProcessName name;
+    /// Bytes to keep free before each message that has a buffer to itself.
+    std::size_t headroom = 0;
+    /// Stock's is 1. Both ends must agree.
+    Psn first_psn{1};
+};
+
+struct Counters {
+    std::uint64_t messages = 0;
+    std::uint64_t datagrams = 0;
+    std::uint64_t resends = 0;
+    std::uint64_t probes = 0;
+    std::uint64_t received = 0;
+    /// Malformed, stale, misdirected, repeated or refused.
+    std::uint64_t drops = 0;
+};
+
+/// Whether the application will take the messages at once.
+enum class Application : std::uint8_t { present, away };
+
+/// Reliable, ordered messages over a link's datagrams, for all endpoints of one interface.
+///
+/// It calls nothing but its link and its time source: what the user must hear of waits in queues
+/// until it is taken. Calls must not overlap. Each concern has its own source file, named below.
+class Engine {
+public:
+    Engine(Link& link, TimeSource& time, const Config& config);
+    Engine(const Engine&) = delete;
+    Engine& operator=(const Engine&) = delete;
+    ~Engine();
+
+    std::uint32_t max_message() const { return max_message_; }
+    const Counters& counters() const { return counters_; }
+    Token token() const { return config_.token; }
+    EndpointTable& endpoints() { return endpoints_; }
+    ConnectionTable& connections() { return connections_; }
+    /// Packets, buffers, waiters and flights that are in use: none, once all is quiet.
+    std::size_t resources_in_use() const;
+    /// Things that the user should know. Each kind comes once in the engine's life.
+    std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
+    bool has_warnings() const { return !warnings_.empty(); }
+
+    // handshake.cpp
+
+    /// Connects to an interface, or adopts the endpoint that its request has already made.
+    Endpoint& connect(const Address& address, Token token, unsigned path_index);
+    /// Makes an endpoint for `pair`.
+    Endpoint& create(unsigned path_index);
+    void pair(Endpoint& endpoint, const Address& address, const Credentials& remote);
+    Credentials credentials(const Endpoint& endpoint) const {
+        return {config_.token, endpoint.id, endpoint.nonce};
+    }
+
+    // sender.cpp
+
+    /// UCS_OK if one message may be sent now; NO_RESOURCE if later; else why never.
+    ucs_status_t admit(const Endpoint& endpoint) const {
+        if (has_room(endpoint) && (endpoint.empty() || &endpoint == serving_)) [[likely]] {
+            return UCS_OK;
+        }
+        return endpoint.phase == Phase::reported ? failure_status(endpoint) : UCS_ERR_NO_RESOURCE;
+    }
+
+    /// Sends a copy of the parts, `size` bytes in all. Like the next two, only if admitted.
+    void send(Endpoint& endpoint, std::uint8_t handler, std::span<const Bytes> parts,
+              std::size_t size);
+    /// A buffer of `max_message` bytes, to fill and pass to `send_filled`.
+    BufferRef take_buffer() { return buffers_.take(max_message_); }
+    void send_filled(Endpoint& endpoint, std::uint8_t handler, BufferRef buffer, std::size_t size);
+    /// Copies the header but reads the slices until `cookie`, if any, is completed.
+    void send_borrowed(Endpoint& endpoint, std::uint8_t handler, Bytes header,
+                       std::span<const Slice> slices, void* cookie);
+
+    /// Whether accepted messages are waiting for the rest of their burst.
+    bool is_holding() const { return held_messages_ != 0; }
+
+    // transmitter.cpp
+
+    bool has_output() const { return !ready_.empty(); }
+    /// Ends the burst, and hands the link all that may leave.
+    void transmit() {
+        if (has_output()) {
+            transmit(Burst::over);
+        }
+        burst_end_ = {};
+    }
+
+    // receiver.cpp
+
+    /// Takes one burst from the link, and returns how many arrivals it had.
+    std::size_t receive(Application application);
+    Inbox& inbox() { return inbox_; }
+    /// Lets the peers go on that were asked to wait, if the inbox has been emptied.
+    void resume_peers() {
+        if (!paused_.empty()) [[unlikely]] {
+            resume_paused();
+        }
+    }
+
+    // recovery.cpp
+
+    bool has_timers() const { return !timers_.empty() || !unowned_.empty(); }
+    /// When to call `expire_timers` and `transmit` at the latest.
+    Time next_deadline() const;
+    void expire_timers(Time now);
+    /// The time of the engine's last look at the clock.
+    Time last_time() const { return now_; }
+
+    // requests.cpp
+
+    /// UCS_OK if all that was sent is acknowledged; INPROGRESS if `cookie` is to be completed.
+    ucs_status_t flush(Endpoint& endpoint, void* cookie);
+    /// UCS_OK or INPROGRESS.
+    ucs_status_t flush_all();
+    /// Completes every waiter as cancelled. What was accepted is still delivered, from copies.
+    ucs_status_t cancel(Endpoint& endpoint, void* cookie);
+    /// Makes the peer answer or time out.
+    ucs_status_t check(Endpoint& endpoint, void* cookie);
+
+    struct Completion {
+        void* cookie;
+        ucs_status_t status;
+    };
+    /// The next one due: of any endpoint, or of the one named.
+    std::optional<Completion> take_completion(EndpointId of = EndpointId::none);
+
+    /// False if there is no need to wait.
+    bool add_pending(Endpoint& endpoint, Arbiter::Element& request);
+    /// Takes a request off the endpoint's queue; null if there is none.
+    static Arbiter::Element* take_pending(Endpoint& endpoint);
+
+    /// A request that is taken from its queue, and may send until `end_turn`.
+    struct Turn {
+        EndpointId endpoint;
+        Arbiter::Element* request;
+    };
+    using Eligible = bool (*)(const Arbiter::Element&);
+    /// Serves the endpoints that have room in turn, passing over those whose first request is
+    /// not eligible.
+    std::optional<Turn> begin_turn(Eligible eligible = nullptr);
+    /// An unfinished request goes back to the front of its queue.
+    void end_turn(const Turn& turn, bool finished);
+    bool has_turns() const { return !arbiter_.empty(); }
+
+    /// Whether anything waits to be taken.
+    bool has_events() const {
+        return !inbox_.empty() || !completed_.empty() || !arbiter_.empty() || !failures_.empty();
+    }
+
+    // closing.cpp
+
+    /// The user lets go. Take its pending requests first, and its completions afterwards.
+    void close(Endpoint& endpoint);
+
+    struct Failure {
+        void* owner;
+        Error error;
+    };
+    bool has_failures() const { return !failures_.empty(); }
+    /// The next owned endpoint that has failed.
+    std::optional<Failure> take_failure();
+
+    /// Tells every peer what we have received and that we are leaving.
+    void say_goodbye();
+    enum class Debt : std::uint8_t { none, goodbyes, messages };
+    /// The weightiest thing that a peer has still to acknowledge.
+    Debt debt() const;
+    /// When a peer last acknowledged something new.
+    Time last_progress() const { return last_progress_; }
+
+private:
+    enum class Burst : std::uint8_t { over, continues };
+    enum class Warning : std::uint8_t { no_route, heavy_loss };
+
+    /// What a datagram in the batch stands for. An acknowledgement has no packet.
+    struct Staged {
+        Flight* flight;
+        Outbound* packet;
+    };
+
+    static constexpr std::size_t batch_size = 64;
+    /// InfiniBand's least MTU.
+    static constexpr std::uint32_t least_datagram = 256;
+
+    // engine.cpp
+    Time tick() { return now_ = std::max(time_.now(), now_ + Duration(1)); }
+    Endpoint& make_endpoint(unsigned path_index);
+    void destroy(Endpoint& endpoint);
+    void destroy(Flight& flight);
+    Flight& flight_of(Endpoint& endpoint) {
+        return endpoint.flight != nullptr ? *endpoint.flight : start_flight(endpoint);
+    }
+    Flight& start_flight(Endpoint& endpoint);
+    void warn_once(Warning kind, std::string text);
+    void make_ready(Flight& flight) {
+        if (!flight.ListHook<Ready>::is_linked()) {
+            ready_.push_back(flight);
+        }
+    }
+
+    // handshake.cpp
+    void introduce(Endpoint& endpoint, Kind kind);
+    void on_request(const Header& header, Bytes body, std::uint32_t sender);
+    bool accept(const PeerKey& key, const Header& header, const Introduction& request,
+                std::uint32_t sender, Filing filing);
+    void answer(Endpoint& endpoint, const Header& header, const Introduction& request);
+    bool on_reply(Endpoint& endpoint, const Header& header, Bytes body);
+    static void learn_dialect(Endpoint& endpoint, const Header& header) {
+        if (endpoint.dialect == Dialect::unknown) {
+            endpoint.dialect = header.upgraded ? Dialect::ours : Dialect::stock;
+        }
+    }
+    void establish(Endpoint& endpoint, const Credentials& remote);
+    void confirm(Endpoint& endpoint);
+
+    // sender.cpp
+    bool has_room(const Endpoint& endpoint) const {
+        const Flight* flight = endpoint.flight;
+        return endpoint.phase == Phase::connected &&
+               (flight == nullptr ||
+                (flight->window.cost() < endpoint.window() && !endpoint.peer_busy &&
+                 endpoint.next_psn - flight->window.acknowledged() <= max_span_));
+    }
+    std::uint32_t cost(std::size_t size) const {
+        return static_cast<std::uint32_t>(traits_.datagram_cost + traits_.byte_cost * size);
+    }
+    std::uint32_t path_limit(const Endpoint& endpoint) const;
+    std::uint32_t datagram_limit(const Endpoint& endpoint) const;
+    std::byte* join_bundle(Flight& flight, std::size_t record_size);
+    Outbound& enqueue(Flight& flight, Content content, BufferRef buffer, const Gather& body);
+    void enqueue_control(Endpoint& endpoint, Kind kind, Bytes body = {});
+    void enqueue_message(Flight& flight, std::uint8_t handler, BufferRef buffer, const Gather& body,
+                         bool borrowed);
+    bool is_in_burst();
+    void release_or_hold(Flight& flight, std::size_t size, bool in_burst);
+
+    // transmitter.cpp
+    void transmit(Burst burst);
+    bool stage(Flight& flight, Burst burst);
+    bool stage_packet(Flight& flight, Outbound& packet, bool ask_for_ack);
+    static void greet(Flight& flight, bool expects_answer);
+    bool stage_pieces(Flight& flight, const Header& header, Outbound& packet);
+    bool stage_acknowledgement(Flight& flight);
+    Bytes write_status(Flight& flight);
+    Header header_for(const Endpoint& endpoint, Content content, Psn psn, bool ask_for_ack) const;
+    Datagram& add_datagram(Flight& flight, Outbound* packet, const Header& header,
+                           const Gather& body);
+    bool make_room() { return staged_count_ < batch_size || send_batch(); }
+    bool send_batch();
+    void note_departure(Flight& flight, Outbound& packet);
+
+    // receiver.cpp
+    void on_arrival(Arrival& arrival);
+    void on_datagram(Payload&& datagram, std::uint32_t sender);
+    Endpoint* addressee(Header& header, Bytes body, std::uint32_t sender);
+    void on_unsequenced(Endpoint& endpoint, const Header& header, Bytes body, std::uint32_t sender);
+    void on_piece(Endpoint& endpoint, const Header& header, Bytes body, std::uint32_t sender);
+    void on_sequenced(Endpoint& endpoint, const Header& header, Payload&& body);
+    bool refuses(Endpoint& endpoint, Kind kind);
+    void on_out_of_order(Endpoint& endpoint, const Header& header, Payload&& body);
+    void consume_early(Endpoint& endpoint);
+    void consume(Endpoint& endpoint, Content content, Payload&& body);
+    void assemble(Endpoint& endpoint, Content content, Bytes fragment);
+    void deliver(Endpoint& endpoint, Delivery&& delivery);
+    void owe_ack(Endpoint& endpoint);
+    Flight& owe_report(Endpoint& endpoint);
+    std::uint32_t window_to_grant() const;
+    void resume_paused();
+
+    // recovery.cpp
+    void on_ack(Flight& flight, Psn ack);
+    void on_status(Endpoint& endpoint, const Header& header, Bytes body);
+    void on_nack(Endpoint& endpoint);
+    void on_delivered(Flight& flight, const SendWindow::Delivered& delivered);
+    void on_loss(Flight& flight, Time sent_at);
+    void note_resend(Flight& flight, const Outbound& packet);
+    void restart_timer(Flight& flight);
+    void queue_timer(Flight& flight, Time due);
+    void on_timer(Flight& flight);
+    void retire(Flight& flight);
+    Duration patience(const Endpoint& endpoint) const;
+
+    // requests.cpp
+    ucs_status_t wait_for_acks(Endpoint& endpoint, void* cookie);
+    void hurry(Flight& flight);
+    void send_keepalive(Endpoint& endpoint);
+    void complete_waiters(Flight& flight, Psn up_to, ucs_status_t status);
+    void return_borrowed(Flight& flight);
+    /// The requests of a failed endpoint get their turn too, to learn of the failure.
+    bool may_take_turn(const Endpoint& endpoint) const {
+        return has_room(endpoint) || endpoint.phase == Phase::reported;
+    }
+    void offer_turn(Endpoint& endpoint) { arbiter_.schedule(endpoint.pending()); }
+
+    // closing.cpp
+    static ucs_status_t failure_status(const Endpoint& endpoint) {
+        return endpoint.peer_gone ? UCS_ERR_CONNECTION_RESET : UCS_ERR_ENDPOINT_TIMEOUT;
+    }
+    void fail_endpoint(Endpoint& endpoint, std::string_view cause);
+    std::string describe_silence(const Flight& flight) const;
+    void disown(Endpoint& endpoint, Role role);
+    void finish_if_closed(Endpoint& endpoint);
+    void on_finish(Endpoint& endpoint);
+    void on_goodbye(Endpoint& endpoint);
+    bool is_obsolete(const Endpoint& endpoint) const;
+    void review(Endpoint& endpoint);
+
+    Link& link_;
+    TimeSource& time_;
+    const Config config_;
+    const LinkTraits traits_;
+    const std::uint32_t max_message_;
+    /// How far past the last acknowledged packet we may send.
+    const std::int32_t max_span_;
+    Time now_;
+    Time last_progress_;
+    Counters counters_;
+    std::mt19937_64 random_;
+
+    SendBuffers buffers_;
+    BufferPool assembly_buffers_;
+    ObjectPool<Endpoint> endpoint_pool_;
+    ObjectPool<Flight> flight_pool_;
+    ObjectPool<Outbound> packet_pool_;
+    ObjectPool<Waiter> waiter_pool_;
+    EarlyPackets::Store early_store_;
+
+    EndpointTable endpoints_;
+    PeerTable peers_;
+    ConnectionTable connections_;
+    std::size_t unconfirmed_count_ = 0;
+    /// In order of `review_at`.
+    List<Endpoint, Unowned> unowned_;
+    bool leaving_ = false;
+
+    struct ByQueuedTime {
+        bool operator()(const Flight& left, const Flight& right) const {
+            return left.queued_for < right.queued_for;
+        }
+    };
+    boost::intrusive::multiset<Flight, boost::intrusive::base_hook<TimerHook>,
+                               boost::intrusive::compare<ByQueuedTime>,
+                               boost::intrusive::constant_time_size<false>>
+        timers_;
+
+    List<Flight, Ready> ready_;
+    Time burst_end_;
+    std::size_t held_bytes_ = 0;
+    std::size_t held_messages_ = 0;
+    std::size_t staged_count_ = 0;
+    std::array<Staged, batch_size> staged_{};
+    std::array<Datagram, batch_size> batch_{};
+    std::array<std::array<std::byte, max_status_size>, batch_size> status_bodies_{};
+
+    std::array<Arrival, 32> arrivals_;
+    Application application_ = Application::present;
+    Inbox inbox_;
+    ReceiveShare share_;
+    std::vector<EndpointId> paused_;
+
+    Arbiter arbiter_;
+    const Endpoint* serving_ = nullptr;
+    List<Waiter> completed_;
+    std::vector<std::pair<EndpointId, std::string>> failures_;
+    std::vector<std::string> warnings_;
+    std::bitset<2> warned_;
+};
+
+}  // namespace ucshim::protocol

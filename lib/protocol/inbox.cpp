@@ -1,0 +1,57 @@
+#include "protocol/inbox.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+namespace ucshim::protocol {
+
+void Inbox::push_while_away(Delivery&& delivery, Mark& connection) {
+    if (connection == mark_) {
+        return push(std::move(delivery), connection);
+    }
+    if (!delivery.is_bundle) {
+        return urgent_handlers_[delivery.handler] ? push_urgent(std::move(delivery))
+                                                  : push(std::move(delivery), connection);
+    }
+    MutableBytes& rest = delivery.payload.bytes;
+    if (const std::size_t size = urgent_prefix(delivery); size != 0) {
+        push_urgent({{delivery.payload.buffer, rest.first(size)}, 0, true});
+        rest = rest.subspan(size);
+    }
+    if (!rest.empty()) {
+        push(std::move(delivery), connection);
+    }
+}
+
+void Inbox::take_all(std::vector<Delivery>& into) {
+    if (urgent_.empty()) [[likely]] {
+        into.swap(ordinary_);
+    } else {
+        take_urgent(into);
+        std::ranges::move(ordinary_, std::back_inserter(into));
+        ordinary_.clear();
+    }
+    weight_ = 0;
+    mark_ = Mark{static_cast<std::uint32_t>(mark_) + 1};
+}
+
+void Inbox::take_urgent(std::vector<Delivery>& into) {
+    into.swap(urgent_);
+    urgent_weight_ = 0;
+}
+
+std::size_t Inbox::urgent_prefix(const Delivery& delivery) const {
+    MutableBytes rest = delivery.payload.bytes;
+    std::size_t size = 0;
+    while (!rest.empty() && urgent_handlers_[take_record(rest).handler]) {
+        size = delivery.payload.bytes.size() - rest.size();
+    }
+    return size;
+}
+
+void Inbox::push_urgent(Delivery&& delivery) {
+    urgent_weight_ += weight(delivery);
+    urgent_.push_back(std::move(delivery));
+}
+
+}  // namespace ucshim::protocol

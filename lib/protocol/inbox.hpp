@@ -1,0 +1,67 @@
+#pragma once
+
+#include <bitset>
+#include <vector>
+
+#include "protocol/packet.hpp"
+#include "protocol/payload.hpp"
+
+namespace ucshim::protocol {
+
+/// A message for `handler`, or a bundle of records.
+struct Delivery {
+    Payload payload;
+    std::uint8_t handler;
+    bool is_bundle;
+};
+
+/// Messages that are acknowledged and wait for the application.
+///
+/// While it is away, those whose handlers may run on any thread go to an urgent queue instead,
+/// unless an earlier message of their connection is already waiting for it.
+class Inbox {
+public:
+    /// Tells whether a connection has a message waiting: it equals the inbox's own while so.
+    enum class Mark : std::uint32_t {};
+
+    bool empty() const { return ordinary_.empty() && urgent_.empty(); }
+    bool has_urgent() const { return !urgent_.empty(); }
+
+    /// Above this, our own peers are asked to wait.
+    bool is_crowded() const { return weight_ + urgent_weight_ > crowded_weight; }
+    /// Above this, their messages are refused.
+    bool is_full() const { return weight_ + urgent_weight_ > full_weight; }
+
+    void set_urgent(std::uint8_t handler, bool urgent) { urgent_handlers_[handler] = urgent; }
+
+    void push(Delivery&& delivery, Mark& connection) {
+        weight_ += weight(delivery);
+        ordinary_.push_back(std::move(delivery));
+        connection = mark_;
+    }
+
+    void push_while_away(Delivery&& delivery, Mark& connection);
+
+    /// Hands over everything, or what is urgent, in order. `into` is empty.
+    void take_all(std::vector<Delivery>& into);
+    void take_urgent(std::vector<Delivery>& into);
+
+private:
+    static constexpr std::size_t crowded_weight = 4 << 20;
+    static constexpr std::size_t full_weight = 64 << 20;
+
+    static std::size_t weight(const Delivery& delivery) {
+        return delivery.payload.bytes.size() + 4 * sizeof(Buffer);
+    }
+    std::size_t urgent_prefix(const Delivery& delivery) const;
+    void push_urgent(Delivery&& delivery);
+
+    std::vector<Delivery> ordinary_;
+    std::vector<Delivery> urgent_;
+    std::size_t weight_ = 0;
+    std::size_t urgent_weight_ = 0;
+    Mark mark_{1};
+    std::bitset<handler_count> urgent_handlers_;
+};
+
+}  // namespace ucshim::protocol

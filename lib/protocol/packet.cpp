@@ -1,0 +1,173 @@
+#include "protocol/packet.hpp"
+
+#include <algorithm>
+#include <cstddef>
+
+namespace ucshim::protocol {
+namespace {
+
+enum class ControlType : std::uint8_t { request = 1, reply = 2 };
+
+using Uint24 = std::array<std::byte, 3>;
+
+/// Stock's control body. Stock leaves garbage in the unused bytes; we send zeros.
+struct Control {
+    ControlType type;
+    std::array<std::byte, 3> unused_after_type;
+    Uint24 queue_or_replier;  // A request's queue, or a reply's endpoint.
+    Uint24 requester;
+    std::array<std::byte, 2> unused_after_ids;
+    std::uint32_t number;
+    std::uint8_t path_index;
+    std::array<std::byte, 3> unused_after_path;
+    ProcessName name;
+};
+static_assert(sizeof(Control) == 40 && offsetof(Control, number) == 12 &&
+              offsetof(Control, name) == 20);
+
+/// Follows the control body in the wide format.
+struct [[gnu::packed]] Secrets {
+    Token token;
+    Nonce nonce;
+};
+
+Uint24 to_uint24(std::uint32_t value) {
+    return load<Uint24>(&value);
+}
+
+std::uint32_t from_uint24(const Uint24& bytes) {
+    std::uint32_t value = 0;
+    std::memcpy(&value, bytes.data(), bytes.size());
+    return value;
+}
+
+bool is_whole_bundle(Bytes body) {
+    do {
+        if (body.size() < sizeof(RecordHeader)) {
+            return false;
+        }
+        const auto record = load<RecordHeader>(body.data());
+        if (record.handler >= handler_count || record.size > body.size() - sizeof record) {
+            return false;
+        }
+        body = body.subspan(sizeof record + record.size);
+    } while (!body.empty());
+    return true;
+}
+
+bool is_well_formed(Content content, Bytes body) {
+    switch (content.kind) {
+    case Kind::status:
+        return body.size() >= sizeof(Status) && body.size() <= max_status_size &&
+               body.size() % sizeof(Range) == 0;
+    case Kind::bundle:
+        return is_whole_bundle(body);
+    case Kind::fragment:
+        return content.tag < handler_count && !body.empty() && body.size() <= content.total;
+    case Kind::piece:
+        return !body.empty() && body.size() <= content.total;
+    case Kind::finish:
+    case Kind::goodbye:
+        return true;
+    default:
+        return false;
+    }
+}
+
+std::optional<Content> classify_ours(Bytes after_header) {
+    if (after_header.size() < sizeof(Content)) {
+        return std::nullopt;
+    }
+    const auto content = load<Content>(after_header.data());
+    if (!is_well_formed(content, after_header.subspan(sizeof content))) {
+        return std::nullopt;
+    }
+    return content;
+}
+
+}  // namespace
+
+std::optional<Content> classify(std::uint32_t type, Bytes after_header) {
+    if ((type & layout::ours) == layout::ours) {
+        return classify_ours(after_header);
+    }
+    if ((type & layout::nack) != 0) {
+        return Content{Kind::nack};
+    }
+    if (after_header.empty()) {
+        return Content{Kind::ack};
+    }
+    if ((type & layout::control) != 0) {
+        switch (load<ControlType>(after_header.data())) {
+        case ControlType::request:
+            return Content{Kind::request};
+        case ControlType::reply:
+            return Content{Kind::reply};
+        }
+    } else if ((type & layout::put) != 0) {
+        return Content{Kind::keepalive};
+    }
+    return std::nullopt;
+}
+
+std::string ProcessName::describe() const {
+    std::string text(host.begin(), std::ranges::find(host, '\0'));
+    std::ranges::replace_if(
+        text, [](char letter) { return letter <= ' ' || letter > '~'; }, '?');
+    return fmt::format("host {}, pid {}", text, pid);
+}
+
+EncodedIntroduction encode(Format format, Kind kind, const Introduction& introduction) {
+    const Uint24 id = to_uint24(static_cast<std::uint32_t>(introduction.sender.id));
+    const Control control =
+        kind == Kind::reply
+            ? Control{.type = ControlType::reply, .queue_or_replier = id, .name = introduction.name}
+            : Control{.type = ControlType::request,
+                      .queue_or_replier = to_uint24(introduction.address.queue),
+                      .requester = id,
+                      .number = introduction.number,
+                      .path_index = introduction.path_index,
+                      .name = introduction.name};
+    EncodedIntroduction body;
+    const auto add = [&](Bytes bytes) { std::ranges::copy(bytes, std::back_inserter(body)); };
+    add(bytes_of(control));
+    if (format == Format::wide) {
+        add(bytes_of(Secrets{introduction.sender.token, introduction.sender.nonce}));
+    }
+    if (kind == Kind::request) {
+        add({introduction.address.device.data(), introduction.address.device.size()});
+    }
+    return body;
+}
+
+std::optional<Introduction> decode_introduction(Format format, Kind kind, Bytes body) {
+    const std::size_t size = sizeof(Control) + (format == Format::wide ? sizeof(Secrets) : 0);
+    if (body.size() < size) {
+        return std::nullopt;
+    }
+    const auto control = load<Control>(body.data());
+    Introduction introduction{.name = control.name};
+    if (format == Format::wide) {
+        const auto secrets = load<Secrets>(&body[sizeof control]);
+        introduction.sender = {.token = secrets.token, .nonce = secrets.nonce};
+    }
+    if (kind == Kind::reply) {
+        introduction.sender.id = EndpointId{from_uint24(control.queue_or_replier)};
+    } else {
+        const Bytes device = body.subspan(size);
+        if (device.size() > introduction.address.device.capacity()) {
+            return std::nullopt;
+        }
+        introduction.sender.id = EndpointId{from_uint24(control.requester)};
+        introduction.address = {from_uint24(control.queue_or_replier),
+                                {device.begin(), device.end()}};
+        introduction.number = control.number;
+        introduction.path_index = control.path_index;
+    }
+    if (introduction.sender.id == EndpointId::none) {
+        return std::nullopt;
+    }
+    return introduction;
+}
+
+}  // namespace ucshim::protocol

@@ -1,0 +1,257 @@
+#pragma once
+
+#include <array>
+#include <boost/container/static_vector.hpp>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "base/bytes.hpp"
+#include "base/serial.hpp"
+#include "protocol/link.hpp"
+
+/// The packet format; docs/protocol.md draws it.
+namespace ucshim::protocol {
+
+/// A packet sequence number. The stock format carries its low 16 bits.
+using Psn = Serial;
+
+/// 24 bits. `none` addresses a connection request to the interface itself.
+enum class EndpointId : std::uint32_t { none = 0xffffff };
+/// Random for each interface, and known only to those that were given its address.
+enum class Token : std::uint64_t { none = 0 };
+/// Random for each endpoint, so that it never hears packets meant for another.
+enum class Nonce : std::uint32_t { none = 0 };
+
+inline constexpr unsigned handler_count = 32;
+
+enum class Kind : std::uint8_t {
+    // Ours, for peers that have shown that they are ours too. The values go on the wire.
+    status = 1,    ///< An acknowledgement with ranges, a window and flags.
+    bundle = 2,    ///< Several messages, as records.
+    fragment = 3,  ///< Part of a message that is larger than a datagram.
+    piece = 4,     ///< Part of an issued packet that no longer fits the path.
+    finish = 5,    ///< The sender's user has closed this endpoint.
+    goodbye = 6,   ///< The sender's interface is closing.
+    // Stock's.
+    message,
+    keepalive,  ///< Any PUT: none of them is ever applied.
+    request,    ///< CREQ
+    reply,      ///< CREP
+    ack,
+    nack,
+};
+
+constexpr bool is_ours(Kind kind) {
+    return kind <= Kind::goodbye;
+}
+
+constexpr bool is_handshake(Kind kind) {
+    return kind == Kind::request || kind == Kind::reply;
+}
+
+constexpr bool carries_messages(Kind kind) {
+    return kind == Kind::message || kind == Kind::bundle || kind == Kind::fragment;
+}
+
+/// What a packet holds, apart from its place in a connection.
+struct Content {
+    Kind kind = Kind::ack;
+    /// The handler of a message or fragment; the index of a piece.
+    std::uint8_t tag = 0;
+    /// The size of the whole that a fragment or piece is part of.
+    std::uint16_t total = 0;
+};
+
+struct Header {
+    Content content;
+    bool ack_request = false;
+    /// The sender is ours. Messages cannot say so.
+    bool upgraded = false;
+    EndpointId destination = EndpointId::none;
+    Psn psn;
+    Psn ack;
+    Nonce nonce = Nonce::none;
+    Token token = Token::none;
+};
+
+namespace layout {
+
+inline constexpr std::uint32_t destination = 0xffffff;
+inline constexpr std::uint32_t message = 1U << 24;
+inline constexpr std::uint32_t ack_request = 1U << 25;
+inline constexpr unsigned handler_shift = 27;
+inline constexpr std::uint32_t nack = 1U << 27;
+inline constexpr std::uint32_t put = 1U << 28;
+inline constexpr std::uint32_t control = 1U << 29;
+inline constexpr std::uint32_t upgraded = 1U << 31;
+/// Stock would take such a packet for a NACK and discard its body.
+inline constexpr std::uint32_t ours = nack | 1U << 30 | upgraded;
+
+struct Stock {
+    std::uint32_t type;
+    std::uint16_t psn;
+    std::uint16_t ack;
+};
+
+struct Wide {
+    std::uint16_t psn_high;
+    std::uint16_t ack_high;
+    Nonce nonce;
+    Token token;
+};
+
+static_assert(sizeof(Stock) == 8 && sizeof(Wide) == 16 && sizeof(Content) == 4);
+
+constexpr std::uint32_t type_bits(Content content) {
+    switch (content.kind) {
+    case Kind::message:
+        return message | std::uint32_t{content.tag} << handler_shift;
+    case Kind::keepalive:
+        return upgraded | put;
+    case Kind::request:
+    case Kind::reply:
+        return upgraded | control;
+    case Kind::ack:
+        return upgraded;
+    case Kind::nack:
+        return upgraded | nack;
+    default:
+        return ours;
+    }
+}
+
+}  // namespace layout
+
+constexpr std::uint32_t header_size(Format format, Kind kind) {
+    return sizeof(layout::Stock) + (format == Format::wide ? sizeof(layout::Wide) : 0) +
+           (is_ours(kind) ? sizeof(Content) : 0);
+}
+
+/// Writes `header_size` bytes.
+inline void encode(Format format, const Header& header, std::byte* to) {
+    const std::uint32_t type = static_cast<std::uint32_t>(header.destination) |
+                               layout::type_bits(header.content) |
+                               (header.ack_request ? layout::ack_request : 0);
+    to = append(to, bytes_of(layout::Stock{type, header.psn.low(), header.ack.low()}));
+    if (format == Format::wide) {
+        to = append(to, bytes_of(layout::Wide{header.psn.high(), header.ack.high(), header.nonce,
+                                              header.token}));
+    }
+    if (is_ours(header.content.kind)) {
+        append(to, bytes_of(header.content));
+    }
+}
+
+/// Tells the kind of a packet that is no message; nothing if it is malformed.
+std::optional<Content> classify(std::uint32_t type, Bytes after_header);
+
+/// False if the datagram is malformed. Otherwise its body follows `header_size` bytes.
+inline bool decode(Format format, Bytes datagram, Header& header) {
+    const std::size_t size = header_size(format, Kind::message);
+    if (datagram.size() < size) {
+        return false;
+    }
+    const auto stock = load<layout::Stock>(datagram.data());
+    const auto wide =
+        format == Format::wide ? load<layout::Wide>(&datagram[sizeof stock]) : layout::Wide{};
+    header.destination = EndpointId{stock.type & layout::destination};
+    header.ack_request = (stock.type & layout::ack_request) != 0;
+    header.psn = Psn(std::uint32_t{wide.psn_high} << 16 | stock.psn);
+    header.ack = Psn(std::uint32_t{wide.ack_high} << 16 | stock.ack);
+    header.nonce = wide.nonce;
+    header.token = wide.token;
+    if ((stock.type & layout::message) != 0) [[likely]] {
+        header.upgraded = false;
+        header.content = {Kind::message,
+                          static_cast<std::uint8_t>(stock.type >> layout::handler_shift)};
+        return true;
+    }
+    header.upgraded = (stock.type & layout::upgraded) != 0;
+    const std::optional<Content> content = classify(stock.type, datagram.subspan(size));
+    header.content = content.value_or(Content{});
+    return content.has_value();
+}
+
+/// Precedes each message of a bundle.
+struct RecordHeader {
+    std::uint16_t size;
+    std::uint16_t handler;
+};
+
+struct Record {
+    std::uint8_t handler;
+    MutableBytes bytes;
+};
+
+/// Takes the first message off a bundle that `decode` has accepted.
+inline Record take_record(MutableBytes& bundle) {
+    const auto header = load<RecordHeader>(bundle.data());
+    const MutableBytes bytes = bundle.subspan(sizeof header, header.size);
+    bundle = bundle.subspan(sizeof header + header.size);
+    return {static_cast<std::uint8_t>(header.handler), bytes};
+}
+
+/// Consecutive packets that arrived beyond a gap.
+struct Range {
+    std::uint16_t first;
+    std::uint16_t last;
+};
+
+/// The body of a status packet: this, then ranges in ascending order.
+struct Status {
+    static constexpr std::uint8_t current_version = 1;
+    static constexpr std::size_t max_ranges = 64;
+    enum Flag : std::uint8_t {
+        busy = 1,       ///< The application is behind: accept no new messages for it.
+        duplicate = 2,  ///< A packet came twice, so one was resent too early.
+        truncated = 4,  ///< More ranges exist than are listed.
+    };
+
+    std::uint8_t version = current_version;
+    std::uint8_t flags = 0;
+    std::uint16_t max_datagram = 0;
+    /// How much the peer may have in flight, in units of cost.
+    std::uint32_t window = 0;
+    /// In a probe, when it left, on its sender's clock.
+    std::int64_t stamp = 0;
+    /// The stamp of the probe that this answers, or 0.
+    std::int64_t echo = 0;
+};
+
+inline constexpr std::size_t max_status_size = sizeof(Status) + Status::max_ranges * sizeof(Range);
+
+/// A process, for diagnostics only.
+struct ProcessName {
+    std::array<char, 16> host{};
+    std::uint32_t pid = 0;
+
+    /// Safe to print, whatever a peer sent.
+    std::string describe() const;
+};
+
+/// What it takes to reach one endpoint of an interface.
+struct Credentials {
+    Token token = Token::none;
+    EndpointId id = EndpointId::none;
+    Nonce nonce = Nonce::none;
+
+    bool operator==(const Credentials&) const = default;
+};
+
+/// The body of a request or a reply: who is speaking.
+struct Introduction {
+    Credentials sender;
+    ProcessName name;
+    // In a request only.
+    Address address;
+    std::uint32_t number = 0;
+    std::uint8_t path_index = 0;
+};
+
+using EncodedIntroduction = boost::container::static_vector<std::byte, 104>;
+
+EncodedIntroduction encode(Format format, Kind kind, const Introduction& introduction);
+std::optional<Introduction> decode_introduction(Format format, Kind kind, Bytes body);
+
+}  // namespace ucshim::protocol

@@ -1,0 +1,305 @@
+// From datagrams to messages. Nothing is believed until the token, id, nonce and sender fit and
+// the acknowledgement is of something that we sent. We acknowledge when asked to, and report at
+// once any gap or duplicate.
+
+#include "protocol/engine.hpp"
+
+namespace ucshim::protocol {
+namespace {
+
+bool is_sequenced(Kind kind) {
+    return kind != Kind::ack && kind != Kind::nack && kind != Kind::status && kind != Kind::piece;
+}
+
+}  // namespace
+
+std::size_t Engine::receive(Application application) {
+    const std::size_t count = link_.receive(arrivals_);
+    if (count == 0) {
+        return 0;
+    }
+    tick();
+    application_ = application;
+    try {
+        for (Arrival& arrival : std::span(arrivals_).first(count)) {
+            on_arrival(arrival);
+        }
+    } catch (const std::exception&) {
+        arrivals_ = {};  // The rest count as lost.
+        throw;
+    }
+    return count;
+}
+
+void Engine::on_arrival(Arrival& arrival) {
+    MutableBytes rest = arrival.bytes;
+    const bool is_alone = rest.size() <= arrival.segment_size;
+    for (; rest.size() > arrival.segment_size; rest = rest.subspan(arrival.segment_size)) {
+        on_datagram({arrival.buffer, rest.first(arrival.segment_size)}, arrival.sender);
+    }
+    on_datagram({std::move(arrival.buffer), rest, is_alone}, arrival.sender);
+}
+
+void Engine::on_datagram(Payload&& datagram, std::uint32_t sender) {
+    ++counters_.received;
+    Header header;
+    if (!decode(traits_.format, datagram.bytes, header) || header.token != config_.token) {
+        ++counters_.drops;
+        return;
+    }
+    const Kind kind = header.content.kind;
+    datagram.bytes = datagram.bytes.subspan(header_size(traits_.format, kind));
+    if (kind == Kind::request && header.destination == EndpointId::none) [[unlikely]] {
+        return on_request(header, datagram.bytes, sender);
+    }
+
+    Endpoint* endpoint = addressee(header, datagram.bytes, sender);
+    if (endpoint == nullptr) [[unlikely]] {
+        ++counters_.drops;
+        return;
+    }
+    endpoint->heard_at = now_;
+    if (endpoint->flight != nullptr && endpoint->phase == Phase::connected) {
+        on_ack(*endpoint->flight, header.ack);
+    }
+    if (is_sequenced(kind)) [[likely]] {
+        on_sequenced(*endpoint, header, std::move(datagram));
+    } else {
+        on_unsequenced(*endpoint, header, datagram.bytes, sender);
+    }
+}
+
+/// The endpoint that may act on this packet, if any. Widens the header's numbers.
+Endpoint* Engine::addressee(Header& header, Bytes body, std::uint32_t sender) {
+    Endpoint* endpoint = endpoints_.find(header.destination);
+    if (endpoint == nullptr || endpoint->nonce != header.nonce ||
+        (endpoint->phase != Phase::connected && endpoint->phase != Phase::connecting) ||
+        endpoint->peer->path->sender != sender) {
+        return nullptr;
+    }
+    const Psn next_unsent =
+        endpoint->flight != nullptr ? endpoint->flight->window.next_unsent() : endpoint->next_psn;
+    if (traits_.format == Format::stock) {
+        header.psn = endpoint->received.nearest(header.psn.low());
+        header.ack = next_unsent.nearest(header.ack.low());
+    }
+    if (header.ack >= next_unsent) {
+        return nullptr;
+    }
+
+    const Kind kind = header.content.kind;
+    if (kind == Kind::message) [[likely]] {
+        // Newer stock may send one ahead of its reply. Kept early, it could be taken for a request.
+        return endpoint->phase == Phase::connected || header.psn == endpoint->received + 1
+                   ? endpoint
+                   : nullptr;
+    }
+    if (kind == Kind::request || (kind == Kind::reply && !on_reply(*endpoint, header, body)) ||
+        endpoint->phase != Phase::connected) {
+        return nullptr;
+    }
+    learn_dialect(*endpoint, header);
+    return is_ours(kind) && endpoint->dialect != Dialect::ours ? nullptr : endpoint;
+}
+
+void Engine::on_unsequenced(Endpoint& endpoint, const Header& header, Bytes body,
+                            std::uint32_t sender) {
+    switch (header.content.kind) {
+    case Kind::piece:
+        return on_piece(endpoint, header, body, sender);
+    case Kind::status:
+        on_status(endpoint, header, body);
+        break;
+    case Kind::nack:
+        on_nack(endpoint);
+        break;
+    default:
+        break;
+    }
+    // Stock resends only after a NACK, so a gap that its probe reveals needs one too.
+    const bool shows_gap = endpoint.dialect != Dialect::ours && header.psn > endpoint.received + 1;
+    if (header.ack_request || shows_gap) {
+        Flight& flight = owe_report(endpoint);
+        flight.saw_gap = flight.saw_gap || shows_gap;
+    }
+}
+
+void Engine::on_piece(Endpoint& endpoint, const Header& header, Bytes body, std::uint32_t sender) {
+    Flight& flight = flight_of(endpoint);
+    if (header.content.tag == 0) {
+        flight.pieces.start(Payload::on_heap(header.content.total, config_.headroom));
+        flight.pieces_psn = header.psn;
+        flight.next_piece = 0;
+    }
+    if (header.psn != flight.pieces_psn || header.content.tag != flight.next_piece ||
+        header.content.total != flight.pieces.total() || !flight.pieces.accepts(body)) {
+        ++counters_.drops;
+        return;
+    }
+    // Pieces of two attempts may differ in size; the first piece sets the step for the rest.
+    if (header.content.tag == 0) {
+        flight.piece_size = body.size();
+    } else if (body.size() != std::min(flight.piece_size, flight.pieces.missing())) {
+        ++counters_.drops;
+        return;
+    }
+    ++flight.next_piece;
+    if (flight.pieces.add(body)) {
+        Payload whole = flight.pieces.take();
+        Header inner;
+        if (decode(traits_.format, whole.bytes, inner) && carries_messages(inner.content.kind)) {
+            on_datagram(std::move(whole), sender);
+        }
+    }
+}
+
+void Engine::on_sequenced(Endpoint& endpoint, const Header& header, Payload&& body) {
+    if (header.ack_request) {
+        owe_ack(endpoint);
+    }
+    if (refuses(endpoint, header.content.kind)) [[unlikely]] {
+        ++counters_.drops;
+        return;
+    }
+    if (header.psn != endpoint.received + 1) [[unlikely]] {
+        return on_out_of_order(endpoint, header, std::move(body));
+    }
+    consume(endpoint, header.content, std::move(body));
+    if (endpoint.flight != nullptr && !endpoint.flight->early.empty()) [[unlikely]] {
+        consume_early(endpoint);
+    }
+}
+
+bool Engine::refuses(Endpoint& endpoint, Kind kind) {
+    // The peer of a closed pair finds out by getting no answer, as it would from stock.
+    if (endpoint.paired && endpoint.role == Role::closed) [[unlikely]] {
+        return carries_messages(kind) || kind == Kind::keepalive;
+    }
+    // Stock would die of being held back, so its backlog is always taken.
+    if (!inbox_.is_crowded() || endpoint.dialect != Dialect::ours || !carries_messages(kind)) {
+        return false;
+    }
+    if (!endpoint.told_busy) {
+        paused_.push_back(endpoint.id);
+        endpoint.told_busy = true;
+    }
+    owe_report(endpoint);
+    return inbox_.is_full();
+}
+
+void Engine::on_out_of_order(Endpoint& endpoint, const Header& header, Payload&& body) {
+    Flight& flight = owe_report(endpoint);
+    auto outcome = EarlyPackets::Outcome::duplicate;
+    if (header.psn > endpoint.received) {
+        flight.saw_gap = true;
+        if (!body.exclusive || 2 * body.bytes.size() < body.buffer->capacity()) {
+            body = body.copy_to_heap(config_.headroom);
+        }
+        outcome = flight.early.keep(endpoint.received, header.psn, header.content, std::move(body));
+    }
+    counters_.drops += outcome == EarlyPackets::Outcome::kept ? 0 : 1;
+    flight.saw_duplicate = flight.saw_duplicate || (outcome == EarlyPackets::Outcome::duplicate &&
+                                                    carries_messages(header.content.kind));
+}
+
+void Engine::consume_early(Endpoint& endpoint) {
+    Flight& flight = owe_report(endpoint);
+    flight.early.pass(endpoint.received);
+    while (std::optional<EarlyPackets::Packet> packet = flight.early.pull()) {
+        consume(endpoint, packet->content, std::move(packet->payload));
+    }
+    flight.saw_gap = !flight.early.empty();
+}
+
+/// Takes the next packet in order.
+void Engine::consume(Endpoint& endpoint, Content content, Payload&& body) {
+    switch (content.kind) {
+    case Kind::message:
+    case Kind::bundle:
+        if (application_ == Application::away) [[unlikely]] {
+            body = body.copy_to_heap(config_.headroom);
+        }
+        deliver(endpoint, {std::move(body), content.tag, content.kind == Kind::bundle});
+        break;
+    case Kind::fragment:
+        assemble(endpoint, content, body.bytes);
+        break;
+    case Kind::keepalive:
+        owe_ack(endpoint);
+        break;
+    case Kind::finish:
+        on_finish(endpoint);
+        break;
+    case Kind::goodbye:
+        on_goodbye(endpoint);
+        break;
+    default:
+        break;
+    }
+    ++endpoint.received;
+}
+
+void Engine::assemble(Endpoint& endpoint, Content content, Bytes fragment) {
+    Assembly& message = flight_of(endpoint).message;
+    if (message.empty()) {
+        if (application_ == Application::present && content.total <= max_message_ &&
+            content.total > max_message_ / 4) {
+            BufferRef buffer = assembly_buffers_.take();
+            const MutableBytes room = buffer->bytes().subspan(config_.headroom, content.total);
+            message.start({std::move(buffer), room, true});
+        } else {
+            message.start(Payload::on_heap(content.total, config_.headroom));
+        }
+    }
+    if (message.total() != content.total || !message.accepts(fragment)) {
+        message.clear();
+        ++counters_.drops;
+    } else if (message.add(fragment)) {
+        deliver(endpoint, {message.take(), content.tag, false});
+    }
+}
+
+void Engine::deliver(Endpoint& endpoint, Delivery&& delivery) {
+    if (application_ == Application::present) [[likely]] {
+        inbox_.push(std::move(delivery), endpoint.inbox_mark);
+    } else {
+        inbox_.push_while_away(std::move(delivery), endpoint.inbox_mark);
+    }
+}
+
+void Engine::owe_ack(Endpoint& endpoint) {
+    Flight& flight = flight_of(endpoint);
+    flight.owes_ack = true;
+    make_ready(flight);
+    share_.count(endpoint.share_period, now_);
+    if (endpoint.dialect == Dialect::ours) {
+        const std::uint64_t due = window_to_grant();
+        const std::uint64_t granted = endpoint.granted_window;
+        flight.owes_report = flight.owes_report || 8 * due < 7 * granted || 7 * due > 8 * granted;
+    }
+}
+
+Flight& Engine::owe_report(Endpoint& endpoint) {
+    Flight& flight = flight_of(endpoint);
+    flight.owes_report = true;
+    make_ready(flight);
+    return flight;
+}
+
+std::uint32_t Engine::window_to_grant() const {
+    return std::max(share_.of(link_.receive_capacity()), 2 * cost(PathLimit::ethernet));
+}
+
+void Engine::resume_paused() {
+    if (inbox_.is_crowded()) {
+        return;
+    }
+    for (const EndpointId id : std::exchange(paused_, {})) {
+        if (Endpoint* endpoint = endpoints_.find(id); endpoint && !endpoint->has_failed()) {
+            endpoint->told_busy = false;
+            owe_report(*endpoint);
+        }
+    }
+}
+
+}  // namespace ucshim::protocol

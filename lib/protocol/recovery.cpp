@@ -1,0 +1,273 @@
+// Acknowledgements, loss and timers.
+//
+// One timer per flight runs while an answer is due. It starts at two round trips and backs off.
+// When it fires we send a probe, not data: the peer is usually just computing, and its answer
+// tells exactly what is missing. Only the handshake, which no probe can reach, is resent blind.
+// A stock peer answers a gap with a NACK and has discarded all that followed, so it gets
+// everything again.
+//
+// Silence is the sum of the intervals that ran out, not the time on the clock. A process that was
+// stopped for an hour has therefore waited for one interval, and blames no one.
+
+#include "protocol/engine.hpp"
+
+namespace ucshim::protocol {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Below this, most probes would only find a peer that is about to answer.
+constexpr Duration shortest_interval = 32us;
+constexpr Duration link_retry_interval = 50us;
+// At least this many probes go unanswered before a peer is given up.
+constexpr int least_attempts = 120;
+
+constexpr std::uint32_t least_window_datagrams = 4;
+constexpr std::uint8_t max_reorder_tolerance = 8;
+constexpr std::uint8_t losses_that_suggest_a_limit = 4;
+constexpr std::uint64_t resends_worth_a_warning = 2000;
+
+}  // namespace
+
+void Engine::on_ack(Flight& flight, Psn ack) {
+    if (ack > flight.window.acknowledged()) {
+        SendWindow::Delivered delivered;
+        flight.window.acknowledge(ack, delivered);
+        flight.rewinding = false;
+        complete_waiters(flight, ack, UCS_OK);
+        on_delivered(flight, delivered);
+        if (flight.endpoint.unconfirmed) [[unlikely]] {
+            confirm(flight.endpoint);
+        }
+    } else if (flight.backing_off && !flight.endpoint.peer_busy) {
+        // The peer is back, so the next probe need not wait long.
+        flight.silence += std::min(now_ - flight.timer_start, flight.interval);
+        restart_timer(flight);
+    }
+}
+
+void Engine::on_delivered(Flight& flight, const SendWindow::Delivered& delivered) {
+    Endpoint& endpoint = flight.endpoint;
+    if (delivered.sent_at) {
+        // An acknowledgement that we did not ask for came at the peer's leisure.
+        const Duration sample = now_ - *delivered.sent_at;
+        if (delivered.asked_for_ack || sample < endpoint.round_trip.estimate()) {
+            endpoint.round_trip.add_sample(sample);
+        }
+        if (flight.window_limited && *delivered.sent_at > flight.recovery_start &&
+            endpoint.congestion.size() < endpoint.peer_window) {
+            endpoint.congestion.grow(delivered.cost, cost(datagram_limit(endpoint)));
+        }
+    }
+    if (flight.window.empty()) {
+        flight.unasked_cost = flight.unasked_packets = 0;
+        flight.window_limited = false;
+    } else if (flight.window.has_lost() || !flight.window.unsent().empty()) {
+        make_ready(flight);
+    }
+    flight.silence = {};
+    flight.attempts = 0;
+    last_progress_ = now_;
+    restart_timer(flight);
+    offer_turn(endpoint);
+}
+
+void Engine::on_status(Endpoint& endpoint, const Header& header, Bytes body) {
+    const auto status = load<Status>(body.data());
+    const Bytes ranges = body.subspan(sizeof status);
+    const Time echo{Duration(status.echo)};
+    if (status.max_datagram < least_datagram || echo > now_ || echo < Time{}) {
+        ++counters_.drops;
+        return;
+    }
+    Flight& flight = flight_of(endpoint);
+    endpoint.peer_max_datagram = status.max_datagram;
+    endpoint.peer_window = std::max(status.window, 1U);
+    endpoint.peer_busy = (status.flags & Status::busy) != 0;
+    if (endpoint.peer_busy) {
+        flight.silence = {};
+    }
+    if ((status.flags & Status::duplicate) != 0) {
+        endpoint.reorder_tolerance =
+            std::min<std::uint8_t>(endpoint.reorder_tolerance + 1, max_reorder_tolerance);
+    }
+    if (header.ack_request) {
+        flight.echo = status.stamp;
+    }
+    offer_turn(endpoint);
+
+    SendWindow& window = flight.window;
+    if (header.ack != window.acknowledged()) {
+        return;  // It was overtaken, and its ranges are old news.
+    }
+    SendWindow::Delivered delivered;
+    window.acknowledge_ranges(ranges, delivered);
+    if (delivered.cost != 0) {
+        on_delivered(flight, delivered);
+    }
+    if (status.echo != 0) {
+        endpoint.round_trip.add_sample(now_ - echo);
+        window.note_arrival_of_probe(echo);
+    }
+    const Psn limit =
+        (status.flags & Status::truncated) != 0 && !ranges.empty()
+            ? header.ack.nearest(load<Range>(ranges.last<sizeof(Range)>().data()).last)
+            : window.next_unsent();
+    const Duration tolerance = endpoint.round_trip.estimate() * endpoint.reorder_tolerance / 4;
+    if (const std::optional<Time> sent_at = window.detect_loss(limit, tolerance)) {
+        on_loss(flight, *sent_at);
+    }
+    if (window.has_lost() || !window.unsent().empty()) {
+        make_ready(flight);
+    }
+}
+
+void Engine::on_nack(Endpoint& endpoint) {
+    Flight* flight = endpoint.flight;
+    if (flight == nullptr || flight->rewinding || flight->window.sent().empty()) {
+        return;
+    }
+    flight->rewinding = true;
+    for (Outbound& packet : flight->window.sent()) {
+        flight->window.mark_lost(packet);
+    }
+    on_loss(*flight, flight->window.sent().front().sent_at);
+    make_ready(*flight);
+}
+
+void Engine::on_loss(Flight& flight, Time sent_at) {
+    if (sent_at > flight.recovery_start) {
+        flight.recovery_start = now_;
+        flight.endpoint.congestion.shrink(least_window_datagrams * cost(PathLimit::ethernet));
+    }
+}
+
+void Engine::note_resend(Flight& flight, const Outbound& packet) {
+    Peer& peer = *flight.endpoint.peer;
+    ++counters_.resends;
+    ++flight.attempts;
+    if (!carries_messages(packet.content.kind)) {
+        return;
+    }
+    if (traits_.format == Format::wide && packet.transmissions >= losses_that_suggest_a_limit) {
+        // Once the smaller pieces have failed as often, they are the suspects.
+        const std::uint32_t size =
+            header_size(traits_.format, packet.content.kind) + packet.body.size;
+        const bool pieces_fail = packet.transmissions >= 3 * losses_that_suggest_a_limit;
+        peer.limit.suspect(pieces_fail ? std::min(size, PathLimit::ethernet) : size, now_);
+    }
+    if (++peer.resends == resends_worth_a_warning) {
+        if (peer.resends * 5 > peer.packets) {
+            warn_once(
+                Warning::heavy_loss,
+                fmt::format("heavy packet loss: {} of the last {} packets to {} were resends; "
+                            "`ucshim ping` tests the path",
+                            peer.resends, peer.packets, peer.describe()));
+        }
+        peer.resends = peer.packets = 0;
+    }
+}
+
+void Engine::restart_timer(Flight& flight) {
+    flight.backing_off = false;
+    flight.timer_start = now_;
+    flight.interval =
+        std::min(std::max(2 * flight.endpoint.round_trip.estimate(), shortest_interval),
+                 config_.ud.timer_tick);
+    queue_timer(flight, now_ + flight.interval);
+}
+
+/// A timer that moves later stays where it is in the queue, and is moved when that time comes.
+void Engine::queue_timer(Flight& flight, Time due) {
+    if (flight.TimerHook::is_linked()) {
+        if (flight.queued_for <= due) [[likely]] {
+            return;
+        }
+        flight.TimerHook::unlink();
+    }
+    flight.queued_for = due;
+    timers_.insert(flight);
+}
+
+Time Engine::next_deadline() const {
+    return std::min({has_output() ? now_ + link_retry_interval : never,
+                     timers_.empty() ? never : timers_.begin()->queued_for,
+                     unowned_.empty() ? never : unowned_.front().review_at});
+}
+
+void Engine::expire_timers(Time now) {
+    now_ = std::max(now_, now);
+    while (!timers_.empty() && timers_.begin()->queued_for <= now) {
+        Flight& flight = *timers_.begin();
+        flight.TimerHook::unlink();
+        if (const Time due = flight.timer_start + flight.interval; due > now) {
+            queue_timer(flight, due);
+        } else {
+            on_timer(flight);
+        }
+    }
+    while (!unowned_.empty() && unowned_.front().review_at <= now) {
+        review(unowned_.front());
+    }
+}
+
+void Engine::on_timer(Flight& flight) {
+    Endpoint& endpoint = flight.endpoint;
+    if (!flight.expects_answer()) {
+        return retire(flight);
+    }
+    flight.silence += flight.interval;
+    const Duration limit = patience(endpoint);
+    if (endpoint.peer_gone) {
+        return fail_endpoint(endpoint, "has closed its interface before taking all our messages");
+    }
+    if (flight.silence >= limit) {
+        return fail_endpoint(endpoint, describe_silence(flight));
+    }
+
+    List<Outbound>& sent = flight.window.sent();
+    if (!sent.empty() && is_handshake(sent.front().content.kind)) {
+        flight.window.mark_lost(sent.front());
+    } else {
+        flight.owes_probe = true;
+        flight.rewinding = false;
+        ++flight.attempts;
+    }
+    make_ready(flight);
+
+    // Jitter keeps a crowd that lost its packets together from trying again together.
+    const double jitter = std::uniform_real_distribution(0.875, 1.125)(random_);
+    const auto longer = std::chrono::duration_cast<Duration>(
+        flight.interval * std::max(config_.ud.timer_backoff * jitter, 1.0));
+    const Duration longest =
+        std::max(std::min<Duration>(limit / least_attempts, 5s), flight.interval);
+    flight.interval = std::min({longer, longest, limit - flight.silence});
+    flight.backing_off = true;
+    flight.timer_start = now_;
+    queue_timer(flight, now_ + flight.interval);
+}
+
+/// Frees a flight that has nothing left to do, and its endpoint if no one needs that.
+void Engine::retire(Flight& flight) {
+    Endpoint& endpoint = flight.endpoint;
+    if (flight.ListHook<Ready>::is_linked()) {
+        restart_timer(flight);
+    } else if (is_obsolete(endpoint)) {
+        destroy(endpoint);
+    } else if (endpoint.has_failed() || (flight.early.empty() && flight.message.empty())) {
+        destroy(flight);
+    } else {
+        // The next move is the peer's. Looking again later keeps every flight in the queue.
+        flight.timer_start = now_;
+        flight.interval = config_.ud.timeout;
+        queue_timer(flight, now_ + flight.interval);
+    }
+}
+
+/// An endpoint that only the peer uses outlasts a peer that is stopped for a while.
+Duration Engine::patience(const Endpoint& endpoint) const {
+    const bool serves_peer = endpoint.role != Role::owned && !endpoint.peer_finished;
+    return config_.ud.timeout + (serves_peer ? config_.ud.linger_timeout : Duration{});
+}
+
+}  // namespace ucshim::protocol

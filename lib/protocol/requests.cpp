@@ -1,0 +1,190 @@
+// What the user waits for: flushes, checks, completions, and turns to send.
+
+#include <algorithm>
+
+#include "protocol/engine.hpp"
+
+namespace ucshim::protocol {
+
+ucs_status_t Engine::flush(Endpoint& endpoint, void* cookie) {
+    if (endpoint.phase == Phase::reported) {
+        return failure_status(endpoint);
+    }
+    // A flush must not overtake the requests that are waiting to send.
+    if (endpoint.phase == Phase::connecting || endpoint.phase == Phase::failed ||
+        (!endpoint.pending().empty() && &endpoint != serving_)) {
+        return UCS_ERR_NO_RESOURCE;
+    }
+    return wait_for_acks(endpoint, cookie);
+}
+
+ucs_status_t Engine::flush_all() {
+    bool waiting = !completed_.empty();
+    for (Flight& flight : timers_) {
+        if (flight.is_awaited()) {
+            waiting = true;
+            hurry(flight);
+        }
+    }
+    transmit();
+    return waiting ? UCS_INPROGRESS : UCS_OK;
+}
+
+ucs_status_t Engine::cancel(Endpoint& endpoint, void* cookie) {
+    if (Flight* flight = endpoint.flight) {
+        return_borrowed(*flight);
+        complete_waiters(*flight, endpoint.next_psn, UCS_ERR_CANCELED);
+        flight->awaited = flight->window.acknowledged();
+    }
+    return wait_for_acks(endpoint, cookie);
+}
+
+ucs_status_t Engine::check(Endpoint& endpoint, void* cookie) {
+    if (endpoint.phase == Phase::reported) {
+        return failure_status(endpoint);
+    }
+    if (endpoint.phase != Phase::connected) {
+        return cookie == nullptr ? UCS_OK : UCS_ERR_NO_RESOURCE;
+    }
+    if (endpoint.flight == nullptr || endpoint.flight->window.empty()) {
+        send_keepalive(endpoint);
+        transmit();
+    }
+    if (cookie == nullptr) {
+        return UCS_OK;
+    }
+    endpoint.flight->awaited = endpoint.next_psn - 1;
+    return wait_for_acks(endpoint, cookie);
+}
+
+void Engine::send_keepalive(Endpoint& endpoint) {
+    const std::uint64_t put_address = 0;
+    enqueue_control(endpoint, Kind::keepalive, bytes_of(put_address));
+}
+
+ucs_status_t Engine::wait_for_acks(Endpoint& endpoint, void* cookie) {
+    Flight* flight = endpoint.flight;
+    const bool unacknowledged = flight != nullptr && flight->is_awaited();
+    // Completions that are due but not yet taken come first.
+    const auto is_own = [&](const Waiter& waiter) { return waiter.endpoint == endpoint.id; };
+    if (!unacknowledged && std::none_of(completed_.rbegin(), completed_.rend(), is_own)) {
+        return UCS_OK;
+    }
+    if (cookie != nullptr) {
+        Waiter& waiter =
+            waiter_pool_.make(endpoint.id, unacknowledged ? flight->awaited : Psn(), cookie);
+        (unacknowledged ? flight->waiters : completed_).push_back(waiter);
+    }
+    if (unacknowledged) {
+        hurry(*flight);
+        transmit();
+    }
+    return UCS_INPROGRESS;
+}
+
+/// Asks for an acknowledgement, but only once for the same packets, however often a user polls.
+void Engine::hurry(Flight& flight) {
+    if (std::exchange(flight.hurried, flight.awaited) != flight.awaited &&
+        flight.endpoint.phase == Phase::connected) {
+        const List<Outbound>& sent = flight.window.sent();
+        if (!flight.window.unsent().empty() || !sent.back().asked_for_ack) {
+            flight.wants_ack = true;
+            make_ready(flight);
+        }
+    }
+}
+
+void Engine::complete_waiters(Flight& flight, Psn up_to, ucs_status_t status) {
+    while (!flight.waiters.empty() && flight.waiters.front().psn <= up_to) {
+        flight.waiters.front().status = status;
+        completed_.splice(completed_.end(), flight.waiters, flight.waiters.begin());
+    }
+}
+
+std::optional<Engine::Completion> Engine::take_completion(EndpointId of) {
+    for (Waiter& waiter : completed_) {
+        if (of == EndpointId::none || waiter.endpoint == of) {
+            const Completion completion{waiter.cookie, waiter.status};
+            waiter_pool_.destroy(waiter);
+            return completion;
+        }
+    }
+    return std::nullopt;
+}
+
+/// Replaces the user's memory by copies, so that the stream has no gap after a cancel.
+void Engine::return_borrowed(Flight& flight) {
+    std::vector<BufferRef> headers;  // The device may be reading these too.
+    for (List<Outbound>* list : {&flight.window.sent(), &flight.window.unsent()}) {
+        for (Outbound& packet : *list) {
+            if (packet.borrowed) {
+                BufferRef copy = buffers_.take(packet.body.size);
+                headers.push_back(packet.buffer);
+                const Bytes bytes{copy->data(), packet.body.copy_to(copy->data())};
+                packet.body = {};
+                packet.body.add(bytes, copy->key());
+                packet.buffer = std::move(copy);
+                packet.borrowed = false;
+            }
+        }
+    }
+    if (!headers.empty()) {
+        link_.drain();
+    }
+}
+
+bool Engine::add_pending(Endpoint& endpoint, Arbiter::Element& request) {
+    if (endpoint.pending().empty() && may_take_turn(endpoint)) {
+        return false;
+    }
+    endpoint.pending().push_back(request);
+    return true;
+}
+
+Arbiter::Element* Engine::take_pending(Endpoint& endpoint) {
+    Arbiter::Element* first = nullptr;
+    Arbiter alone;
+    Arbiter::deschedule(endpoint.pending());
+    alone.schedule(endpoint.pending());
+    alone.dispatch(1, [&](Arbiter::Group&, Arbiter::Element& request) {
+        if (first != nullptr) {
+            return Arbiter::Result::deschedule_group;
+        }
+        first = &request;
+        return Arbiter::Result::remove_element;
+    });
+    return first;
+}
+
+std::optional<Engine::Turn> Engine::begin_turn(Eligible eligible) {
+    std::optional<Turn> turn;
+    arbiter_.dispatch(1, [&](Arbiter::Group& group, Arbiter::Element& request) {
+        const auto& endpoint = static_cast<Endpoint&>(group);
+        if (turn) {
+            return Arbiter::Result::stop;
+        }
+        if (!may_take_turn(endpoint)) {
+            return Arbiter::Result::deschedule_group;
+        }
+        if (eligible != nullptr && !eligible(request)) {
+            return Arbiter::Result::reschedule_group;
+        }
+        turn = {endpoint.id, &request};
+        serving_ = &endpoint;
+        return Arbiter::Result::remove_element;
+    });
+    return turn;
+}
+
+void Engine::end_turn(const Turn& turn, bool finished) {
+    serving_ = nullptr;
+    Endpoint* endpoint = endpoints_.find(turn.endpoint);
+    if (endpoint != nullptr && endpoint->role == Role::owned) {
+        if (!finished) {
+            endpoint->pending().push_front(*turn.request);
+        }
+        offer_turn(*endpoint);
+    }
+}
+
+}  // namespace ucshim::protocol

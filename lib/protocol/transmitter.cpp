@@ -1,0 +1,262 @@
+// From packets to datagrams: resends, then new packets, then an acknowledgement if none of them
+// carried it. Datagrams of all endpoints are staged into one batch for the link. What the link
+// does not take is put back, as if lost but at no cost to the window.
+
+#include "protocol/engine.hpp"
+
+namespace ucshim::protocol {
+
+void Engine::transmit(Burst burst) {
+    held_bytes_ = held_messages_ = 0;
+    List<Flight, Ready> waiting;
+    waiting.swap(ready_);
+    bool link_has_room = true;
+    while (link_has_room && !waiting.empty()) {
+        Flight& flight = waiting.front();
+        waiting.pop_front();
+        link_has_room = stage(flight, burst);
+        // In a burst, the request for an acknowledgement waits for the burst's end.
+        if (!link_has_room || (flight.wants_ack && flight.window.unsent().empty())) {
+            make_ready(flight);
+        }
+    }
+    ready_.splice(ready_.begin(), waiting);
+    if (staged_count_ != 0) {
+        send_batch();
+    }
+}
+
+/// False if the link is full.
+bool Engine::stage(Flight& flight, Burst burst) {
+    Endpoint& endpoint = flight.endpoint;
+    SendWindow& window = flight.window;
+    const std::uint32_t limit = endpoint.window();
+
+    for (auto next = window.sent().begin(); window.has_lost(); ++next) {
+        if (next == window.sent().end()) {
+            return false;  // The link has put some back.
+        }
+        if (!next->lost) {
+            continue;
+        }
+        // The oldest never waits: nothing else would open the window.
+        if (window.cost_in_flight() >= limit && next != window.sent().begin()) {
+            break;
+        }
+        if (!stage_packet(flight, *next, next->content.kind != Kind::request)) {
+            return false;
+        }
+    }
+
+    while (!window.has_lost() && !window.unsent().empty() && window.cost_in_flight() < limit) {
+        Outbound& packet = window.unsent().front();
+        const std::int32_t span = packet.psn - window.acknowledged();
+        if (span > max_span_) {
+            break;
+        }
+        const bool is_last = &packet == &window.unsent().back();
+        const bool fills_window =
+            window.cost_in_flight() + packet.cost >= limit || span == max_span_;
+        flight.unasked_cost += packet.cost;
+        ++flight.unasked_packets;
+        const bool ask = fills_window || flight.unasked_cost >= limit / 4 ||
+                         static_cast<std::int32_t>(flight.unasked_packets) > max_span_ / 4 ||
+                         packet.content.kind == Kind::reply ||
+                         (is_last && flight.wants_ack && burst == Burst::over);
+        if (!stage_packet(flight, packet, ask && packet.content.kind != Kind::request)) {
+            return false;
+        }
+        flight.wants_ack = flight.wants_ack && !(is_last && ask);
+        flight.window_limited = flight.window_limited || 2 * window.cost_in_flight() >= limit;
+    }
+
+    if (flight.wants_ack && window.unsent().empty() && burst == Burst::over) {
+        flight.wants_ack = false;
+        flight.owes_probe = flight.owes_probe || !window.empty();
+    }
+    return !(flight.owes_ack || flight.owes_report || flight.owes_probe) ||
+           stage_acknowledgement(flight);
+}
+
+bool Engine::stage_packet(Flight& flight, Outbound& packet, bool ask_for_ack) {
+    Endpoint& endpoint = flight.endpoint;
+    const Header header = header_for(endpoint, packet.content, packet.psn, ask_for_ack);
+    const std::uint32_t size = header_size(traits_.format, packet.content.kind) + packet.body.size;
+    // A suspected limit may be wrong, and many pieces fare worse than one packet: try both.
+    if (size > PathLimit::smallest && size > path_limit(endpoint) &&
+        (packet.transmissions % 2 == 0 || size > endpoint.peer->path->max_datagram)) [[unlikely]] {
+        return stage_pieces(flight, header, packet);
+    }
+    if (!make_room()) {
+        return false;
+    }
+    flight.window.launch(packet);
+    packet.asked_for_ack = ask_for_ack || packet.content.kind == Kind::request;
+    Datagram& datagram = add_datagram(flight, &packet, header, packet.body);
+    // A resend may still be in the device's queue when the first copy's acknowledgement comes.
+    const bool is_first = packet.transmissions == 0 && carries_messages(packet.content.kind);
+    datagram.stable = is_first;
+    datagram.solicited = !is_first;
+
+    flight.owes_ack = false;
+    if (ask_for_ack) {
+        flight.unasked_cost = flight.unasked_packets = 0;
+    }
+    if (endpoint.peer_max_datagram == 0 && is_first) [[unlikely]] {
+        greet(flight, ask_for_ack || packet.psn == config_.first_psn);
+    }
+    return true;
+}
+
+/// Messages cannot show whose they are, so a probe goes along until we know what the peer can do.
+void Engine::greet(Flight& flight, bool expects_answer) {
+    Endpoint& endpoint = flight.endpoint;
+    if (!expects_answer || endpoint.dialect == Dialect::stock) {
+        return;
+    }
+    if (endpoint.dialect == Dialect::ours) {
+        flight.owes_probe = true;
+    } else if (endpoint.greetings != 0) {
+        --endpoint.greetings;
+        flight.owes_probe = true;
+    }
+}
+
+/// An issued packet never changes, so one that has become too large is sent in pieces.
+bool Engine::stage_pieces(Flight& flight, const Header& header, Outbound& packet) {
+    std::array<std::byte, max_header_size> encoded{};
+    encode(traits_.format, header, encoded.data());
+    const Bytes prefix = std::span(encoded).first(header_size(traits_.format, header.content.kind));
+    const auto total = static_cast<std::uint16_t>(prefix.size() + packet.body.size);
+    const BufferRef whole = Buffer::on_heap(total);
+    packet.body.copy_to(append(whole->data(), prefix));
+    Gather all;
+    all.add(whole->bytes(), MemoryKey::none);
+
+    const std::uint32_t step =
+        path_limit(flight.endpoint) - header_size(traits_.format, Kind::piece);
+    std::uint8_t index = 0;
+    for (std::uint32_t offset = 0; offset < total; offset += step) {
+        if (!make_room()) {
+            return false;
+        }
+        const bool is_last = offset + step >= total;
+        if (is_last) {
+            flight.window.launch(packet);
+        }
+        add_datagram(flight, is_last ? &packet : nullptr,
+                     header_for(flight.endpoint, {Kind::piece, index++, total}, packet.psn, false),
+                     all.part(offset, step));
+    }
+    return send_batch();
+}
+
+bool Engine::stage_acknowledgement(Flight& flight) {
+    const Endpoint& endpoint = flight.endpoint;
+    if (!make_room()) {
+        return false;
+    }
+    if (endpoint.remote.id != EndpointId::none) {
+        Kind kind = flight.owes_report && flight.saw_gap ? Kind::nack : Kind::ack;
+        Gather body;
+        if (endpoint.dialect == Dialect::ours) {
+            kind = Kind::status;
+            body.add(write_status(flight), MemoryKey::none);
+        }
+        const Header header =
+            header_for(endpoint, {kind}, flight.window.next_unsent(), flight.owes_probe);
+        add_datagram(flight, nullptr, header, body).solicited =
+            flight.owes_probe && flight.interval >= config_.ud.min_poke_time;
+        counters_.probes += flight.owes_probe ? 1 : 0;
+    }
+    flight.owes_ack = flight.owes_report = flight.owes_probe = flight.saw_gap = false;
+    return true;
+}
+
+Bytes Engine::write_status(Flight& flight) {
+    Endpoint& endpoint = flight.endpoint;
+    std::array<Range, Status::max_ranges> ranges;
+    const std::size_t count = flight.early.list_ranges(ranges);
+    endpoint.granted_window = window_to_grant();
+    const Status status{
+        .flags = static_cast<std::uint8_t>(
+            (endpoint.told_busy ? Status::busy : 0) |
+            (std::exchange(flight.saw_duplicate, false) ? Status::duplicate : 0) |
+            (count > ranges.size() ? Status::truncated : 0)),
+        .max_datagram = static_cast<std::uint16_t>(std::min(traits_.max_datagram, 0xffffU)),
+        .window = endpoint.granted_window,
+        .stamp = flight.owes_probe ? tick().time_since_epoch().count() : 0,
+        .echo = std::exchange(flight.echo, 0)};
+
+    std::byte* const start = status_bodies_[staged_count_].data();
+    return {start, append(append(start, bytes_of(status)),
+                          std::as_bytes(std::span(ranges).first(std::min(count, ranges.size()))))};
+}
+
+Header Engine::header_for(const Endpoint& endpoint, Content content, Psn psn,
+                          bool ask_for_ack) const {
+    const bool is_request = content.kind == Kind::request;
+    return {.content = content,
+            .ack_request = ask_for_ack,
+            .destination = is_request ? EndpointId::none : endpoint.remote.id,
+            .psn = psn,
+            .ack = endpoint.received,
+            .nonce = endpoint.remote.nonce,
+            .token = endpoint.remote.token};
+}
+
+Datagram& Engine::add_datagram(Flight& flight, Outbound* packet, const Header& header,
+                               const Gather& body) {
+    staged_[staged_count_] = {&flight, packet};
+    Datagram& datagram = batch_[staged_count_++];
+    datagram.path = flight.endpoint.peer->path.get();
+    encode(traits_.format, header, datagram.header.data());
+    datagram.header_size = header_size(traits_.format, header.content.kind);
+    datagram.slice_count = body.count;
+    datagram.slices = body.slices;
+    datagram.size = datagram.header_size + body.size;
+    datagram.stable = datagram.solicited = false;
+    return datagram;
+}
+
+/// False if the link is full.
+bool Engine::send_batch() {
+    const std::span staged = std::span(staged_).first(std::exchange(staged_count_, 0));
+    const std::size_t taken = link_.send(std::span(batch_).first(staged.size()));
+    counters_.datagrams += taken;
+
+    // The clock is read afterwards, where it delays no message. Each packet gets a time of its
+    // own, so that times also give the order.
+    tick();
+    for (const auto& [flight, packet] : staged.first(taken)) {
+        if (packet != nullptr) {
+            now_ += Duration(1);
+            note_departure(*flight, *packet);
+        }
+    }
+    for (const auto& [flight, packet] : staged.subspan(taken)) {
+        if (packet != nullptr) {
+            flight->window.mark_lost(*packet);
+        }
+        flight->owes_report = flight->endpoint.phase == Phase::connected &&
+                              (packet == nullptr || flight->owes_report);
+        make_ready(*flight);
+    }
+    return taken == staged.size();
+}
+
+void Engine::note_departure(Flight& flight, Outbound& packet) {
+    packet.sent_at = now_;
+    ++flight.endpoint.peer->packets;
+    if (packet.transmissions != 0) [[unlikely]] {
+        note_resend(flight, packet);
+    }
+    // It saturates in a way that keeps alternating.
+    packet.transmissions =
+        packet.transmissions == UINT8_MAX ? UINT8_MAX - 1 : packet.transmissions + 1;
+    if (!flight.backing_off) {
+        restart_timer(flight);
+    }
+}
+
+}  // namespace ucshim::protocol
