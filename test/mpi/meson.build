@@ -8,3 +8,57 @@ foreach mpi, package : {'mpich': 'mpich', 'openmpi': 'ompi-c'}
     dependencies: [dependency(package, include_type: 'system'), dependency('threads')],
     override_options: ['optimization=1'])}
 endforeach
+
+ours = ['--library', libucshim]
+lossy = ['--mtu', '1500', '--loss', '2']
+small = ['--max-size', '300000']
+
+# Each case is the runner's options and the program's.
+mpi_cases = {
+  'udp, 2 ranks': [[], []],
+  'udp, 8 ranks': [['--ranks', '8'], []],
+  'udp, threads': [[], ['threads']],
+  'udp, loss, 2 ranks': [lossy, []],
+  'udp, loss, 8 ranks': [lossy + ['--ranks', '8'], []],
+  'udp, loss of single datagrams': [lossy + ['--no-offload'], []],
+  'udp, small socket buffer': [['--env', 'UCSHIM_UDP_SOCKET_BUFFER=208k', '--ranks', '4'], small],
+  'udp, two hosts': [['--hosts', '2', '--mtu', '9000', '--ranks', '4'], small],
+  'udp, IPv6': [['--hosts', '2', '--ipv6'], small],
+  'udp, chosen over tcp': [['--tls', 'udp,tcp,self'], small],
+}
+foreach ranks : ['2', '8']
+  on_host = ['--transport', 'host', '--ranks', ranks]
+  mpi_cases += {
+    # Stock MPICH can hang in MPI_Finalize over tcp.
+    f'tcp, @ranks@ ranks': [on_host + ['--tls', 'tcp,self', '--done-at', 'checked: passed'], []],
+    f'shared memory, @ranks@ ranks': [on_host + ['--tls', 'sm,self'], []],
+  }
+endforeach
+
+jobs = {
+  'ucx_info lists udp': ['--single', '--tls', 'udp', '--expect', 'Transport: udp\s+# +Device: lo',
+                         '--', 'ucx_info', '-d'],
+}
+foreach mpi, program : checked
+  foreach name, case : mpi_cases
+    jobs += {f'@mpi@, @name@': ['--mpi', mpi, '--expect', 'checked: passed', case[0],
+                                '--', program, case[1]]}
+  endforeach
+endforeach
+
+uct = ['-x', 'udp', '-d', 'lo']
+foreach name, arguments : {
+  'am_lat': uct + ['-D', 'short'],
+  'am_bw': uct + ['-D', 'bcopy', '-s', '1024'],
+  'tag_lat': [],
+  'tag_bw': ['-s', '100000'],
+  'stream_lat': ['-E', 'sleep'],
+}
+  jobs += {f'ucx_perftest @name@': ['--pair', '--tls', 'udp', '--expect', 'Final:', '--',
+                                    'ucx_perftest', '-t', name, '-n', '200', '-w', '10', arguments]}
+endforeach
+
+foreach name, arguments : jobs
+  test(name, run_job, args: ours + arguments, depends: udp_module, suite: 'mpi', timeout: 300,
+       is_parallel: false)
+endforeach
