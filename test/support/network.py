@@ -46,7 +46,8 @@ class Host:
         self.pid = holder.pid
         # Command prefixes: for use from another host, and from outside.
         self.switch = ["nsenter", f"--target={self.pid}", "--net", "--mount", "--wd"]
-        self.enter = self.switch if is_root else [*self.switch, "--user", "--preserve-credentials"]
+        as_owner = [] if is_root else ["--user", "--preserve-credentials"]
+        self.enter: list[str] = [*self.switch, *as_owner]
         self.run("ip link set lo up")
 
     def run(self, command: str) -> str:

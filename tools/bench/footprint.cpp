@@ -1,0 +1,140 @@
+// Measures the private resident memory, in bytes, of a quiet UCT interface and of a connected,
+// idle endpoint.
+#include <uct/api/uct.h>
+
+#include <fstream>
+
+#include "sample.hpp"
+
+namespace {
+
+void check(ucs_status_t status, const char* what) {
+    if (status != UCS_OK) {
+        std::fprintf(stderr, "footprint: cannot %s: %s\n", what, ucs_status_string(status));
+        std::exit(1);
+    }
+}
+
+double resident_bytes() {
+    std::ifstream status("/proc/self/status");
+    std::string word;
+    while (status >> word && word != "RssAnon:") {
+    }
+    double kib = 0;
+    status >> kib;
+    return kib * 1024;
+}
+
+bool offers(uct_md_h domain, std::string_view transport) {
+    uct_tl_resource_desc_t* list = nullptr;
+    unsigned count = 0;
+    check(uct_md_query_tl_resources(domain, &list, &count), "list transports");
+    bool found = false;
+    for (const uct_tl_resource_desc_t& resource : std::span(list, count)) {
+        found = found || resource.tl_name == transport;
+    }
+    uct_release_tl_resource_list(list);
+    return found;
+}
+
+uct_md_h open_domain(std::string_view transport) {
+    uct_component_h* components = nullptr;
+    unsigned count = 0;
+    check(uct_query_components(&components, &count), "list components");
+    for (uct_component_h component : std::span(components, count)) {
+        uct_component_attr_t attr{.field_mask = UCT_COMPONENT_ATTR_FIELD_MD_RESOURCE_COUNT};
+        check(uct_component_query(component, &attr), "count domains");
+        std::vector<uct_md_resource_desc_t> names(attr.md_resource_count);
+        attr.field_mask = UCT_COMPONENT_ATTR_FIELD_MD_RESOURCES;
+        attr.md_resources = names.data();
+        check(uct_component_query(component, &attr), "list domains");
+        for (const uct_md_resource_desc_t& name : names) {
+            uct_md_config_t* config = nullptr;
+            check(uct_md_config_read(component, nullptr, nullptr, &config), "read settings");
+            uct_md_h domain = nullptr;
+            check(uct_md_open(component, name.md_name, config, &domain), "open a domain");
+            uct_config_release(config);
+            if (offers(domain, transport)) {
+                uct_release_component_list(components);
+                return domain;
+            }
+            uct_md_close(domain);
+        }
+    }
+    check(UCS_ERR_NO_DEVICE, "find the transport");
+    return nullptr;
+}
+
+uct_iface_h open_interface(uct_md_h domain, uct_worker_h worker, char* transport, char* device) {
+    uct_iface_config_t* config = nullptr;
+    check(uct_md_iface_config_read(domain, transport, nullptr, nullptr, &config), "read settings");
+    const uct_iface_params_t params{
+        .field_mask = UCT_IFACE_PARAM_FIELD_OPEN_MODE | UCT_IFACE_PARAM_FIELD_DEVICE,
+        .open_mode = UCT_IFACE_OPEN_MODE_DEVICE,
+        .mode = {.device = {.tl_name = transport, .dev_name = device}}};
+    uct_iface_h interface = nullptr;
+    check(uct_iface_open(domain, worker, &params, config, &interface), "open the interface");
+    uct_config_release(config);
+    uct_iface_progress_enable(interface, UCT_PROGRESS_SEND | UCT_PROGRESS_RECV);
+    return interface;
+}
+
+/// Creates the endpoints, and connects each to its neighbour in the list.
+void connect_pairs(uct_iface_h interface, std::span<uct_ep_h> endpoints) {
+    uct_iface_attr_t attr;
+    check(uct_iface_query(interface, &attr), "query the interface");
+    std::vector<char> device_bytes(attr.device_addr_len);
+    std::vector<char> endpoint_bytes(attr.ep_addr_len);
+    auto* device = reinterpret_cast<uct_device_addr_t*>(device_bytes.data());
+    auto* peer = reinterpret_cast<uct_ep_addr_t*>(endpoint_bytes.data());
+    check(uct_iface_get_device_address(interface, device), "get the device's address");
+
+    const uct_ep_params_t params{.field_mask = UCT_EP_PARAM_FIELD_IFACE, .iface = interface};
+    for (uct_ep_h& endpoint : endpoints) {
+        check(uct_ep_create(&params, &endpoint), "create an endpoint");
+    }
+    for (std::size_t index = 0; index < endpoints.size(); ++index) {
+        check(uct_ep_get_address(endpoints[index ^ 1], peer), "get an endpoint's address");
+        check(uct_ep_connect_to_ep(endpoints[index], device, peer), "connect");
+    }
+}
+
+void settle(uct_worker_h worker) {
+    for (const double end = bench::now() + 0.1; bench::now() < end;) {
+        uct_worker_progress(worker);
+    }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    if (argc != 3) {
+        std::fputs("usage: footprint TRANSPORT DEVICE\n", stderr);
+        return 2;
+    }
+    ucs_async_context_t* async = nullptr;
+    check(ucs_async_context_create(UCS_ASYNC_MODE_THREAD_SPINLOCK, &async), "create a context");
+    uct_worker_h worker = nullptr;
+    check(uct_worker_create(async, UCS_THREAD_MODE_SINGLE, &worker), "create a worker");
+    uct_md_h domain = open_domain(argv[1]);
+    std::vector<uct_ep_h> endpoints(50'000);
+
+    const double at_start = resident_bytes();
+    uct_iface_h interface = open_interface(domain, worker, argv[1], argv[2]);
+    settle(worker);
+    const double with_interface = resident_bytes();
+    connect_pairs(interface, endpoints);
+    settle(worker);
+    const double with_endpoints = resident_bytes();
+
+    std::printf("result interface %.0f\nresult endpoint %.1f\n", with_interface - at_start,
+                (with_endpoints - with_interface) / static_cast<double>(endpoints.size()));
+    bench::report_done();
+    for (uct_ep_h endpoint : endpoints) {
+        uct_ep_destroy(endpoint);
+    }
+    uct_iface_close(interface);
+    uct_md_close(domain);
+    uct_worker_destroy(worker);
+    ucs_async_context_destroy(async);
+}

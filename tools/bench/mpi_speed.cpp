@@ -1,0 +1,161 @@
+// Measures an MPI. The kinds of work:
+//   latency    a ping-pong between ranks 0 and 1
+//   rate       windows of 64 non-blocking sends from rank 0 to 1, each answered by an empty message
+//   blocking   the same with blocking sends and receives
+//   both       windows in both directions at once; messages of both count
+//   allreduce, alltoall   among all ranks
+#include <mpi.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "sample.hpp"
+
+namespace {
+
+class Traffic {
+public:
+    explicit Traffic(std::size_t size) : size_(static_cast<int>(size)) {
+        // Very large messages get a shorter window, so that one still fits in a sample.
+        constexpr std::size_t most_window_bytes = 64 << 20;
+        window_ = static_cast<int>(
+            std::clamp<std::size_t>(most_window_bytes / std::max(size, 1UL), 1, max_window));
+        int ranks = 0;
+        MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+        MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
+        out_.assign(size * ranks + 1, 1);
+        in_.assign(out_.size(), 0);
+    }
+
+    // Each does one step and returns how many operations that was.
+
+    int latency() {
+        if (rank_ == 0) {
+            send(size_);
+            receive(size_);
+        } else if (rank_ == 1) {
+            receive(size_);
+            send(size_);
+        }
+        return 1;
+    }
+
+    int rate() {
+        exchange_window(rank_ == 0, rank_ == 1);
+        return acknowledge();
+    }
+
+    int blocking() {
+        for (int index = 0; index < window_ && rank_ < 2; ++index) {
+            rank_ == 0 ? send(size_) : receive(size_);
+        }
+        return acknowledge();
+    }
+
+    int both() {
+        exchange_window(rank_ < 2, rank_ < 2);
+        return 2 * window_;
+    }
+
+    int allreduce() {
+        MPI_Allreduce(out_.data(), in_.data(), size_ / 4, MPI_INT32_T, MPI_SUM, MPI_COMM_WORLD);
+        return 1;
+    }
+
+    int alltoall() {
+        MPI_Alltoall(out_.data(), size_, MPI_BYTE, in_.data(), size_, MPI_BYTE, MPI_COMM_WORLD);
+        return 1;
+    }
+
+private:
+    static constexpr int max_window = 64;
+
+    int peer() const { return 1 - rank_; }
+    void send(int size) { MPI_Send(out_.data(), size, MPI_BYTE, peer(), 0, MPI_COMM_WORLD); }
+    void receive(int size) {
+        MPI_Recv(in_.data(), size, MPI_BYTE, peer(), 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+
+    /// As in the OSU benchmarks, a window's messages share one buffer.
+    void exchange_window(bool sends, bool receives) {
+        int count = 0;
+        for (int index = 0; receives && index < window_; ++index) {
+            MPI_Irecv(in_.data(), size_, MPI_BYTE, peer(), 0, MPI_COMM_WORLD, &requests_[count++]);
+        }
+        for (int index = 0; sends && index < window_; ++index) {
+            MPI_Isend(out_.data(), size_, MPI_BYTE, peer(), 0, MPI_COMM_WORLD, &requests_[count++]);
+        }
+        MPI_Waitall(count, requests_.data(), statuses_.data());
+    }
+
+    int acknowledge() {
+        if (rank_ < 2) {
+            rank_ == 0 ? receive(0) : send(0);
+        }
+        return window_;
+    }
+
+    int size_;
+    int window_;
+    int rank_ = 0;
+    std::vector<char> out_;
+    std::vector<char> in_;
+    std::array<MPI_Request, 2 * max_window> requests_{};
+    std::array<MPI_Status, 2 * max_window> statuses_{};
+};
+
+using Step = int (Traffic::*)();
+
+Step find_step(const std::string& kind) {
+    const std::map<std::string, Step> steps{
+        {"latency", &Traffic::latency},     {"rate", &Traffic::rate},
+        {"blocking", &Traffic::blocking},   {"both", &Traffic::both},
+        {"allreduce", &Traffic::allreduce}, {"alltoall", &Traffic::alltoall}};
+    if (!steps.contains(kind)) {
+        bench::refuse(kind);
+    }
+    return steps.at(kind);
+}
+
+/// Steps in growing batches until rank 0's time is up, and returns operations a second.
+double sample(Traffic& traffic, Step step, double seconds) {
+    double elapsed = 0;
+    double operations = 0;
+    long steps = 0;
+    for (long batch = 1; batch > 0;) {
+        const double start = bench::now();
+        for (long index = 0; index < batch; ++index) {
+            operations += (traffic.*step)();
+        }
+        elapsed += bench::now() - start;
+        steps += batch;
+        batch =
+            static_cast<long>(static_cast<double>(steps) * std::min(seconds / elapsed - 1, 1.0));
+        MPI_Bcast(&batch, 1, MPI_LONG, 0, MPI_COMM_WORLD);
+    }
+    return operations / elapsed;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    const bench::Plan plan(argc, argv);
+    MPI_Init(nullptr, nullptr);
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    for (const bench::Work& work : plan.works) {
+        Traffic traffic(work.size);
+        const Step step = find_step(work.kind);
+        MPI_Barrier(MPI_COMM_WORLD);
+        sample(traffic, step, plan.warm_up_seconds());
+        const double per_second = sample(traffic, step, plan.seconds);
+        if (rank == 0) {
+            bench::report(work, per_second);
+        }
+    }
+    if (rank == 0) {
+        bench::report_done();
+    }
+    MPI_Finalize();
+}

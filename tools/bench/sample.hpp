@@ -1,0 +1,72 @@
+#pragma once
+
+#include <charconv>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// The command line and the output that the speed programs share:
+///
+///     PROGRAM SECONDS KIND:BYTES...
+///
+/// measures each work for that long, prints `result KIND:BYTES FIGURE` for each, and then `done`.
+namespace bench {
+
+struct Work {
+    std::string kind;
+    std::size_t size;
+};
+
+[[noreturn]] inline void refuse(std::string_view argument) {
+    std::fprintf(stderr, "bad argument '%s'; expected SECONDS KIND:BYTES...\n",
+                 std::string(argument).c_str());
+    std::exit(2);
+}
+
+template <class Number>
+Number parse_number(std::string_view text) {
+    Number number{};
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    if (error != std::errc() || end != text.end()) {
+        refuse(text);
+    }
+    return number;
+}
+
+struct Plan {
+    Plan(int argc, char** argv) : seconds(parse_number<double>(argc > 1 ? argv[1] : "")) {
+        for (const std::string_view text : std::span(argv + 2, argv + argc)) {
+            const std::size_t colon = text.find(':');
+            works.push_back({std::string(text.substr(0, colon)),
+                             parse_number<std::size_t>(text.substr(colon + 1))});
+        }
+    }
+
+    /// Long enough to connect, grow pools and open congestion windows.
+    double warm_up_seconds() const { return seconds / 4; }
+
+    double seconds;
+    std::vector<Work> works;
+};
+
+inline double now() {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch())
+        .count();
+}
+
+/// Latency is given as half a round trip in microseconds; all else in operations a second.
+inline void report(const Work& work, double per_second) {
+    std::printf("result %s:%zu %.6g\n", work.kind.c_str(), work.size,
+                work.kind == "latency" ? 1e6 / per_second / 2 : per_second);
+}
+
+inline void report_done() {
+    std::puts("done");
+    std::fflush(stdout);
+}
+
+}  // namespace bench
