@@ -133,6 +133,8 @@ std::vector<Gid> Options::gid_table(unsigned device) const {
     for (const std::string& entry : split(gids.empty() ? standard : gids)) {
         table.push_back(parse_entry(entry));
     }
+    // A port's table keeps its length as addresses come and go.
+    table.resize(std::max<std::size_t>(table.size(), 16));
     return table;
 }
 

@@ -1,0 +1,272 @@
+// Datagrams through the send and receive queues, on sound cards and faulty ones.
+
+#include <sys/resource.h>
+
+#include "wire/verbs/verbs_wire.hpp"
+#include "wire/verbs_fixture.hpp"
+
+namespace ucshim::wire::verbs::test {
+namespace {
+
+using protocol::Datagram;
+
+/// Bytes that the card may read by reference.
+struct Registered {
+    Registered(Node& node, std::string bytes)
+        : text(std::move(bytes)),
+          registration(value_or_fail(
+              node.domain->register_memory(std::as_writable_bytes(std::span(text))))) {}
+
+    Datagram datagram(protocol::Path& path) const {
+        Datagram stable = datagram_of(path, text);
+        stable.stable = true;
+        stable.slices[0].key = registration->key();
+        return stable;
+    }
+
+    std::string text;
+    std::unique_ptr<Registration> registration;
+};
+
+void require_every_size_arrives(Node& from, const Node& to) {
+    protocol::Path& path = from.path_to(to);
+    for (std::size_t size = 1; size <= path.max_datagram; size += size < 300 ? 1 : 73) {
+        const Registered lent(from, pattern(size, size));
+        from.send(path, lent.text);
+        from.send(lent.datagram(path));
+        from.wire->drain();
+        REQUIRE(to.receive() == Texts(2, lent.text));
+    }
+    REQUIRE(from.counters().errors + from.wire->drops() + to.wire->drops() == 0);
+}
+
+auto locked_memory_limit(rlim_t bytes) {
+    rlimit before{};
+    getrlimit(RLIMIT_MEMLOCK, &before);
+    const rlimit lowered{bytes, before.rlim_max};
+    REQUIRE(setrlimit(RLIMIT_MEMLOCK, &lowered) == 0);
+    return std::shared_ptr<void>(nullptr, [before](void*) { setrlimit(RLIMIT_MEMLOCK, &before); });
+}
+
+TEST_CASE("every size arrives on InfiniBand and RoCE, with its sender and headroom") {
+    const Environment device{{"TEST_DEVICE_ROCE", GENERATE("n", "y")}};
+    Node a;
+    Node b;
+    require_every_size_arrives(a, b);
+
+    a.send(a.path_to(b), pattern(4096));
+    protocol::Arrival arrival;
+    REQUIRE(b.wire->receive({&arrival, 1}) == 1);
+    CHECK(arrival.segment_size == 4096);
+    CHECK(arrival.sender == a.wire->address().queue);
+    CHECK(arrival.sender == b.path_to(a).sender);
+    CHECK(arrival.bytes.data() >= arrival.buffer->data() + headroom);
+}
+
+TEST_CASE("a small card scales the wire down") {
+    const Environment device{{"TEST_DEVICE_MAX_INLINE", GENERATE("0", "20")},
+                             {"TEST_DEVICE_MAX_SGE", "1"},
+                             {"TEST_DEVICE_MAX_WR", GENERATE("256", "4")},
+                             {"TEST_DEVICE_MTU", "1024"}};
+    Node a;
+    const Node b;
+    CHECK(a.wire->traits().max_datagram == 1024);
+    require_every_size_arrives(a, b);
+    CHECK(b.posted() <= 256);
+}
+
+TEST_CASE("a burst takes one doorbell, few completions and no registration") {
+    Node a;
+    const Node b;
+    std::vector<Datagram> burst(32, datagram_of(a.path_to(b), "a short message"));
+    burst[5].solicited = true;
+    const std::size_t registrations = test_device::resources().registrations_made;
+    const std::uint64_t first_posts = b.counters().receive_doorbells;
+    for (int round = 0; round < 20; ++round) {
+        REQUIRE(a.wire->send(burst) == 32);
+        REQUIRE(b.receive().size() == 32);
+    }
+    CHECK(a.counters().doorbells == 20);
+    CHECK(a.counters().inline_sends == 640);
+    CHECK(a.counters().signaled_sends == 10);
+    CHECK(a.counters().solicited_sends == 20);
+    CHECK(b.counters().receive_doorbells - first_posts == 640 / 16);
+    CHECK(test_device::resources().registrations_made == registrations);
+}
+
+TEST_CASE("stable slices are read in place, until drain returns") {
+    const Environment device{{"TEST_DEVICE_LATE_READ", "y"}};
+    Node a;
+    const Node b;
+    Registered lent(a, pattern(2000));
+    a.send(lent.datagram(a.path_to(b)));
+    lent.text.back() = '!';
+    const std::string when_read = lent.text;
+    a.wire->drain();
+    lent.text.back() = '?';
+    CHECK(b.receive() == Texts{when_read});
+    CHECK(a.receive().empty());
+    CHECK(a.wire->drops() == 0);
+}
+
+TEST_CASE("a card that reads late still gives each peer only its own bytes") {
+    const Environment device{{"TEST_DEVICE_LATE_READ", "y"},
+                             {"TEST_DEVICE_MAX_INLINE", "0"},
+                             {"TEST_DEVICE_ROCE", "y"},
+                             {"UCX_UD_TX_QUEUE_LEN", "16"}};
+    Node a;
+    const std::array<Node, 3> peers;
+    std::array<Texts, 3> expected;
+    std::string reused;
+    for (unsigned index = 0; index < 90; ++index) {
+        reused = expected[index % 3].emplace_back(pattern(8 + index * 40, index));
+        a.send(a.path_to(peers[index % 3]), reused);
+        a.paths.clear();  // the address handle must outlive its path
+    }
+    a.wire.reset();  // closing sends what is queued
+    for (unsigned index = 0; index < 3; ++index) {
+        CHECK(peers[index].receive() == expected[index]);
+    }
+}
+
+TEST_CASE("sends can be retired by number, but only those that were posted") {
+    Node a;
+    const Node b;
+    protocol::Path& path = a.path_to(b);
+    SendQueue& queue = static_cast<VerbsWire&>(*a.wire).send_queue();
+    for (int index = 0; index < 5; ++index) {
+        a.send(path, "message");
+    }
+    queue.retire(3);
+    queue.retire(2);
+    queue.retire(6);
+    CHECK(queue.retired() == 3);
+    CHECK(queue.room() == 256 - 2);
+}
+
+TEST_CASE("an oversized datagram is dropped, and its neighbours are not") {
+    const Environment settings{{"UCX_IB_SEG_SIZE", "1k"}};
+    Node a;
+    const Node b;
+    protocol::Path& path = a.path_to(b);
+    const std::string large = pattern(1025);
+    const std::array burst{datagram_of(path, "before"), datagram_of(path, large),
+                           datagram_of(path, "after")};
+    CHECK(a.wire->send(burst) == 3);
+    CHECK(b.receive() == Texts{"before", "after"});
+    CHECK(a.wire->drops() == 1);
+}
+
+TEST_CASE("a peer with a larger SEG_SIZE does not stop the queue pair") {
+    Node a;
+    const Environment settings{{"UCX_IB_SEG_SIZE", "1k"}};
+    const Node b;
+    a.send(a.path_to(b), pattern(4096));
+    CHECK(b.receive() == Texts{pattern(4096)});
+}
+
+TEST_CASE("a failed completion costs datagrams, and traffic then goes on") {
+    const std::string fault = GENERATE("TEST_DEVICE_FAIL_SEND", "TEST_DEVICE_FAIL_RECV", "key");
+    CAPTURE(fault);
+    const Environment device{{fault, "2"}};
+    Node a;
+    const Node b;
+    protocol::Path& path = a.path_to(b);
+    const Registered lent(a, pattern(1000));
+    Datagram second = lent.datagram(path);
+    if (fault == "key") {
+        second.slices[0].key = MemoryKey{0xbad};
+    }
+    a.send(path, "first");
+    a.send(second);
+    a.send(path, "third");
+    CHECK(a.receive().empty());
+    CHECK(b.receive() == Texts{"first"});
+    CHECK(a.counters().errors + b.counters().errors == 1);
+    CHECK(a.wire->drops() + b.wire->drops() >= 1);
+
+    a.send(path, "again");
+    CHECK(b.receive() == Texts{"again"});
+    CHECK(b.posted() > 100);
+}
+
+TEST_CASE("the descriptor wakes for a datagram after arming, and arming clears it") {
+    Node a;
+    const Node b;
+    protocol::Path& path = a.path_to(b);
+    a.send(path, "unarmed");
+    CHECK_FALSE(b.has_event());
+    for (int round = 0; round < 3; ++round) {
+        b.wire->arm();
+        CHECK(b.receive().size() == 1);
+        CHECK_FALSE(b.has_event());
+        a.send(path, "armed");
+        CHECK(b.has_event());
+    }
+}
+
+TEST_CASE("a quiet wire is small, and its receives stay ahead of a stock sender's window") {
+    Node a;
+    const std::size_t locked_before = test_device::resources().locked_bytes;
+    Node b;
+    b.path_to(a);
+    CHECK(b.posted() == 128);
+    CHECK(test_device::resources().locked_bytes - locked_before < 5 << 19);
+
+    // The worst case: every datagram is acknowledged, and every window comes as one burst.
+    const Datagram datagram = datagram_of(a.path_to(b), "message");
+    for (std::size_t window = 2; window <= 4096; window *= 2) {
+        const std::vector<Datagram> burst(std::min<std::size_t>(window, 1024), datagram);
+        REQUIRE(a.wire->send(burst) == burst.size());
+        REQUIRE(b.receive().size() == burst.size());
+    }
+    CHECK(a.counters().overruns == 0);
+    CHECK(b.posted() <= 128 + 1025);
+}
+
+TEST_CASE("datagrams beyond the posted receives are lost") {
+    Node a;
+    const Node b;
+    REQUIRE(a.wire->send(std::vector(200, datagram_of(a.path_to(b), "message"))) == 200);
+    CHECK(b.receive().size() == 128);
+    CHECK(a.counters().overruns == 72);
+}
+
+TEST_CASE("the device loses and reorders about as much as it is told to") {
+    const Environment device{{"TEST_DEVICE_LOSS", "10"}, {"TEST_DEVICE_REORDER", "10"}};
+    Node a;
+    const Node b;
+    protocol::Path& path = a.path_to(b);
+    Texts arrived;
+    for (int index = 1000; index < 5000; ++index) {
+        a.send(path, std::to_string(index));
+        std::ranges::copy(b.receive(), std::back_inserter(arrived));
+    }
+    CHECK(arrived.size() == Approx(3600).margin(200));
+    CHECK_FALSE(std::ranges::is_sorted(arrived));
+}
+
+TEST_CASE("too little locked memory gives one error with the limit and the need") {
+    const Environment device{{"TEST_DEVICE_MEMLOCK", "y"}};
+    const auto limit = locked_memory_limit(64 << 10);
+    CHECK_THROWS_WITH(Node(), Contains("test0:1") && Contains("(ulimit -l) is limited to 64 KiB") &&
+                                  Contains("needs about 3072 KiB to start"));
+    CHECK(test_device::resources().locked_bytes == 0);
+}
+
+TEST_CASE("the stated need is enough, and the wire goes on when it cannot grow") {
+    Node a;
+    const Environment device{{"TEST_DEVICE_MEMLOCK", "y"}};
+    const auto limit = locked_memory_limit(test_device::resources().locked_bytes + (3072 << 10));
+    Node b;
+    b.path_to(a);
+    const std::vector burst(100, datagram_of(a.path_to(b), "message"));
+    for (int round = 0; round < 20; ++round) {
+        REQUIRE(a.wire->send(burst) == 100);
+        REQUIRE(b.receive().size() == 100);
+    }
+    CHECK(b.posted() < 512);
+}
+
+}  // namespace
+}  // namespace ucshim::wire::verbs::test
