@@ -41,6 +41,8 @@ struct Counters {
     std::uint64_t resends = 0;
     std::uint64_t probes = 0;
     std::uint64_t received = 0;
+    /// Packets that were taken in order.
+    std::uint64_t accepted = 0;
     /// Malformed, stale, misdirected, repeated or refused.
     std::uint64_t drops = 0;
 };
@@ -156,8 +158,6 @@ public:
 
     /// False if there is no need to wait.
     bool add_pending(Endpoint& endpoint, Arbiter::Element& request);
-    /// Takes a request off the endpoint's queue; null if there is none.
-    static Arbiter::Element* take_pending(Endpoint& endpoint);
 
     /// A request that is taken from its queue, and may send until `end_turn`.
     struct Turn {
@@ -168,8 +168,9 @@ public:
     /// Serves the endpoints that have room in turn, passing over those whose first request is
     /// not eligible.
     std::optional<Turn> begin_turn(Eligible eligible = nullptr);
-    /// An unfinished request goes back to the front of its queue.
-    void end_turn(const Turn& turn, bool finished);
+    /// An unfinished request goes back to the front of its queue. True if the endpoint has
+    /// run out of room.
+    bool end_turn(const Turn& turn, bool finished);
     bool has_turns() const { return !arbiter_.empty(); }
 
     /// Whether anything waits to be taken.

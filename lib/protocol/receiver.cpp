@@ -237,6 +237,7 @@ void Engine::consume(Endpoint& endpoint, Content content, Payload&& body) {
         break;
     }
     ++endpoint.received;
+    ++counters_.accepted;
 }
 
 void Engine::assemble(Endpoint& endpoint, Content content, Bytes fragment) {

@@ -141,21 +141,6 @@ bool Engine::add_pending(Endpoint& endpoint, Arbiter::Element& request) {
     return true;
 }
 
-Arbiter::Element* Engine::take_pending(Endpoint& endpoint) {
-    Arbiter::Element* first = nullptr;
-    Arbiter alone;
-    Arbiter::deschedule(endpoint.pending());
-    alone.schedule(endpoint.pending());
-    alone.dispatch(1, [&](Arbiter::Group&, Arbiter::Element& request) {
-        if (first != nullptr) {
-            return Arbiter::Result::deschedule_group;
-        }
-        first = &request;
-        return Arbiter::Result::remove_element;
-    });
-    return first;
-}
-
 std::optional<Engine::Turn> Engine::begin_turn(Eligible eligible) {
     std::optional<Turn> turn;
     arbiter_.dispatch(1, [&](Arbiter::Group& group, Arbiter::Element& request) {
@@ -176,15 +161,17 @@ std::optional<Engine::Turn> Engine::begin_turn(Eligible eligible) {
     return turn;
 }
 
-void Engine::end_turn(const Turn& turn, bool finished) {
+bool Engine::end_turn(const Turn& turn, bool finished) {
     serving_ = nullptr;
     Endpoint* endpoint = endpoints_.find(turn.endpoint);
-    if (endpoint != nullptr && endpoint->role == Role::owned) {
-        if (!finished) {
-            endpoint->pending().push_front(*turn.request);
-        }
-        offer_turn(*endpoint);
+    if (endpoint == nullptr || endpoint->role != Role::owned) {
+        return true;
     }
+    if (!finished) {
+        endpoint->pending().push_front(*turn.request);
+    }
+    offer_turn(*endpoint);
+    return !may_take_turn(*endpoint);
 }
 
 }  // namespace ucshim::protocol

@@ -1,0 +1,120 @@
+#include "transport/background.hpp"
+
+#include <pthread.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+#include <csignal>
+#include <mutex>
+
+namespace ucshim::transport {
+namespace {
+
+using namespace std::chrono_literals;
+using Pace = Background::Pace;
+
+// It takes two looks to see that the application has stopped polling.
+constexpr Duration brisk_period = 350us;
+constexpr Duration relaxed_period = 2ms;
+constexpr Duration lock_retry = 50us;
+// How long a pace outlasts its demand, to save the next demand its system call.
+constexpr Duration brisk_hangover = 10ms;
+constexpr Duration relaxed_hangover = 50ms;
+
+Time next_look(Pace pace, Time now) {
+    return pace == Pace::parked ? never
+                                : now + (pace == Pace::brisk ? brisk_period : relaxed_period);
+}
+
+/// A new thread inherits the mask, and so never takes the application's signals.
+class SignalsBlocked {
+public:
+    SignalsBlocked() {
+        sigset_t all;
+        sigfillset(&all);
+        pthread_sigmask(SIG_SETMASK, &all, &before_);
+    }
+    SignalsBlocked(const SignalsBlocked&) = delete;
+    SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+    ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+private:
+    sigset_t before_{};
+};
+
+/// From Linux 6.12, a thread with a short slice displaces a computing one as soon as it wakes.
+/// Earlier kernels ignore the request, and favour sleepers anyway.
+void ask_for_short_slices() {
+    struct {  // sched_setattr(2)
+        std::uint32_t size, policy;
+        std::uint64_t flags;
+        std::int32_t nice;
+        std::uint32_t priority;
+        std::uint64_t runtime, deadline, period;
+    } attributes{};
+    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) == 0 &&
+        attributes.policy == SCHED_OTHER) {
+        attributes.runtime = std::chrono::nanoseconds(100us).count();
+        syscall(SYS_sched_setattr, 0, &attributes, 0);
+    }
+}
+
+}  // namespace
+
+Background::Background(SpinLock& lock, int wire_descriptor, std::function<Time()> serve)
+    : lock_(lock), wire_descriptor_(wire_descriptor), serve_(std::move(serve)) {
+    const SignalsBlocked blocked;
+    thread_ = std::thread([this] { run(); });
+}
+
+Background::~Background() {
+    stopping_ = true;
+    bell_.ring();
+    thread_.join();
+}
+
+void Background::raise(Pace pace) {
+    demanded_.store(pace, std::memory_order_relaxed);
+    if (pace_.load(std::memory_order_relaxed) < pace) {
+        pace_.store(pace, std::memory_order_relaxed);
+        bell_.ring();
+    }
+}
+
+Pace Background::pace_due(Time now) {
+    const Pace demanded = demanded_.exchange(Pace::parked, std::memory_order_relaxed);
+    if (demanded >= Pace::relaxed) {
+        relaxed_until_ = now + relaxed_hangover;
+    }
+    if (demanded == Pace::brisk) {
+        brisk_until_ = now + brisk_hangover;
+    }
+    return now < brisk_until_ ? Pace::brisk : now < relaxed_until_ ? Pace::relaxed : Pace::parked;
+}
+
+void Background::run() {
+    pthread_setname_np(pthread_self(), "ucshim");
+    ask_for_short_slices();
+    while (!stopping_) {
+        const Time now = Clock::now();
+        const bool polled = polled_.exchange(false, std::memory_order_relaxed);
+        const Pace due = pace_due(now);
+        Time wake_at = next_look(due, now);
+        int wire = no_descriptor;
+
+        if (!polled || due == Pace::parked || due != pace_.load(std::memory_order_relaxed)) {
+            if (const std::unique_lock held(lock_, std::try_to_lock); held) {
+                pace_.store(pace_due(now), std::memory_order_relaxed);
+                wake_at = std::min(next_look(pace_, now), serve_());
+                wire = wire_descriptor_;
+            } else {
+                wake_at = now + lock_retry;
+            }
+        }
+        if (sleep_until(wake_at, bell_.descriptor(), wire)) {
+            bell_.silence();
+        }
+    }
+}
+
+}  // namespace ucshim::transport

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <thread>
+
+#include "base/spin_lock.hpp"
+#include "transport/bell.hpp"
+
+namespace ucshim::transport {
+
+/// The thread that acknowledges, resends and ends bursts while the application computes.
+///
+/// Waking a thread costs a system call, and one that waits on the wire slows every packet. So
+/// while the interface is in use this one just looks in at a steady pace, and steps in only if the
+/// application has not polled since its last look. When use ends, it sleeps until something comes.
+class Background {
+public:
+    enum class Pace : std::uint8_t {
+        parked,
+        relaxed,  ///< Packets are under way.
+        brisk,    ///< Messages are being held, and must leave within a millisecond.
+    };
+
+    /// `serve` is called with `lock` held. It arms the wire, and says when to call it again.
+    Background(SpinLock& lock, int wire_descriptor, std::function<Time()> serve);
+    Background(const Background&) = delete;
+    Background& operator=(const Background&) = delete;
+    ~Background();
+
+    void note_poll() { polled_.store(true, std::memory_order_relaxed); }
+
+    /// With the lock held.
+    void demand(Pace pace) {
+        if (demanded_.load(std::memory_order_relaxed) < pace) [[unlikely]] {
+            raise(pace);
+        }
+    }
+
+private:
+    void raise(Pace pace);
+    void run();
+    Pace pace_due(Time now);
+
+    SpinLock& lock_;
+    const int wire_descriptor_;
+    const std::function<Time()> serve_;
+    const Bell bell_;
+    std::atomic<bool> polled_ = false;
+    std::atomic<bool> stopping_ = false;
+    /// The highest pace asked for since the last look.
+    std::atomic<Pace> demanded_ = Pace::parked;
+    /// Changes only under the lock.
+    std::atomic<Pace> pace_ = Pace::parked;
+    Time relaxed_until_;
+    Time brisk_until_;
+    std::thread thread_;
+};
+
+}  // namespace ucshim::transport

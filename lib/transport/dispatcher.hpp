@@ -1,0 +1,84 @@
+#pragma once
+
+#include <pthread.h>
+#include <uct/api/uct.h>
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "base/spin_lock.hpp"
+#include "protocol/engine.hpp"
+
+namespace ucshim::transport {
+
+/// Makes every call up to the user: handlers, completions, pending requests and errors.
+///
+/// Its functions are entered with the lock held, and release it around each call. One thread
+/// dispatches at a time, which keeps messages in order; any other just goes on its way.
+class Dispatcher {
+public:
+    Dispatcher(protocol::Engine& engine, SpinLock& lock, const uct_iface_params_t& params);
+
+    /// What must be free before a message for the user to retain it.
+    static std::size_t headroom_for(const uct_iface_params_t& params);
+
+    void set_handler(std::uint8_t id, uct_am_callback_t callback, void* argument, unsigned flags);
+    void set_tracer(uct_am_tracer_t tracer, void* argument) { tracer_ = {tracer, argument}; }
+
+    /// Each returns the number of calls made.
+    unsigned dispatch_all();
+    /// Only what the user has allowed to run outside progress.
+    unsigned dispatch_async();
+    /// These two are parts of `dispatch_all`.
+    unsigned dispatch_messages();
+    unsigned dispatch_completions(protocol::EndpointId of = protocol::EndpointId::none);
+
+    bool has_async_work() const {
+        return engine_.inbox().has_urgent() || (async_requests_ != 0 && engine_.has_turns());
+    }
+    void count_async_request(int change) { async_requests_ += change; }
+
+    /// If this thread is inside one of our calls, ends the dispatch when that returns.
+    bool interrupt();
+    /// Whether it was interrupted and the call has returned.
+    bool is_finished() const { return !dispatching_thread_ && interrupted_; }
+
+    /// Takes back a message that a handler retained. Takes the lock itself.
+    static void release_descriptor(uct_recv_desc_t* self, void* descriptor);
+
+private:
+    template <class Callback>
+    struct Bound {
+        Callback callback = nullptr;
+        void* argument = nullptr;
+    };
+
+    template <class Body>
+    unsigned exclusively(Body&& body);
+    unsigned take_and_deliver(void (protocol::Inbox::*take)(std::vector<protocol::Delivery>&));
+    ucs_status_t call_handler(std::uint8_t id, MutableBytes message, unsigned flags);
+    bool deliver_message(std::uint8_t id, protocol::Payload& payload, bool may_lend);
+    void deliver_record(const protocol::Record& record);
+    bool is_aligned(MutableBytes message) const;
+    protocol::Payload aligned_copy(MutableBytes message) const;
+    unsigned serve_requests(protocol::Engine::Eligible eligible);
+    unsigned report_failures();
+
+    protocol::Engine& engine_;
+    SpinLock& lock_;
+    std::array<Bound<uct_am_callback_t>, protocol::handler_count> handlers_;
+    Bound<uct_am_tracer_t> tracer_;
+    Bound<uct_error_handler_t> error_handler_;
+    const std::size_t user_headroom_;
+    std::size_t alignment_ = 1;
+    std::size_t alignment_offset_ = 0;
+
+    std::optional<pthread_t> dispatching_thread_;
+    bool interrupted_ = false;
+    std::vector<protocol::Delivery> deliveries_;
+    std::ptrdiff_t retained_ = 0;
+    std::ptrdiff_t async_requests_ = 0;
+};
+
+}  // namespace ucshim::transport

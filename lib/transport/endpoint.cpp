@@ -1,0 +1,234 @@
+#include "transport/endpoint.hpp"
+
+#include <boost/container/small_vector.hpp>
+
+#include "base/log.hpp"
+#include "transport/interface.hpp"
+#include "transport/pending.hpp"
+
+namespace ucshim::transport {
+namespace {
+
+using Parts = boost::container::small_vector<Bytes, 8>;
+
+Bytes bytes_of_iov(const uct_iov_t& piece) {
+    return bytes_at(piece.buffer, piece.length * piece.count);
+}
+
+/// Returns their total size.
+std::size_t add_parts(Parts& parts, std::span<const uct_iov_t> pieces) {
+    std::size_t size = 0;
+    for (const uct_iov_t& piece : pieces) {
+        size += parts.emplace_back(bytes_of_iov(piece)).size();
+    }
+    return size;
+}
+
+[[noreturn, gnu::cold]] void refuse(const Interface& interface, const char* operation,
+                                    std::uint8_t id, std::size_t size, std::size_t limit) {
+    if (size > limit) {
+        fail(UCS_ERR_INVALID_PARAM, "{}: {} bytes are more than {}'s limit of {}", operation, size,
+             interface.name(), limit);
+    }
+    fail(UCS_ERR_INVALID_PARAM, "{}: handler id {} is past the last, {}", operation, id,
+         protocol::handler_count - 1);
+}
+
+}  // namespace
+
+Endpoint* Endpoint::from(uct_ep_h handle) {
+    return Interface::from(handle->iface) != nullptr ? static_cast<Endpoint*>(handle) : nullptr;
+}
+
+Interface& Endpoint::interface() const {
+    return *static_cast<Interface*>(iface);
+}
+
+Endpoint& Endpoint::create(const uct_ep_params_t& params) {
+    const auto has = [&](std::uint64_t field) { return (params.field_mask & field) != 0; };
+    auto& interface = *static_cast<Interface*>(params.iface);
+    const unsigned path_index = has(UCT_EP_PARAM_FIELD_PATH_INDEX) ? params.path_index : 0;
+    if (has(UCT_EP_PARAM_FIELD_SOCKADDR)) {
+        fail(UCS_ERR_UNSUPPORTED, "{} does not connect to socket addresses", interface.name());
+    }
+
+    const Interface::Access engine(interface);
+    Endpoint& endpoint = interface.endpoint_pool().make();
+    try {
+        if (has(UCT_EP_PARAM_FIELD_DEV_ADDR) && has(UCT_EP_PARAM_FIELD_IFACE_ADDR)) {
+            const auto remote = interface.addresses().read(params.dev_addr, params.iface_addr);
+            endpoint.connection_ =
+                &engine->connect(remote.address, remote.credentials.token, path_index);
+        } else {
+            endpoint.connection_ = &engine->create(path_index);
+        }
+    } catch (const std::exception&) {
+        interface.endpoint_pool().destroy(endpoint);
+        throw;
+    }
+    endpoint.iface = &interface;
+    endpoint.connection_->owner = static_cast<uct_ep_h>(&endpoint);
+    return endpoint;
+}
+
+void Endpoint::destroy() {
+    pending_purge(nullptr, nullptr);
+    Interface& owner = interface();
+    const Interface::Access engine(owner);
+    const protocol::EndpointId id = connection_->id;
+    engine->close(*connection_);
+    owner.endpoint_pool().destroy(*this);
+    // Not later, because the user may then have freed what they refer to.
+    owner.dispatcher().dispatch_completions(id);
+}
+
+void Endpoint::get_address(uct_ep_addr_t* address) const {
+    const Interface::Access engine(interface());
+    interface().addresses().write(address, engine->credentials(*connection_));
+}
+
+void Endpoint::connect(const uct_device_addr_t* device, const uct_ep_addr_t* address) {
+    const auto remote = interface().addresses().read(device, address);
+    Interface::Access(interface())->pair(*connection_, remote.address, remote.credentials);
+}
+
+bool Endpoint::is_connected_to(const uct_device_addr_t* device,
+                               const uct_iface_addr_t* interface_address,
+                               const uct_ep_addr_t* endpoint_address) const {
+    const AddressCodec& addresses = interface().addresses();
+    if (device == nullptr || (interface_address == nullptr && endpoint_address == nullptr)) {
+        return false;
+    }
+    const auto remote = endpoint_address != nullptr ? addresses.read(device, endpoint_address)
+                                                    : addresses.read(device, interface_address);
+    const Interface::Access engine(interface());
+    const protocol::Endpoint& own = *connection_;
+    return own.peer != nullptr && !own.has_failed() &&
+           interface().wire().identify(remote.address, own.path_index) == own.peer->key &&
+           (endpoint_address != nullptr ? remote.credentials == own.remote
+                                        : remote.credentials.token == own.remote.token);
+}
+
+void Endpoint::check_message(const char* operation, std::uint8_t id, std::size_t size,
+                             std::size_t limit) const {
+    if (size > limit || id >= protocol::handler_count) [[unlikely]] {
+        refuse(interface(), operation, id, size, limit);
+    }
+}
+
+ucs_status_t Endpoint::send_copy(std::uint8_t id, std::span<const Bytes> parts, std::size_t size) {
+    const Interface::Access engine(interface());
+    const ucs_status_t status = engine->admit(*connection_);
+    if (status == UCS_OK) [[likely]] {
+        engine->send(*connection_, id, parts, size);
+    }
+    return status;
+}
+
+ucs_status_t Endpoint::am_short(std::uint8_t id, std::uint64_t header, Bytes payload) {
+    const std::size_t size = sizeof header + payload.size();
+    check_message("am_short", id, size, interface().max_short());
+    return send_copy(id, std::array{bytes_of(header), payload}, size);
+}
+
+ucs_status_t Endpoint::am_short_iov(std::uint8_t id, std::span<const uct_iov_t> pieces) {
+    Parts parts;
+    const std::size_t size = add_parts(parts, pieces);
+    check_message("am_short_iov", id, size, interface().max_short());
+    return send_copy(id, {parts.data(), parts.size()}, size);
+}
+
+ssize_t Endpoint::am_bcopy(std::uint8_t id, uct_pack_callback_t pack, void* argument) {
+    check_message("am_bcopy", id, 0, 0);
+    const Interface::Access engine(interface());
+    if (const ucs_status_t status = engine->admit(*connection_); status != UCS_OK) {
+        return status;
+    }
+    // The one callback made under the lock: it only copies, and what it packs must be sent.
+    BufferRef buffer = engine->take_buffer();
+    const std::size_t size = pack(buffer->data(), argument);
+    check_message("am_bcopy", id, size, engine->max_message());
+    engine->send_filled(*connection_, id, std::move(buffer), size);
+    return static_cast<ssize_t>(size);
+}
+
+ucs_status_t Endpoint::am_zcopy(std::uint8_t id, Bytes header, std::span<const uct_iov_t> pieces,
+                                uct_completion_t* completion) {
+    if (pieces.size() > max_iov) {
+        fail(UCS_ERR_INVALID_PARAM, "am_zcopy: {} pieces are more than {}'s limit of {}",
+             pieces.size(), interface().name(), max_iov);
+    }
+    Parts parts{header};
+    const std::size_t size = header.size() + add_parts(parts, pieces);
+    check_message("am_zcopy's header", id, header.size(), max_header);
+    check_message("am_zcopy", id, size, interface().max_message());
+
+    const protocol::LinkTraits& traits = interface().wire().traits();
+    if (size <= traits.copy_limit) {
+        return send_copy(id, {parts.data(), parts.size()}, size);
+    }
+    boost::container::static_vector<protocol::Slice, max_iov> slices;
+    for (const uct_iov_t& piece : pieces) {
+        const Bytes bytes = bytes_of_iov(piece);
+        MemoryKey key = MemoryKey::none;
+        if (traits.format == protocol::Format::stock && !bytes.empty()) {
+            if (piece.memh == UCT_MEM_HANDLE_NULL) {
+                fail(UCS_ERR_INVALID_PARAM, "am_zcopy: {} needs the memory's handle",
+                     interface().name());
+            }
+            key = static_cast<const Registration*>(piece.memh)->key();
+        }
+        slices.push_back({bytes.data(), static_cast<std::uint32_t>(bytes.size()), key});
+    }
+
+    const Interface::Access engine(interface());
+    if (const ucs_status_t status = engine->admit(*connection_); status != UCS_OK) {
+        return status;
+    }
+    engine->send_borrowed(*connection_, id, header, {slices.data(), slices.size()}, completion);
+    return UCS_INPROGRESS;
+}
+
+ucs_status_t Endpoint::flush(unsigned flags, uct_completion_t* completion) {
+    const Interface::Access engine(interface());
+    return (flags & UCT_FLUSH_FLAG_CANCEL) != 0 ? engine->cancel(*connection_, completion)
+                                                : engine->flush(*connection_, completion);
+}
+
+ucs_status_t Endpoint::check(uct_completion_t* completion) {
+    return Interface::Access(interface())->check(*connection_, completion);
+}
+
+ucs_status_t Endpoint::pending_add(uct_pending_req_t& request, unsigned flags) {
+    const Interface::Access engine(interface());
+    Pending& pending = Pending::start(request, flags);
+    if (!engine->add_pending(*connection_, pending)) {
+        return UCS_ERR_BUSY;
+    }
+    interface().dispatcher().count_async_request(pending.is_async ? 1 : 0);
+    return UCS_OK;
+}
+
+void Endpoint::pending_purge(uct_pending_purge_callback_t callback, void* argument) {
+    // All are taken first, because a callback may add to the queue or destroy the endpoint.
+    Arbiter::Group purged;
+    {
+        const Interface::Access engine(interface());
+        Arbiter::purge(connection_->pending(), [&](Arbiter::Group&, Arbiter::Element& request) {
+            const bool is_async = static_cast<Pending&>(request).is_async;
+            interface().dispatcher().count_async_request(is_async ? -1 : 0);
+            purged.push_back(request);
+            return Arbiter::Result::remove_element;
+        });
+    }
+    Arbiter::purge(purged, [&](Arbiter::Group&, Arbiter::Element& request) {
+        if (callback != nullptr) {
+            callback(&static_cast<Pending&>(request).request(), argument);
+        } else {
+            log::warn("an endpoint was purged or destroyed with a request still pending");
+        }
+        return Arbiter::Result::remove_element;
+    });
+}
+
+}  // namespace ucshim::transport

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <uct/api/uct.h>
+
+#include <span>
+
+#include "protocol/endpoint.hpp"
+
+namespace ucshim::transport {
+
+class Interface;
+
+/// The user's handle on one connection. Its operations keep UCT's contracts, and fail by throwing.
+class Endpoint : public uct_ep_t {
+public:
+    /// The largest header of `am_zcopy`, and the most pieces of its payload.
+    static constexpr std::size_t max_header = 248;
+    static constexpr std::size_t max_iov = protocol::max_slices - 1;
+
+    /// Null for an endpoint of the host's.
+    static Endpoint* from(uct_ep_h handle);
+
+    static Endpoint& create(const uct_ep_params_t& params);
+    void destroy();
+
+    void get_address(uct_ep_addr_t* address) const;
+    void connect(const uct_device_addr_t* device, const uct_ep_addr_t* address);
+    bool is_connected_to(const uct_device_addr_t* device, const uct_iface_addr_t* interface_address,
+                         const uct_ep_addr_t* endpoint_address) const;
+
+    ucs_status_t am_short(std::uint8_t id, std::uint64_t header, Bytes payload);
+    ucs_status_t am_short_iov(std::uint8_t id, std::span<const uct_iov_t> pieces);
+    ssize_t am_bcopy(std::uint8_t id, uct_pack_callback_t pack, void* argument);
+    ucs_status_t am_zcopy(std::uint8_t id, Bytes header, std::span<const uct_iov_t> pieces,
+                          uct_completion_t* completion);
+
+    ucs_status_t flush(unsigned flags, uct_completion_t* completion);
+    ucs_status_t check(uct_completion_t* completion);
+    ucs_status_t pending_add(uct_pending_req_t& request, unsigned flags);
+    void pending_purge(uct_pending_purge_callback_t callback, void* argument);
+
+    Interface& interface() const;
+    protocol::Endpoint& connection() const { return *connection_; }
+
+private:
+    ucs_status_t send_copy(std::uint8_t id, std::span<const Bytes> parts, std::size_t size);
+    void check_message(const char* operation, std::uint8_t id, std::size_t size,
+                       std::size_t limit) const;
+
+    protocol::Endpoint* connection_ = nullptr;
+};
+
+}  // namespace ucshim::transport

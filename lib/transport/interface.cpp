@@ -1,0 +1,325 @@
+#include "transport/interface.hpp"
+
+#include <sys/random.h>
+#include <unistd.h>
+
+#include <mutex>
+
+#include "base/guard.hpp"
+#include "transport/operations.hpp"
+
+namespace ucshim::transport {
+namespace {
+
+using namespace std::chrono_literals;
+using protocol::Application;
+using protocol::Engine;
+
+// How long a closing interface waits for a peer that acknowledges nothing more.
+constexpr Duration patience_for_messages = 500ms;
+constexpr Duration patience_for_goodbyes = 100ms;
+// The async context may have been busy when we last rang.
+constexpr Duration async_retry = 5ms;
+// The background thread lets go of the lock after this many bursts.
+constexpr int max_background_bursts = 64;
+
+template <class T>
+T unpredictable() {
+    T value{};
+    check_errno(getrandom(&value, sizeof value, 0), "getrandom");
+    return value;
+}
+
+const char* device_name(const uct_iface_params_t& params) {
+    if ((params.field_mask & UCT_IFACE_PARAM_FIELD_OPEN_MODE) == 0 ||
+        (params.open_mode & UCT_IFACE_OPEN_MODE_DEVICE) == 0 ||
+        params.mode.device.dev_name == nullptr) {
+        fail(UCS_ERR_INVALID_PARAM, "an interface opens only with UCT_IFACE_OPEN_MODE_DEVICE");
+    }
+    return params.mode.device.dev_name;
+}
+
+protocol::Config engine_config(const wire::Wire& wire, const uct_iface_params_t& params,
+                               const Settings& settings) {
+    protocol::Config config{.ud = settings.ud,
+                            .seed = unpredictable<std::uint64_t>(),
+                            .name = {.pid = static_cast<std::uint32_t>(getpid())},
+                            .headroom = Dispatcher::headroom_for(params)};
+    if (wire.traits().format == protocol::Format::wide) {
+        config.token = unpredictable<protocol::Token>();
+    }
+    gethostname(config.name.host.data(), config.name.host.size() - 1);
+    return config;
+}
+
+}  // namespace
+
+Interface::Interface(wire::Domain& domain, std::string_view transport_name, uct_worker_h worker,
+                     const uct_iface_params_t& params, const Settings& settings)
+    : uct_iface_t{operations()},
+      domain_(domain),
+      worker_(worker),
+      transport_name_(transport_name),
+      device_name_(device_name(params)),
+      prints_stats_(settings.stats),
+      wire_(value_or_fail(
+          domain.open_wire(device_name_, settings, {Dispatcher::headroom_for(params)}))),
+      addresses_(*wire_),
+      engine_(*wire_, time_, engine_config(*wire_, params, settings)),
+      dispatcher_(engine_, lock_, params),
+      wakeup_(wire_->event_descriptor()) {
+    start_services();
+    exit_duty_.emplace([this] {
+        if (lock_.try_lock_briefly()) {
+            const std::lock_guard held(lock_, std::adopt_lock);
+            take_leave();
+        }
+    });
+}
+
+Interface::~Interface() {
+    exit_duty_.reset();
+    progress_hook_.reset();
+    async_hook_.reset();
+    background_.reset();
+    take_leave();
+}
+
+void Interface::start_services() {
+    background_.emplace(lock_, wire_->event_descriptor(), [this] { return serve_in_background(); });
+    async_hook_.emplace(
+        worker_, async_bell_.descriptor(),
+        [](void* self) { guard([self] { static_cast<Interface*>(self)->serve_async_context(); }); },
+        this);
+}
+
+Interface* Interface::from(uct_iface_h handle) {
+    return handle->ops.iface_close == operations().iface_close ? static_cast<Interface*>(handle)
+                                                               : nullptr;
+}
+
+void Interface::close() {
+    // In a forked child there is no thread to stop, and the connections are the parent's.
+    if (exit_duty_->is_inherited()) {
+        return;
+    }
+    std::unique_lock held(lock_);
+    if (!dispatcher_.interrupt()) {
+        held.unlock();
+        delete this;
+    }
+}
+
+void Interface::query(uct_iface_attr_t& attributes) const {
+    const wire::Performance performance = wire_->performance();
+    attributes = {};
+    attributes.cap.flags = UCT_IFACE_FLAG_AM_SHORT | UCT_IFACE_FLAG_AM_BCOPY |
+                           UCT_IFACE_FLAG_AM_ZCOPY | UCT_IFACE_FLAG_PENDING |
+                           UCT_IFACE_FLAG_CONNECT_TO_IFACE | UCT_IFACE_FLAG_CONNECT_TO_EP |
+                           UCT_IFACE_FLAG_EP_CHECK | UCT_IFACE_FLAG_ERRHANDLE_PEER_FAILURE |
+                           UCT_IFACE_FLAG_CB_SYNC | UCT_IFACE_FLAG_CB_ASYNC;
+    attributes.cap.event_flags =
+        UCT_IFACE_FLAG_EVENT_SEND_COMP | UCT_IFACE_FLAG_EVENT_RECV | UCT_IFACE_FLAG_EVENT_FD;
+    attributes.cap.am = {.max_short = max_short(),
+                         .max_bcopy = max_message(),
+                         .min_zcopy = 0,
+                         .max_zcopy = max_message(),
+                         .opt_zcopy_align = 1,
+                         .align_mtu = 1,
+                         .max_hdr = Endpoint::max_header,
+                         .max_iov = Endpoint::max_iov};
+    attributes.device_addr_len = wire_->address().device.size();
+    attributes.iface_addr_len = addresses_.interface_size();
+    attributes.ep_addr_len = addresses_.endpoint_size();
+    attributes.overhead = performance.overhead_seconds;
+    attributes.bandwidth.shared = performance.bytes_per_second;
+    attributes.latency = {performance.latency_seconds, performance.latency_seconds_per_endpoint};
+    attributes.priority = performance.priority;
+    attributes.max_num_eps = SIZE_MAX;
+    attributes.dev_num_paths = performance.paths;
+    host::complete_attributes(attributes);
+}
+
+Result<void> Interface::check_reachable(const uct_device_addr_t* device,
+                                        const uct_iface_addr_t* /*address*/) const {
+    return wire_->check_reachable(addresses_.read(device));
+}
+
+void Interface::set_handler(std::uint8_t id, uct_am_callback_t callback, void* argument,
+                            std::uint32_t flags) {
+    const std::lock_guard held(lock_);
+    dispatcher_.set_handler(id, callback, argument, flags);
+}
+
+void Interface::set_tracer(uct_am_tracer_t tracer, void* argument) {
+    const std::lock_guard held(lock_);
+    dispatcher_.set_tracer(tracer, argument);
+}
+
+unsigned Interface::progress() {
+    std::unique_lock held(lock_);
+    background_->note_poll();
+    engine_.transmit();
+
+    auto events = static_cast<unsigned>(engine_.receive(Application::present));
+    if (events != 0) {
+        wakeup_.note_polled_burst();
+        engine_.expire_timers(engine_.last_time());
+    } else if (!engine_.has_events()) {
+        wait_idly();
+        return 0;
+    }
+    events += dispatcher_.dispatch_all();
+    finish_dispatch(held);
+    return events;
+}
+
+/// A poll that found nothing: the time for timers, and for other processes.
+void Interface::wait_idly() {
+    const std::uint64_t traffic = engine_.counters().messages + engine_.counters().accepted;
+    if (!engine_.has_timers() && !courtesy_.is_waiting(traffic)) {
+        return;
+    }
+    const Time before = Clock::now();
+    engine_.expire_timers(before);
+    engine_.transmit();
+    if (courtesy_.should_yield(traffic, before)) {
+        {
+            const Unlocked unlocked(lock_);
+            sched_yield();
+        }
+        courtesy_.note_yield(before, Clock::now());
+    }
+}
+
+/// Sends what the callbacks left, and closes the interface if one of them asked for that.
+void Interface::finish_dispatch(std::unique_lock<SpinLock>& held) {
+    engine_.transmit();
+    background_->demand(Background::Pace::relaxed);
+    log_warnings();
+    if (dispatcher_.is_finished()) [[unlikely]] {
+        held.unlock();
+        delete this;
+    }
+}
+
+void Interface::enable_progress(unsigned flags) {
+    progress_flags_ |= flags & ~UCT_PROGRESS_THREAD_SAFE;
+    if (progress_flags_ != 0 && !progress_hook_) {
+        progress_hook_.emplace(worker_,
+                               reinterpret_cast<unsigned (*)(void*)>(operations().iface_progress),
+                               static_cast<uct_iface_h>(this));
+    }
+}
+
+void Interface::disable_progress(unsigned flags) {
+    progress_flags_ &= ~flags;
+    if (progress_flags_ == 0) {
+        progress_hook_.reset();
+    }
+}
+
+ucs_status_t Interface::flush(uct_completion_t* completion) {
+    return completion != nullptr ? UCS_ERR_UNSUPPORTED : Access(*this)->flush_all();
+}
+
+ucs_status_t Interface::arm() {
+    const std::lock_guard held(lock_);
+    engine_.transmit();
+    if (engine_.has_events()) {
+        return UCS_ERR_BUSY;
+    }
+    wakeup_.arm();
+    wire_->arm();
+    if (engine_.receive(Application::present) == 0) {
+        return UCS_OK;
+    }
+    background_->demand(Background::Pace::relaxed);
+    return UCS_ERR_BUSY;
+}
+
+Time Interface::serve_in_background() {
+    int bursts = 0;
+    const ucs_status_t status = guard([&] {
+        wire_->arm();
+        while (bursts < max_background_bursts && engine_.receive(Application::away) != 0) {
+            ++bursts;
+            engine_.transmit();
+        }
+        engine_.expire_timers(Clock::now());
+        engine_.transmit();
+        log_warnings();
+        return UCS_OK;
+    });
+    // An acknowledgement is an event too: it may have made room for a send.
+    if (bursts != 0 || engine_.has_events()) {
+        wakeup_.wake();
+    }
+    Time next = bursts == max_background_bursts ? Clock::now() : engine_.next_deadline();
+    if (dispatcher_.has_async_work()) {
+        async_bell_.ring();
+        next = std::min(next, Clock::now() + async_retry);
+    }
+    return status == UCS_OK ? next : Clock::now() + async_retry;
+}
+
+void Interface::serve_async_context() {
+    async_bell_.silence();
+    // In signal mode this may have interrupted the holder.
+    if (lock_.try_lock_briefly()) {
+        std::unique_lock held(lock_, std::adopt_lock);
+        dispatcher_.dispatch_async();
+        finish_dispatch(held);
+    }
+}
+
+void Interface::log_warnings() {
+    if (engine_.has_warnings()) [[unlikely]] {
+        for (const std::string& warning : engine_.take_warnings()) {
+            log::warn("{}: {}", name(), warning);
+        }
+    }
+}
+
+/// Stays until the peers have what we owe them, or have stopped answering.
+void Interface::settle() {
+    engine_.say_goodbye();
+    std::vector<protocol::Delivery> unwanted;
+    for (Engine::Debt debt = engine_.debt(); debt != Engine::Debt::none; debt = engine_.debt()) {
+        const Time limit =
+            engine_.last_progress() +
+            (debt == Engine::Debt::messages ? patience_for_messages : patience_for_goodbyes);
+        if (Clock::now() >= limit) {
+            break;
+        }
+        wire_->arm();
+        if (engine_.receive(Application::present) == 0) {
+            sleep_until(std::min(limit, engine_.next_deadline()), wire_->event_descriptor());
+        }
+        engine_.inbox().take_all(unwanted);
+        unwanted.clear();
+        engine_.expire_timers(Clock::now());
+        engine_.transmit();
+    }
+    wire_->drain();
+}
+
+void Interface::take_leave() {
+    if (std::exchange(has_left_, true)) {
+        return;
+    }
+    guard([this] {
+        settle();
+        if (prints_stats_) {
+            const protocol::Counters& counters = engine_.counters();
+            log::write_line(fmt::format(
+                "ucshim transport={} device={} messages={} datagrams={} resends={} drops={} "
+                "probes={} received={}",
+                transport_name_, device_name_, counters.messages, counters.datagrams,
+                counters.resends, counters.drops + wire_->drops(), counters.probes,
+                counters.received));
+        }
+    });
+}
+
+}  // namespace ucshim::transport

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <uct/api/uct.h>
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "base/object_pool.hpp"
+#include "host/worker.hpp"
+#include "protocol/engine.hpp"
+#include "transport/address.hpp"
+#include "transport/background.hpp"
+#include "transport/courtesy.hpp"
+#include "transport/dispatcher.hpp"
+#include "transport/endpoint.hpp"
+#include "transport/exit_duty.hpp"
+#include "transport/wakeup.hpp"
+#include "wire/wire.hpp"
+
+namespace ucshim::transport {
+
+/// A UCT interface: the engine on one wire, under one lock, with a thread to look after it.
+class Interface : public uct_iface_t {
+public:
+    /// Make it with `new`; `close` deletes it.
+    Interface(wire::Domain& domain, std::string_view transport_name, uct_worker_h worker,
+              const uct_iface_params_t& params, const Settings& settings);
+    Interface(const Interface&) = delete;
+    Interface& operator=(const Interface&) = delete;
+
+    /// Null for an interface of the host's.
+    static Interface* from(uct_iface_h handle);
+
+    /// From inside a callback, it takes effect when that returns.
+    void close();
+
+    /// Holds the lock, and afterwards makes sure that what was begun gets finished.
+    class Access {
+    public:
+        explicit Access(Interface& interface) : interface_(interface) { interface_.lock_.lock(); }
+        Access(const Access&) = delete;
+        Access& operator=(const Access&) = delete;
+        ~Access() {
+            interface_.background_->demand(interface_.engine_.is_holding()
+                                               ? Background::Pace::brisk
+                                               : Background::Pace::relaxed);
+            interface_.lock_.unlock();
+        }
+
+        protocol::Engine* operator->() const { return &interface_.engine_; }
+
+    private:
+        Interface& interface_;
+    };
+
+    void query(uct_iface_attr_t& attributes) const;
+    void get_address(uct_iface_addr_t* address) const {
+        addresses_.write(address, engine_.token());
+    }
+    Result<void> check_reachable(const uct_device_addr_t* device,
+                                 const uct_iface_addr_t* address) const;
+
+    void set_handler(std::uint8_t id, uct_am_callback_t callback, void* argument,
+                     std::uint32_t flags);
+    void set_tracer(uct_am_tracer_t tracer, void* argument);
+
+    unsigned progress();
+    void enable_progress(unsigned flags);
+    void disable_progress(unsigned flags);
+    ucs_status_t flush(uct_completion_t* completion);
+    int event_descriptor() const { return wakeup_.descriptor(); }
+    ucs_status_t arm();
+
+    /// "udp/eth0"
+    std::string name() const { return transport_name_ + '/' + device_name_; }
+    std::size_t max_message() const { return engine_.max_message(); }
+    std::size_t max_short() const { return std::min<std::size_t>(max_message(), 8 << 10); }
+    wire::Domain& domain() { return domain_; }
+    const AddressCodec& addresses() const { return addresses_; }
+    // For holders of an Access.
+    wire::Wire& wire() { return *wire_; }
+    Dispatcher& dispatcher() { return dispatcher_; }
+    ObjectPool<Endpoint>& endpoint_pool() { return endpoint_pool_; }
+
+private:
+    struct SteadyTime final : protocol::TimeSource {
+        Time now() noexcept override { return Clock::now(); }
+    };
+
+    ~Interface();
+
+    void start_services();
+    void wait_idly();
+    void finish_dispatch(std::unique_lock<SpinLock>& held);
+    Time serve_in_background();
+    void serve_async_context();
+    void log_warnings();
+    void settle();
+    void take_leave();
+
+    wire::Domain& domain_;
+    uct_worker_h worker_;
+    const std::string transport_name_;
+    const std::string device_name_;
+    const bool prints_stats_;
+    const std::unique_ptr<wire::Wire> wire_;
+    const AddressCodec addresses_;
+
+    SteadyTime time_;
+    SpinLock lock_;
+    protocol::Engine engine_;
+    Dispatcher dispatcher_;
+    ObjectPool<Endpoint> endpoint_pool_;
+    Wakeup wakeup_;
+    Courtesy courtesy_;
+    bool has_left_ = false;
+
+    const Bell async_bell_;
+    unsigned progress_flags_ = 0;
+    std::optional<Background> background_;
+    std::optional<host::AsyncHook> async_hook_;
+    std::optional<host::ProgressHook> progress_hook_;
+    std::optional<ExitDuty> exit_duty_;
+};
+
+}  // namespace ucshim::transport
