@@ -2,7 +2,8 @@ project('ucshim', 'cpp', 'c',
         version: '0.1.0',
         license: 'BSD-3-Clause',
         meson_version: '>=1.0',
-        default_options: ['cpp_std=c++20', 'c_std=gnu11', 'buildtype=release', 'warning_level=2'])
+        default_options: ['cpp_std=c++20', 'c_std=gnu11', 'buildtype=release', 'warning_level=2',
+                          'pkgconfig.relocatable=true'])
 
 cpp = meson.get_compiler('cpp')
 
@@ -14,6 +15,7 @@ add_project_arguments('-DUCSHIM_VERSION="@0@"'.format(meson.project_version()),
 
 subdir('lib')
 subdir('abi')
+subdir('include')
 subdir('tools')
 if get_option('tests')
   subdir('test')

@@ -2,6 +2,7 @@ abi_sources = files(
   'arbiter.cpp',
   'conn_match.cpp',
   'frag_list.cpp',
+  'names.cpp',
   'worker.cpp',
 )
 
@@ -18,3 +19,11 @@ libucshim = shared_library(
   link_depends: export_list,
   version: meson.project_version(),
   install: true)
+
+# The build tree is laid out as an install is, with the wire modules in a folder beside the library.
+wire_modules = custom_target(
+  'wire_modules',
+  input: [udp_module, verbs_module],
+  output: 'ucshim',
+  command: ['install', '-D', '--target-directory=@OUTPUT@', '@INPUT@'],
+  build_by_default: true)

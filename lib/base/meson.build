@@ -13,5 +13,5 @@ headers_dep = declare_dependency(
 
 base_dep = declare_dependency(
   link_with: static_library('base', 'buffer.cpp', 'log.cpp', 'parse.cpp', 'setting_table.cpp',
-                            'settings.cpp', dependencies: headers_dep),
+                            'settings.cpp', 'status.cpp', dependencies: headers_dep),
   dependencies: headers_dep)

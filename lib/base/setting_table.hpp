@@ -37,6 +37,11 @@ struct Setting {
 
 std::span<const Setting> all_settings();
 
+/// Reads a variable. Job scripts clear one with NAME=, so blank text stands for unset.
+using VariableReader = std::string (*)(const std::string& name);
+
+std::string environment_variable(const std::string& name);
+
 /// Settings together with the text that each was given as, for reading and changing by name.
 class Configuration {
 public:
@@ -45,7 +50,8 @@ public:
 
     /// Fails with the name, the value and what is accepted. With a `prefix`, PREFIX_UCX_NAME
     /// overrides UCX_NAME. The first call warns about UCSHIM_ variables that name no setting.
-    static Configuration from_environment(std::string_view prefix = {});
+    static Configuration from_environment(std::string_view prefix = {},
+                                          VariableReader read = &environment_variable);
 
     /// Takes a variable's name, with or without its prefixes. Returns null for an unknown one.
     static const Setting* find(std::string_view name);

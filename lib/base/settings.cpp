@@ -35,7 +35,7 @@ std::vector<std::string_view> prefixes(Setting::Scope scope) {
 std::vector<std::string> variables_under(std::string_view prefix, const Setting& setting) {
     std::vector<std::string> names;
     const std::vector<std::string> plain = setting.variables();
-    if (!prefix.empty()) {
+    if (!prefix.empty() && setting.scope != Setting::Scope::ucshim) {
         for (const std::string& name : plain) {
             names.push_back(fmt::format("{}_{}", prefix, name));
         }
@@ -56,6 +56,10 @@ std::vector<std::string> Setting::variables() const {
         names.push_back(std::string(prefix).append(name));
     }
     return names;
+}
+
+std::string environment_variable(const std::string& name) {
+    return std::getenv(name.c_str()) ?: "";
 }
 
 std::vector<std::string> unknown_variables() {
@@ -84,7 +88,7 @@ Configuration::Configuration() : texts_(all_settings().size()) {
     }
 }
 
-Configuration Configuration::from_environment(std::string_view prefix) {
+Configuration Configuration::from_environment(std::string_view prefix, VariableReader read) {
     static std::once_flag warned;
     std::call_once(warned, [] {
         for (const std::string& complaint : unknown_variables()) {
@@ -94,12 +98,13 @@ Configuration Configuration::from_environment(std::string_view prefix) {
 
     Configuration configuration;
     for (const Setting& setting : all_settings()) {
+        bool is_set = false;
         for (const std::string& variable : variables_under(prefix, setting)) {
-            // Job scripts clear a variable with NAME=, so an empty one counts as unset.
-            const char* value = std::getenv(variable.c_str());
-            if (value != nullptr && !parse::normalised(value).empty()) {
+            // Overridden variables are read too: the host warns of any that nobody has read.
+            const std::string value = read(variable);
+            if (!is_set && !parse::normalised(value).empty()) {
                 configuration.set(setting, value, variable);
-                break;
+                is_set = true;
             }
         }
     }

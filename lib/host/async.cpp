@@ -11,6 +11,15 @@
 #include "host/host.hpp"
 #include "host/registry.hpp"
 
+// Only a host has these, so our public headers leave them out.
+extern "C" {
+ucs_status_t ucs_async_set_event_handler(ucs_async_mode_t mode, int event_fd,
+                                         ucs_event_set_types_t events,
+                                         void (*callback)(int, ucs_event_set_types_t, void*),
+                                         void* argument, ucs_async_context_t* async);
+ucs_status_t ucs_async_remove_handler(int id, int sync);
+}
+
 namespace ucshim::host {
 namespace {
 

@@ -1,4 +1,4 @@
 host_dep = declare_dependency(
-  link_with: static_library('host', 'async.cpp', 'host.cpp', 'library.cpp', 'worker.cpp',
-                            dependencies: base_dep),
+  link_with: static_library('host', 'async.cpp', 'host.cpp', 'layouts.cpp', 'library.cpp',
+                            'variables.cpp', 'worker.cpp', dependencies: base_dep),
   dependencies: base_dep)

@@ -7,7 +7,7 @@
 namespace ucshim::host {
 
 /// What we keep about opaque C handles, found without reading through them. Not for fast paths.
-template <class Record>
+template <class Record, class Handle = const void*>
 class Registry {
 public:
     /// Never destroyed: the host's destructors may call us after ours have run.
@@ -16,19 +16,31 @@ public:
         return registry;
     }
 
-    void add(const void* handle, std::shared_ptr<Record> record) {
+    void add(const Handle& handle, std::shared_ptr<Record> record) {
         const std::lock_guard lock(mutex_);
         records_[handle] = std::move(record);
     }
 
     /// Null for an unknown handle.
-    std::shared_ptr<Record> find(const void* handle) {
+    std::shared_ptr<Record> find(const Handle& handle) {
         const std::lock_guard lock(mutex_);
         const auto found = records_.find(handle);
         return found != records_.end() ? found->second : nullptr;
     }
 
-    std::shared_ptr<Record> remove(const void* handle) {
+    /// The first record that `matches` accepts, or null.
+    template <class Predicate>
+    std::shared_ptr<Record> find_if(Predicate matches) {
+        const std::lock_guard lock(mutex_);
+        for (const auto& [handle, record] : records_) {
+            if (matches(*record)) {
+                return record;
+            }
+        }
+        return nullptr;
+    }
+
+    std::shared_ptr<Record> remove(const Handle& handle) {
         const std::lock_guard lock(mutex_);
         const auto node = records_.extract(handle);
         return node ? std::move(node.mapped()) : nullptr;
@@ -36,7 +48,7 @@ public:
 
 private:
     std::mutex mutex_;
-    std::map<const void*, std::shared_ptr<Record>> records_;
+    std::map<Handle, std::shared_ptr<Record>> records_;
 };
 
 }  // namespace ucshim::host

@@ -5,6 +5,13 @@
 #include "host/host.hpp"
 #include "host/registry.hpp"
 
+// Only a host has these, so our public headers leave them out.
+extern "C" {
+void uct_worker_progress_register_safe(uct_worker_h worker, ucs_callback_t callback, void* argument,
+                                       unsigned flags, uct_worker_cb_id_t* id);
+void uct_worker_progress_unregister_safe(uct_worker_h worker, uct_worker_cb_id_t* id);
+}
+
 namespace ucshim::host {
 
 /// What the worker really calls. It lasts as long as the worker does, because a host may call

@@ -1,0 +1,136 @@
+// Interfaces. Most calls on ours go through its table of operations, as the host's would.
+
+#include "base/text.hpp"
+#include "dispatch.hpp"
+#include "host/layouts.hpp"
+#include "host/variables.hpp"
+#include "transport/config.hpp"
+#include "transport/interface.hpp"
+#include "transport/memory_domain.hpp"
+#include "v2.hpp"
+
+using namespace ucshim;
+using transport::Interface;
+
+/// Calls the operation that `uct_<operation>` stands for.
+#define UCSHIM_IFACE_CALL(operation, iface, ...)                    \
+    (Interface::from(iface) != nullptr                              \
+         ? (iface)->ops.operation(iface __VA_OPT__(, ) __VA_ARGS__) \
+         : UCSHIM_FORWARD(uct_##operation, iface __VA_OPT__(, ) __VA_ARGS__))
+
+namespace {
+
+bool has_device_address(uct_iface_h iface, const uct_device_addr_t* address) {
+    uct_iface_attr_t attributes;
+    iface->ops.iface_query(iface, &attributes);
+    std::vector<std::byte> own(attributes.device_addr_len);
+    iface->ops.iface_get_device_address(iface, reinterpret_cast<uct_device_addr_t*>(own.data()));
+    // Stops at the first difference, since the other address may be shorter.
+    const auto* other = reinterpret_cast<const std::byte*>(address);
+    return std::mismatch(own.begin(), own.end(), other).first == own.end();
+}
+
+void check_reachable(Interface& interface, const abi::ReachableParams& params) {
+    if (params.device_addr() == nullptr) {
+        fail(UCS_ERR_UNREACHABLE, "no device address was given");
+    }
+    value_or_fail(interface.check_reachable(params.device_addr(), params.iface_addr()));
+    if (params.scope() == abi::ReachableParams::Scope::same_device &&
+        !has_device_address(&interface, params.device_addr())) {
+        fail(UCS_ERR_UNREACHABLE, "it is another device");
+    }
+}
+
+}  // namespace
+
+extern "C" {
+
+ucs_status_t uct_iface_open(uct_md_h md, uct_worker_h worker, const uct_iface_params_t* params,
+                            const uct_iface_config_t* config, uct_iface_h* iface_p) {
+    auto* ours = transport::MemoryDomain::from(md);
+    if (ours == nullptr) {
+        return UCSHIM_FORWARD(uct_iface_open, md, worker, params, config, iface_p);
+    }
+    return abi::status_of([&] {
+        const auto* given = transport::Config::from(config);
+        *iface_p = ours->open_interface(
+            worker, *params,
+            given != nullptr ? given->settings() : host::read_configuration().settings());
+    });
+}
+
+void uct_iface_close(uct_iface_h iface) {
+    return UCSHIM_IFACE_CALL(iface_close, iface);
+}
+
+ucs_status_t uct_iface_query(uct_iface_h iface, uct_iface_attr_t* iface_attr) {
+    return UCSHIM_IFACE_CALL(iface_query, iface, iface_attr);
+}
+
+ucs_status_t uct_iface_query_v2(uct_iface_h iface, void* iface_attr) {
+    if (Interface::from(iface) == nullptr) {
+        return UCSHIM_FORWARD(uct_iface_query_v2, iface, iface_attr);
+    }
+    host::clear_interface_attributes(iface_attr);
+    return UCS_OK;
+}
+
+ucs_status_t uct_base_iface_estimate_perf(uct_iface_h iface, void* perf_attr);
+
+/// The host's generic estimate knows its own layout, and needs nothing but `iface_query`.
+ucs_status_t uct_iface_estimate_perf(uct_iface_h iface, void* perf_attr) {
+    return Interface::from(iface) != nullptr
+               ? UCSHIM_FORWARD(uct_base_iface_estimate_perf, iface, perf_attr)
+               : UCSHIM_FORWARD(uct_iface_estimate_perf, iface, perf_attr);
+}
+
+ucs_status_t uct_iface_get_device_address(uct_iface_h iface, uct_device_addr_t* addr) {
+    return UCSHIM_IFACE_CALL(iface_get_device_address, iface, addr);
+}
+
+ucs_status_t uct_iface_get_address(uct_iface_h iface, uct_iface_addr_t* addr) {
+    return UCSHIM_IFACE_CALL(iface_get_address, iface, addr);
+}
+
+int uct_iface_is_reachable(uct_iface_h iface, const uct_device_addr_t* dev_addr,
+                           const uct_iface_addr_t* iface_addr) {
+    return UCSHIM_IFACE_CALL(iface_is_reachable, iface, dev_addr, iface_addr);
+}
+
+int uct_iface_is_reachable_v2(uct_iface_h iface, const abi::ReachableParams* params) {
+    Interface* ours = Interface::from(iface);
+    if (ours == nullptr) {
+        return UCSHIM_FORWARD(uct_iface_is_reachable_v2, iface, params);
+    }
+    const auto verdict = attempt([&] { check_reachable(*ours, *params); });
+    if (params->info_string() != nullptr) {
+        copy_text({params->info_string(), params->info_string_length()},
+                  verdict ? std::string_view() : verdict.error().message);
+    }
+    return verdict ? 1 : 0;
+}
+
+ucs_status_t uct_iface_event_fd_get(uct_iface_h iface, int* fd_p) {
+    return UCSHIM_IFACE_CALL(iface_event_fd_get, iface, fd_p);
+}
+
+ucs_status_t uct_iface_event_arm(uct_iface_h iface, unsigned events) {
+    return UCSHIM_IFACE_CALL(iface_event_arm, iface, events);
+}
+
+ucs_status_t uct_iface_set_am_handler(uct_iface_h iface, uint8_t id, uct_am_callback_t cb,
+                                      void* arg, uint32_t flags) {
+    if (Interface* ours = Interface::from(iface)) {
+        return abi::status_of([&] { ours->set_handler(id, cb, arg, flags); });
+    }
+    return UCSHIM_FORWARD(uct_iface_set_am_handler, iface, id, cb, arg, flags);
+}
+
+ucs_status_t uct_iface_set_am_tracer(uct_iface_h iface, uct_am_tracer_t tracer, void* arg) {
+    if (Interface* ours = Interface::from(iface)) {
+        return abi::status_of([&] { ours->set_tracer(tracer, arg); });
+    }
+    return UCSHIM_FORWARD(uct_iface_set_am_tracer, iface, tracer, arg);
+}
+
+}  // extern "C"

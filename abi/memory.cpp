@@ -1,0 +1,108 @@
+// Registration and allocation of memory.
+
+#include "dispatch.hpp"
+#include "transport/interface.hpp"
+#include "transport/memory_domain.hpp"
+#include "v2.hpp"
+
+using namespace ucshim;
+using host::Word;
+using transport::MemoryDomain;
+
+extern "C" {
+
+ucs_status_t uct_md_mem_reg(uct_md_h md, void* address, size_t length, unsigned flags,
+                            uct_mem_h* memh_p) {
+    MemoryDomain* ours = MemoryDomain::from(md);
+    if (ours == nullptr) {
+        return UCSHIM_FORWARD(uct_md_mem_reg, md, address, length, flags, memh_p);
+    }
+    return guard([&] {
+        auto handle = ours->register_memory({static_cast<std::byte*>(address), length});
+        if (!handle && (flags & UCT_MD_MEM_FLAG_HIDE_ERRORS) != 0) {
+            log::diag("{}", handle.error().message);
+            return handle.error().status;
+        }
+        *memh_p = value_or_fail(std::move(handle));
+        return UCS_OK;
+    });
+}
+
+ucs_status_t uct_md_mem_reg_v2(uct_md_h md, void* address, size_t length,
+                               const abi::RegisterParams* params, uct_mem_h* memh_p) {
+    return MemoryDomain::from(md) != nullptr
+               ? uct_md_mem_reg(md, address, length, params->flags(), memh_p)
+               : UCSHIM_FORWARD(uct_md_mem_reg_v2, md, address, length, params, memh_p);
+}
+
+ucs_status_t uct_md_mem_dereg(uct_md_h md, uct_mem_h memh) {
+    if (const MemoryDomain* ours = MemoryDomain::from(md)) {
+        ours->deregister_memory(memh);
+        return UCS_OK;
+    }
+    return UCSHIM_FORWARD(uct_md_mem_dereg, md, memh);
+}
+
+ucs_status_t uct_md_mem_dereg_v2(uct_md_h md, const abi::DeregisterParams* params) {
+    if (MemoryDomain::from(md) == nullptr) {
+        return UCSHIM_FORWARD(uct_md_mem_dereg_v2, md, params);
+    }
+    // The only flag asks to invalidate remote keys, which our domains do not advertise.
+    return params->flags() != 0 ? UCS_ERR_UNSUPPORTED : uct_md_mem_dereg(md, params->memh());
+}
+
+ucs_status_t uct_md_mkey_pack(uct_md_h md, uct_mem_h memh, void* rkey_buffer) {
+    if (const MemoryDomain* ours = MemoryDomain::from(md)) {
+        ours->pack_key(rkey_buffer);
+        return UCS_OK;
+    }
+    return UCSHIM_FORWARD(uct_md_mkey_pack, md, memh, rkey_buffer);
+}
+
+/// The buffer is the last argument: the fourth or the sixth, by release.
+ucs_status_t uct_md_mkey_pack_v2(uct_md_h md, uct_mem_h memh, Word third, void* fourth, Word fifth,
+                                 void* sixth) {
+    if (MemoryDomain::from(md) == nullptr) {
+        return UCSHIM_FORWARD(uct_md_mkey_pack_v2, md, memh, third, fourth, fifth, sixth);
+    }
+    return uct_md_mkey_pack(md, memh,
+                            host::current().release.key_pack_takes_range ? sixth : fourth);
+}
+
+ucs_status_t uct_iface_mem_alloc(uct_iface_h iface, size_t length, unsigned flags, const char* name,
+                                 uct_allocated_memory_t* mem) {
+    if (auto* ours = transport::Interface::from(iface)) {
+        return abi::status_of([&] { MemoryDomain::of(ours->domain()).allocate(length, *mem); });
+    }
+    return UCSHIM_FORWARD(uct_iface_mem_alloc, iface, length, flags, name, mem);
+}
+
+void uct_iface_mem_free(const uct_allocated_memory_t* mem) {
+    const MemoryDomain* ours = host::passes_through() ? nullptr : MemoryDomain::from(mem->md);
+    return ours != nullptr ? ours->free(*mem) : UCSHIM_FORWARD(uct_iface_mem_free, mem);
+}
+
+/// The host looks inside each domain that it is given, so ours are left out: they allocate
+/// nothing. The last four arguments are for hosts before 1.10, where there were nine.
+ucs_status_t uct_mem_alloc(size_t length, const uct_alloc_method_t* methods, unsigned num_methods,
+                           const abi::AllocateParams* params, uct_allocated_memory_t* mem,
+                           Word sixth, Word seventh, Word eighth, Word ninth) {
+    const auto allocate = [&](const abi::AllocateParams* with) {
+        return UCSHIM_FORWARD(uct_mem_alloc, length, methods, num_methods, with, mem, sixth,
+                              seventh, eighth, ninth);
+    };
+    if (host::passes_through() || params->md_count() == 0) {
+        return allocate(params);
+    }
+    return guard([&] {
+        std::vector<uct_md_h> domains(params->mds, params->mds + params->md_count());
+        std::erase_if(domains, MemoryDomain::from);
+        const abi::AllocateParams filtered{
+            params->field_mask, params->flags,       params->address,
+            params->mem_type,   domains.data(),      static_cast<unsigned>(domains.size()),
+            params->name,       params->sys_device()};
+        return allocate(&filtered);
+    });
+}
+
+}  // extern "C"

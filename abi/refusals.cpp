@@ -1,0 +1,42 @@
+// Calls for abilities that we do not advertise. The host's definitions would read our handles as
+// its own private structs, so we answer first.
+
+#include "dispatch.hpp"
+#include "transport/component.hpp"
+#include "transport/endpoint.hpp"
+#include "transport/interface.hpp"
+#include "transport/memory_domain.hpp"
+
+using namespace ucshim;
+using host::Word;
+using namespace ucshim::transport;
+
+/// Defines `name`, which returns `refusal` if its first argument is a `Class` of ours. Others go
+/// to the host with nine arguments, the most that any release has.
+#define UCSHIM_REFUSE(name, Class, Handle, refusal)                                             \
+    extern "C" auto name(Handle handle, Word b, Word c, Word d, Word e, Word f, Word g, Word h, \
+                         Word i)                                                                \
+        ->decltype(refusal) {                                                                   \
+        return Class::from(handle) != nullptr                                                   \
+                   ? (refusal)                                                                  \
+                   : UCSHIM_FORWARD(name, handle, b, c, d, e, f, g, h, i);                      \
+    }
+
+UCSHIM_REFUSE(uct_cm_config_read, Component, uct_component_h, UCS_ERR_UNSUPPORTED)
+UCSHIM_REFUSE(uct_cm_open, Component, uct_component_h, UCS_ERR_UNSUPPORTED)
+UCSHIM_REFUSE(uct_rkey_ptr, Component, uct_component_h, UCS_ERR_UNSUPPORTED)
+
+UCSHIM_REFUSE(uct_md_detect_memory_type, MemoryDomain, uct_md_h, UCS_ERR_UNSUPPORTED)
+UCSHIM_REFUSE(uct_md_is_sockaddr_accessible, MemoryDomain, uct_md_h, 0)
+UCSHIM_REFUSE(uct_md_mem_advise, MemoryDomain, uct_md_h, UCS_ERR_UNSUPPORTED)
+UCSHIM_REFUSE(uct_md_mem_attach, MemoryDomain, uct_md_h, UCS_ERR_UNSUPPORTED)
+UCSHIM_REFUSE(uct_md_mem_elem_pack, MemoryDomain, uct_md_h, UCS_ERR_UNSUPPORTED)
+UCSHIM_REFUSE(uct_md_mem_query, MemoryDomain, uct_md_h, UCS_ERR_UNSUPPORTED)
+UCSHIM_REFUSE(uct_md_mem_query_v2, MemoryDomain, uct_md_h, UCS_ERR_UNSUPPORTED)
+
+UCSHIM_REFUSE(uct_iface_mem_element_pack, Interface, uct_iface_h, UCS_ERR_UNSUPPORTED)
+
+UCSHIM_REFUSE(uct_ep_get_device_ep, Endpoint, uct_ep_h, UCS_ERR_UNSUPPORTED)
+UCSHIM_REFUSE(uct_ep_invalidate, Endpoint, uct_ep_h, UCS_ERR_UNSUPPORTED)
+UCSHIM_REFUSE(uct_ep_put_sgl_zcopy, Endpoint, uct_ep_h, UCS_ERR_UNSUPPORTED)
+UCSHIM_REFUSE(uct_ep_query, Endpoint, uct_ep_h, UCS_ERR_UNSUPPORTED)

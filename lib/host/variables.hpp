@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "base/setting_table.hpp"
+
+namespace ucshim::host {
+
+/// Reads through the host's parser where there is one. That brings in ucx.conf, and keeps the
+/// variable out of the host's warning about unused ones. Empty if unset.
+std::string read_variable(const std::string& name);
+
+/// `prefix` is a UCX `env_prefix`, and may be null.
+inline Configuration read_configuration(const char* prefix = nullptr) {
+    return Configuration::from_environment(prefix != nullptr ? prefix : "", &read_variable);
+}
+
+}  // namespace ucshim::host

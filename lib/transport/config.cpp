@@ -1,0 +1,45 @@
+#include "transport/config.hpp"
+
+#include "base/text.hpp"
+#include "host/registry.hpp"
+#include "host/variables.hpp"
+
+namespace ucshim::transport {
+
+// A config of the host's may be zero bytes long, so nothing can be read through the handle.
+using Configs = host::Registry<Config>;
+
+Config* Config::create(const char* prefix) {
+    const auto config = std::make_shared<Config>();
+    config->configuration_ = host::read_configuration(prefix);
+    Configs::instance().add(config.get(), config);
+    return config.get();
+}
+
+Config* Config::from(const void* handle) {
+    return Configs::instance().find(handle).get();
+}
+
+void Config::release() {
+    Configs::instance().remove(this);
+}
+
+ucs_status_t Config::modify(std::string_view name, std::string_view value) {
+    const Setting* setting = Configuration::find(name);
+    if (setting == nullptr) {
+        return UCS_ERR_NO_ELEM;
+    }
+    configuration_.set(*setting, value);
+    return UCS_OK;
+}
+
+ucs_status_t Config::get(std::string_view name, std::span<char> value) const {
+    const Setting* setting = Configuration::find(name);
+    if (setting == nullptr) {
+        return UCS_ERR_NO_ELEM;
+    }
+    copy_text(value, configuration_.get(*setting));
+    return UCS_OK;
+}
+
+}  // namespace ucshim::transport

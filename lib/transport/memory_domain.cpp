@@ -1,0 +1,141 @@
+#include "transport/memory_domain.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "base/text.hpp"
+#include "host/registry.hpp"
+#include "transport/interface.hpp"
+
+namespace ucshim::transport {
+namespace {
+
+using Domains = host::Registry<MemoryDomain>;
+
+/// Stock's estimate for one ibv_reg_mr. We keep no cache. UCP does from 1.16 on, and then puts
+/// the cost of a cache hit in place of this by itself.
+constexpr ucs_linear_func_t verbs_registration_cost{16e-6, 0.06e-9};
+
+/// Stock peers unpack our key with their `ib` component, so it has that form: an invalid atomic
+/// key above a direct key. They never use it, since UD has no remote memory access.
+constexpr std::uint64_t verbs_packed_key = 0xffffffff'00000000;
+
+}  // namespace
+
+const char MemoryDomain::tag = 0;
+
+uct_md_h MemoryDomain::open(const Module& module, Offer offer) {
+    const auto domain = std::make_shared<MemoryDomain>(module, std::move(offer));
+    Domains::instance().add(domain.get(), domain);
+    return reinterpret_cast<uct_md_h>(domain.get());
+}
+
+void MemoryDomain::close() {
+    Domains::instance().remove(this);
+}
+
+MemoryDomain& MemoryDomain::of(const wire::Domain& domain) {
+    const auto owner = Domains::instance().find_if([&](MemoryDomain& each) {
+        const std::lock_guard lock(each.mutex_);
+        return each.domain_.get() == &domain;
+    });
+    if (owner == nullptr) {
+        fail(UCS_ERR_INVALID_PARAM, "the interface's memory domain has been closed");
+    }
+    return *owner;
+}
+
+wire::Domain& MemoryDomain::domain() {
+    const std::lock_guard lock(mutex_);
+    if (domain_ == nullptr) {
+        domain_ = value_or_fail(module_.provider().open_domain(offer_.domain));
+    }
+    return *domain_;
+}
+
+uct_md_attr_t MemoryDomain::attributes() const {
+    uct_md_attr_t attributes{.cap = {.max_reg = std::numeric_limits<std::size_t>::max(),
+                                     .flags = UCT_MD_FLAG_REG,
+                                     .reg_mem_types = UCS_BIT(UCS_MEMORY_TYPE_HOST),
+                                     .access_mem_types = UCS_BIT(UCS_MEMORY_TYPE_HOST)}};
+    if (module_.registers_memory) {
+        attributes.cap.flags |= UCT_MD_FLAG_NEED_MEMH;
+        attributes.reg_cost = verbs_registration_cost;
+        attributes.rkey_packed_size = sizeof verbs_packed_key;
+    }
+    copy_text(attributes.component_name, module_.component);
+    std::memset(&attributes.local_cpus, 0xff, sizeof attributes.local_cpus);
+    attributes.local_cpus = offer_.local_cpus.value_or(attributes.local_cpus);
+    return attributes;
+}
+
+void MemoryDomain::check_transport(const char* name) const {
+    if (name == nullptr || name != module_.transport) {
+        fail(UCS_ERR_NO_DEVICE, "this memory domain has no transport {:?}, only {}", name ?: "",
+             module_.transport);
+    }
+}
+
+uct_iface_h MemoryDomain::open_interface(uct_worker_h worker, const uct_iface_params_t& params,
+                                         const Settings& settings) {
+    if ((params.field_mask & UCT_IFACE_PARAM_FIELD_OPEN_MODE) == 0 ||
+        (params.open_mode & UCT_IFACE_OPEN_MODE_DEVICE) == 0) {
+        fail(UCS_ERR_INVALID_PARAM, "{} opens only with UCT_IFACE_OPEN_MODE_DEVICE",
+             module_.transport);
+    }
+    check_transport(params.mode.device.tl_name);
+    const std::string_view device = params.mode.device.dev_name ?: "";
+    if (std::none_of(resources().begin(), resources().end(),
+                     [&](const auto& each) { return each.dev_name == device; })) {
+        fail(UCS_ERR_NO_DEVICE, "{} has no usable device {:?} in this memory domain",
+             module_.transport, device);
+    }
+    return new Interface(domain(), module_.transport, worker, params, settings);
+}
+
+Result<uct_mem_h> MemoryDomain::register_memory(MutableBytes memory) {
+    if (!module_.registers_memory) {
+        return this;  // anything but null, which UCP takes for "not registered"
+    }
+    return domain().register_memory(memory).map(
+        [](std::unique_ptr<Registration> registration) -> uct_mem_h {
+            return registration.release();
+        });
+}
+
+void MemoryDomain::deregister_memory(uct_mem_h handle) const {
+    if (module_.registers_memory) {
+        delete static_cast<Registration*>(handle);
+    }
+}
+
+void MemoryDomain::pack_key(void* buffer) const {
+    if (module_.registers_memory) {
+        append(static_cast<std::byte*>(buffer), bytes_of(verbs_packed_key));
+    }
+}
+
+void MemoryDomain::allocate(std::size_t size, uct_allocated_memory_t& memory) {
+    void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED) {
+        fail(size == 0 ? UCS_ERR_INVALID_PARAM : UCS_ERR_NO_MEMORY, "cannot allocate {} bytes",
+             size);
+    }
+    const auto unmap = [size](void* address) { munmap(address, size); };
+    std::unique_ptr<void, decltype(unmap)> mapping(pages, unmap);
+    memory.memh = value_or_fail(register_memory({static_cast<std::byte*>(pages), size}));
+    memory.address = mapping.release();
+    memory.length = size;
+    memory.method = UCT_ALLOC_METHOD_MMAP;
+    memory.mem_type = UCS_MEMORY_TYPE_HOST;
+    memory.md = reinterpret_cast<uct_md_h>(this);
+}
+
+void MemoryDomain::free(const uct_allocated_memory_t& memory) const {
+    deregister_memory(memory.memh);
+    munmap(memory.address, memory.length);
+}
+
+}  // namespace ucshim::transport

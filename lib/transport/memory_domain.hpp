@@ -1,0 +1,74 @@
+#pragma once
+
+#include <uct/api/uct.h>
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "transport/modules.hpp"
+
+namespace ucshim::transport {
+
+using Resources = std::vector<uct_tl_resource_desc_t>;
+
+/// What a memory domain of ours offers.
+struct Offer {
+    /// The wire's name for the domain.
+    std::string domain;
+    Resources resources;
+    /// Empty for all of them.
+    std::optional<ucs_cpu_set_t> local_cpus;
+};
+
+/// What a uct_md_h of ours points at. It serves host memory only. A memory handle is a
+/// `Registration*` on a wire that registers memory, and is never read on one that does not.
+class MemoryDomain {
+public:
+    static uct_md_h open(const Module& module, Offer offer);
+    void close();
+
+    /// Null for the host's. Cheap, since the host's registrations pass through it.
+    static MemoryDomain* from(uct_md_h handle) {
+        return handle != nullptr && load<const void*>(handle) == &tag
+                   ? reinterpret_cast<MemoryDomain*>(handle)
+                   : nullptr;
+    }
+
+    /// The one that an interface was opened on.
+    static MemoryDomain& of(const wire::Domain& domain);
+
+    MemoryDomain(const Module& module, Offer offer) : module_(module), offer_(std::move(offer)) {}
+
+    uct_md_attr_t attributes() const;
+    const Resources& resources() const { return offer_.resources; }
+
+    /// Fails unless `name` is this domain's transport.
+    void check_transport(const char* name) const;
+    uct_iface_h open_interface(uct_worker_h worker, const uct_iface_params_t& params,
+                               const Settings& settings);
+
+    Result<uct_mem_h> register_memory(MutableBytes memory);
+    void deregister_memory(uct_mem_h handle) const;
+    void pack_key(void* buffer) const;
+
+    /// Registered pages. The struct grows at its end, so it is filled field by field.
+    void allocate(std::size_t size, uct_allocated_memory_t& memory);
+    void free(const uct_allocated_memory_t& memory) const;
+
+private:
+    /// Opened on first use, since UCP opens every domain and closes those that it does not need.
+    wire::Domain& domain();
+
+    static const char tag;
+
+    /// First: where the host's domains keep their operations.
+    [[maybe_unused]] const void* tag_ = &tag;
+    const Module& module_;
+    const Offer offer_;
+    std::mutex mutex_;
+    std::unique_ptr<wire::Domain> domain_;
+};
+
+}  // namespace ucshim::transport

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string_view>
+
+#include "wire/wire.hpp"
+
+namespace ucshim::transport {
+
+/// One of our two transports, and the wire module that carries it.
+struct Module {
+    std::string_view transport;
+    std::string_view component;
+    /// In the folder `ucshim` beside the library.
+    std::string_view file;
+    /// Whether zero-copy sends need registered memory.
+    bool registers_memory;
+
+    /// Loads the module at the first call, for good. Fails with the loader's reason.
+    const wire::Provider& provider() const;
+
+    /// The devices that can be used. The reason for each other one is logged.
+    std::vector<wire::Device> usable_devices() const;
+};
+
+inline constexpr Module udp_module{"udp", "udp", "udp.so", false};
+inline constexpr Module verbs_module{"ud_verbs", "ib", "verbs.so", true};
+
+}  // namespace ucshim::transport

@@ -1,0 +1,148 @@
+#include "transport/takeover.hpp"
+
+#include <algorithm>
+
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "host/host.hpp"
+#include "host/registry.hpp"
+#include "host/variables.hpp"
+
+namespace ucshim::transport::takeover {
+namespace {
+
+/// What we took from each of the host's domains when it was last opened, by its name.
+using Taken = host::Registry<Offer, std::string>;
+
+/// UCP drops a component's domains beyond this many, by default.
+constexpr std::size_t max_component_domains = 16;
+
+std::string twin_name(std::size_t index) {
+    return fmt::format("ucshim{}", index);
+}
+
+bool is_ud_verbs_on(const uct_tl_resource_desc_t& resource, std::string_view device) {
+    return resource.tl_name == verbs_module.transport && resource.dev_name == device;
+}
+
+/// The host's domains that have a twin: all of `ib`'s, or none.
+std::vector<uct_md_resource_desc_t> twinned_domains(uct_component_h component) {
+    const auto query = [&](uct_component_attr_t attributes) {
+        const ucs_status_t status = UCSHIM_HOST(uct, uct_component_query)(component, &attributes);
+        return status == UCS_OK ? attributes : uct_component_attr_t{};
+    };
+    if (query({UCT_COMPONENT_ATTR_FIELD_NAME}).name != verbs_module.component ||
+        !host::read_configuration().settings().replace_ud_verbs) {
+        return {};
+    }
+    const unsigned count = query({UCT_COMPONENT_ATTR_FIELD_MD_RESOURCE_COUNT}).md_resource_count;
+    if (2 * count > max_component_domains) {
+        log::diag("the host keeps ud_verbs: {} devices leave no room for our memory domains",
+                  count);
+        return {};
+    }
+    std::vector<uct_md_resource_desc_t> domains(count);
+    query({.field_mask = UCT_COMPONENT_ATTR_FIELD_MD_RESOURCES, .md_resources = domains.data()});
+    return domains;
+}
+
+Resources host_resources(uct_md_h domain) {
+    uct_tl_resource_desc_t* list = nullptr;
+    unsigned count = 0;
+    if (const auto status = UCSHIM_HOST(uct, uct_md_query_tl_resources)(domain, &list, &count)) {
+        fail(status, "the host could not list the transports of a memory domain");
+    }
+    Resources resources(list, list + count);
+    UCSHIM_HOST(uct, uct_release_tl_resource_list)(list);
+    return resources;
+}
+
+/// Starting from the host's list keeps its port filters, and its facts about the topology.
+Offer survey(uct_md_h domain) {
+    const Resources resources = host_resources(domain);
+    Offer offer;
+    for (const wire::Device& device : verbs_module.usable_devices()) {
+        for (const uct_tl_resource_desc_t& resource : resources) {
+            if (is_ud_verbs_on(resource, device.name)) {
+                offer.domain = device.domain;
+                offer.resources.push_back(resource);
+            }
+        }
+    }
+    if (!offer.resources.empty()) {
+        // Once the host's ports are hidden it is too late to learn that we cannot open the device.
+        value_or_fail(verbs_module.provider().open_domain(offer.domain));
+    }
+    uct_md_attr_t attributes{};
+    if (UCSHIM_HOST(uct, uct_md_query)(domain, &attributes) == UCS_OK) {
+        offer.local_cpus = attributes.local_cpus;
+    }
+    return offer;
+}
+
+ucs_status_t open_and_survey(uct_component_h component, const char* name,
+                             const uct_md_config_t* config, uct_md_h& domain) {
+    const ucs_status_t status = UCSHIM_HOST(uct, uct_md_open)(component, name, config, &domain);
+    auto offer = status == UCS_OK ? attempt([&] { return survey(domain); }) : Offer();
+    if (!offer) {
+        log::diag("the host keeps ud_verbs on {}: {}", name, offer.error().message);
+    }
+    Taken::instance().add(name, std::make_shared<Offer>(std::move(offer).value_or(Offer())));
+    return status;
+}
+
+uct_md_h open_twin(uct_component_h component, const char* name, const uct_md_config_t* config) {
+    uct_md_h original = nullptr;
+    if (Taken::instance().find(name) == nullptr &&
+        open_and_survey(component, name, config, original) == UCS_OK) {
+        UCSHIM_HOST(uct, uct_md_close)(original);
+    }
+    return MemoryDomain::open(verbs_module, *Taken::instance().find(name));
+}
+
+}  // namespace
+
+ucs_status_t component_query(uct_component_h component, uct_component_attr_t& attributes) {
+    const bool wants_count = attributes.field_mask & UCT_COMPONENT_ATTR_FIELD_MD_RESOURCE_COUNT;
+    const bool wants_names = attributes.field_mask & UCT_COMPONENT_ATTR_FIELD_MD_RESOURCES;
+    const ucs_status_t status = UCSHIM_HOST(uct, uct_component_query)(component, &attributes);
+    if (status != UCS_OK || !(wants_count || wants_names)) {
+        return status;
+    }
+    const std::size_t twins = twinned_domains(component).size();
+    if (wants_count) {
+        attributes.md_resource_count += twins;
+    }
+    for (std::size_t index = 0; wants_names && index < twins; ++index) {
+        copy_text(attributes.md_resources[twins + index].md_name, twin_name(index));
+    }
+    return UCS_OK;
+}
+
+ucs_status_t md_open(uct_component_h component, const char* name, const uct_md_config_t* config,
+                     uct_md_h& domain) {
+    const auto originals = twinned_domains(component);
+    for (std::size_t index = 0; index < originals.size(); ++index) {
+        if (name == twin_name(index)) {
+            domain = open_twin(component, originals[index].md_name, config);
+            return UCS_OK;
+        }
+    }
+    return originals.empty() ? UCSHIM_HOST(uct, uct_md_open)(component, name, config, &domain)
+                             : open_and_survey(component, name, config, domain);
+}
+
+Resources md_query_tl_resources(uct_md_h domain) {
+    Resources resources = host_resources(domain);
+    std::erase_if(resources, [](const uct_tl_resource_desc_t& resource) {
+        const auto lists_it = [&](const Offer& offer) {
+            return std::any_of(
+                offer.resources.begin(), offer.resources.end(),
+                [&](const auto& ours) { return is_ud_verbs_on(resource, ours.dev_name); });
+        };
+        return Taken::instance().find_if(lists_it) != nullptr;
+    });
+    return resources;
+}
+
+}  // namespace ucshim::transport::takeover
