@@ -27,6 +27,7 @@ def is_our_addition(name: str) -> bool:
 
 def read_both(include: Path, upstream: Path, flavour: list[str]) -> tuple[Facts, Facts]:
     names = sorted(str(path.relative_to(include)) for path in include.rglob("*.h"))
+    names.sort(key=lambda name: name != "uct/api/uct.h")  # upstream's tl.h must follow it
     ours = Headers(include, names, flavour)
 
     # The installed build's settings, less the two that make a flavour.
