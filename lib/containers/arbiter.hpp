@@ -71,14 +71,15 @@ public:
 
         /// Does not schedule the group.
         void push_back(Element& element) {
-            element.group_ = this;
-            element.turn_.mark_detached();
             if (empty()) {
+                element.turn_.mark_detached();
                 element.next_ = &element;
             } else {
-                element.next_ = last_->next_;
-                last_->next_ = &element;
+                Element& last = *last_;
+                element.next_ = last.next_;
+                last.next_ = &element;
             }
+            element.group_ = this;
             last_ = &element;
         }
 
@@ -127,7 +128,7 @@ public:
 
     /// Gives the group the last turn, unless it is empty or already on some arbiter.
     void schedule(Group& group) {
-        if (!group.empty() && !group.is_scheduled()) {
+        if (!group.empty() && !group.is_scheduled()) [[likely]] {
             group.first().turn_.attach_before(turns_);
         }
     }
@@ -175,8 +176,7 @@ private:
     }
 
     template <class Callback>
-    bool serve(Element* element, unsigned quota, Element& stand_in, Arbiter& parked,
-               Callback& callback);
+    bool serve_next(unsigned per_group, Element& stand_in, Arbiter& parked, Callback& callback);
     void keep(Element& element, Result result, Element& stand_in, Arbiter& parked);
     void append(Arbiter& other);
 
@@ -188,25 +188,34 @@ void Arbiter::dispatch(unsigned per_group, Callback&& callback) {
     // The callback may free its element, so this one holds the place in the group meanwhile.
     Element stand_in;
     Arbiter parked;
-    while (!empty()) {
-        Element& first = owner(*turns_.next);
-        RingLink::join(turns_, *first.turn_.next);
-        if (!serve(&first, per_group, stand_in, parked, callback)) {
-            break;
-        }
+    while (!empty() && serve_next(per_group, stand_in, parked, callback)) {
     }
     append(parked);
 }
 
 /// One group's turn. Returns whether the dispatch goes on.
+///
+/// Each step reads all that it needs before it writes: where speculative store bypass is off, as
+/// on most clouds, a load waits for the addresses of all the stores before it.
 template <class Callback>
-bool Arbiter::serve(Element* element, unsigned quota, Element& stand_in, Arbiter& parked,
-                    Callback& callback) {
+bool Arbiter::serve_next(unsigned per_group, Element& stand_in, Arbiter& parked,
+                         Callback& callback) {
+    Element* element = &owner(*turns_.next);
+    RingLink& following = *element->turn_.next;
     Group& group = *element->group_;
+    Element* second = element->next_;
+    Element* last = group.last_;
+
+    RingLink::join(turns_, following);
     stand_in.group_ = &group;
-    for (;; --quota) {
+    for (unsigned quota = per_group;; quota = quota > 1 ? quota - 1 : per_group) {
         element->group_ = nullptr;
-        group.replace_first(*element, stand_in);
+        if (second == element) {
+            group.last_ = stand_in.next_ = &stand_in;
+        } else {
+            stand_in.next_ = second;
+            last->next_ = &stand_in;
+        }
 
         const Result result = callback(group, *element);
         if (result != Result::remove_element) [[unlikely]] {
@@ -216,19 +225,24 @@ bool Arbiter::serve(Element* element, unsigned quota, Element& stand_in, Arbiter
 
         element = stand_in.next_;
         if (element == &stand_in) {
-            group.last_ = nullptr;
             cancel_turn(stand_in);
+            group.last_ = nullptr;
             return true;
         }
-        group.last_->next_ = element;
+        last = group.last_;
+        RingLink& last_turn = *turns_.prev;
         if (stand_in.turn_.attached()) [[unlikely]] {
+            last->next_ = element;
             hand_over_turn(stand_in, *element);
             return true;
         }
-        if (quota <= 1) {
-            element->turn_.attach_before(turns_);
+        if (quota <= 1 && &last_turn != &turns_) {
+            last->next_ = element;
+            element->turn_.attach_between(last_turn, turns_);
             return true;
         }
+        second = element == last ? element : element->next_;
+        last->next_ = element;
     }
 }
 
@@ -274,6 +288,8 @@ void Arbiter::purge(Group& group, Callback&& callback) {
         element.group_ = nullptr;
         if (turn_holder.turn_.attached()) {
             group.first().turn_.start_ring();  // The callback still sees the group as scheduled.
+        } else {
+            group.first().turn_.mark_detached();
         }
 
         if (callback(group, element) != Result::remove_element) {

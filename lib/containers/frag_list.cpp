@@ -1,88 +1,91 @@
 #include "containers/frag_list.hpp"
 
+#include <bit>
+#include <utility>
+
 #include "base/log.hpp"
 
 namespace ucshim {
 namespace {
 
-/// Fibonacci hashing, which keeps the treap shallow for any regular pattern of loss.
-std::uint16_t priority_of(std::uint16_t number) {
-    return static_cast<std::uint16_t>(number * 40503U);
+constexpr unsigned block_size = 32;
+
+unsigned offset_in_block(std::uint16_t number) {
+    return number % block_size;
+}
+
+bool ends_block(std::uint16_t number) {
+    return offset_in_block(number) == block_size - 1;
 }
 
 }  // namespace
 
-/// Where a number falls in the treap. Each member is the link that points at a run.
-struct FragList::Gap {
-    Element** before;  ///< The last run that starts at or before the number, if any.
-    Element** after;   ///< The first run that starts after it, if any.
-    Element** place;   ///< Where a new run of this number would belong by its priority.
-};
-
 FragList::Order FragList::insert_slow(Element& element, std::uint16_t number) {
     const int ahead = distance(head_, number);
-    if (ahead == 1) {
-        return insert_next(element, number);
-    }
-    if (ahead <= 0) {
-        return Order::duplicate;
+    if (ahead <= 1) {
+        return ahead == 1 ? insert_next(element, number) : Order::duplicate;
     }
     if (max_holes_ == no_holes) {
         return Order::fail;
     }
 
-    const Gap gap = locate(number);
-    const int past_before = gap.before != nullptr ? distance((*gap.before)->last_, number) : 2;
-    if (past_before <= 0) {
+    Element*& link = block_of(number);
+    Element* const block = link;
+    const std::uint32_t present = block != nullptr ? block->present_ : 0;
+    const std::uint32_t bit = 1U << offset_in_block(number);
+    if ((present & bit) != 0) [[unlikely]] {
         return Order::duplicate;
     }
-    const bool joins_before = past_before == 1;
-    const bool joins_after = gap.after != nullptr && distance(number, (*gap.after)->first_) == 1;
 
-    if (joins_before && joins_after) {
-        merge_runs(gap, element);
-    } else if (joins_before) {
-        append_to_run(gap.before, element);
-    } else if (joins_after) {
-        prepend_to_run(**gap.after, element);
-    } else {
-        start_run(element, number, gap.place);
+    unsigned neighbours = ((present & bit << 1) != 0) + ((present & bit >> 1) != 0);
+    if (ends_block(number) || ends_block(number - 1)) [[unlikely]] {
+        neighbours = is_stored(number - 1) + is_stored(number + 1);
     }
+    run_count_ += 1 - neighbours;
     ++count_;
+    no_runs_ = nullptr;
+
+    element.number_ = number;
+    if (block == nullptr) {
+        element.next_ = nullptr;
+        element.children_ = {};
+        element.present_ = bit;
+        link = &element;
+    } else {
+        element.next_ = block->next_;
+        block->next_ = &element;
+        block->present_ = present | bit;
+    }
     return Order::slow;
 }
 
 FragList::Order FragList::insert_next(Element& element, std::uint16_t number) {
-    const int to_run = root_ != nullptr ? distance(number, (*earliest_run())->first_) : 2;
-    if (to_run <= 0) {
+    const std::uint32_t stored = stored_from(number);
+    if ((stored & 1) != 0) [[unlikely]] {
         return Order::duplicate;
     }
     ++head_;
-    if (has_ready()) {
-        push_ready(element, element);
+    if (has_ready()) [[unlikely]] {
+        push_ready(element);
         ++count_;
         return Order::ready;
     }
-    return to_run == 1 ? Order::first : Order::fast;
+    const bool closes_gap = ends_block(number) ? is_stored(number + 1) : (stored & 2) != 0;
+    return closes_gap ? Order::first : Order::fast;
 }
 
 FragList::Element* FragList::pull_run(bool force) {
-    Element** const link = earliest_run();
-    Element& run = **link;
-    if (!force && distance(head_, run.first_) != 1) {
+    if (force) [[unlikely]] {
+        head_ = first_stored_after(head_) - 1;
+    }
+    if (!advance_within_block()) {
         return nullptr;
     }
-    *link = run.children_[later];
-    no_runs_ = root_ == nullptr ? &root_ : nullptr;
-    head_ = run.last_;
-    --run_count_;
-    --count_;
-
-    Element* const first = run.next_;
-    if (first != &run) {
-        push_ready(*first->next_, run);
+    while (ends_block(head_) && advance_within_block()) {
     }
-    return first;
+    --run_count_;
+    no_runs_ = root_ == nullptr ? &root_ : nullptr;
+    return pop_ready();
 }
 
 void FragList::log_runs() const {
@@ -93,84 +96,88 @@ void FragList::log_runs() const {
     });
 }
 
-void FragList::push_ready(Element& first, Element& last) {
-    *ready_end_ = &first;
-    ready_end_ = &last.next_;
-}
-
-FragList::Element** FragList::earliest_run() {
+/// The link to the number's block, or the null link where it belongs. Each level of the tree
+/// branches on one more low bit of the block's index, so neighbouring blocks spread evenly.
+inline FragList::Element*& FragList::block_of(std::uint16_t number) {
+    const unsigned index = number / block_size;
     Element** link = &root_;
-    while ((*link)->children_[earlier] != nullptr) {
-        link = &(*link)->children_[earlier];
+    for (unsigned path = index; *link != nullptr && (*link)->number_ / block_size != index;
+         path /= 2) {
+        link = &(*link)->children_[path % 2];
     }
-    return link;
+    return *link;
 }
 
-// The direction at each level is a coin toss, so the loop is written to need no branch on it.
-FragList::Gap FragList::locate(std::uint16_t number) {
-    const std::uint16_t priority = priority_of(number);
-    std::array<Element**, 2> last_turn{};
-    Element** place = &root_;
-    for (Element** link = &root_; *link != nullptr;) {
-        Element& run = **link;
-        const bool side = distance(run.first_, number) >= 0;
-        last_turn[side] = link;
-        link = &run.children_[side];
-        place = run.priority_ > priority ? link : place;
+/// A bit for each number from this one to the end of its block, lowest first.
+std::uint32_t FragList::stored_from(std::uint16_t number) const {
+    const Element* const block = const_cast<FragList*>(this)->block_of(number);
+    return block != nullptr ? block->present_ >> offset_in_block(number) : 0;
+}
+
+/// Something must be stored.
+std::uint16_t FragList::first_stored_after(std::uint16_t number) const {
+    ++number;
+    while (stored_from(number) == 0) {
+        number += block_size - offset_in_block(number);
     }
-    return {.before = last_turn[later], .after = last_turn[earlier], .place = place};
+    return number + std::countr_zero(stored_from(number));
 }
 
-void FragList::start_run(Element& element, std::uint16_t number, Element** place) {
-    element.next_ = &element;
-    element.first_ = element.last_ = number;
-    element.priority_ = priority_of(number);
-
-    // The subtree that it displaces is split into its two children.
-    std::array open{&element.children_[earlier], &element.children_[later]};
-    for (Element* run = *place; run != nullptr;) {
-        const bool side = distance(number, run->first_) > 0;
-        *open[side] = run;
-        open[side] = &run->children_[!side];
-        run = run->children_[!side];
+std::uint16_t FragList::end_of_run(std::uint16_t first) const {
+    std::uint16_t next = first;
+    while (const int length = std::countr_one(stored_from(next))) {
+        next += length;
     }
-    *open[earlier] = *open[later] = nullptr;
-    *place = &element;
-    no_runs_ = nullptr;
-    ++run_count_;
+    return next - 1;
 }
 
-void FragList::append_to_run(Element** run, Element& element) {
-    element = **run;
-    ++element.last_;
-    (*run)->next_ = &element;
-    *run = &element;
-}
+/// Moves the elements that follow the head to the ready queue, up to a gap or the end of their
+/// block. Returns whether there were any.
+inline bool FragList::advance_within_block() {
+    const unsigned start = offset_in_block(head_ + 1);
+    Element*& link = block_of(head_ + 1);
+    Element* const block = link;
+    const unsigned length = block != nullptr ? std::countr_one(block->present_ >> start) : 0;
+    if (length == 0) {
+        return false;
+    }
+    const auto leaving = static_cast<std::uint32_t>(((1ULL << length) - 1) << start);
+    const std::uint32_t staying = block->present_ & ~leaving;
 
-void FragList::prepend_to_run(Element& run, Element& element) {
-    element.next_ = run.next_;
-    run.next_ = &element;
-    --run.first_;
-}
-
-void FragList::merge_runs(const Gap& gap, Element& element) {
-    Element& before = **gap.before;
-    Element& after = **gap.after;
-    element.next_ = after.next_;
-    after.next_ = before.next_;
-    before.next_ = &element;
-    after.first_ = before.first_;
-    --run_count_;
-
-    // One neighbour descends from the other and has no child facing the gap. Its position goes,
-    // and `after`, which now ends the whole run, keeps or takes the higher one.
-    if (before.children_[later] == nullptr) {
-        *gap.before = before.children_[earlier];
+    std::array<Element*, block_size> sorted;
+    for (Element* element = block; element != nullptr; element = element->next_) {
+        sorted[offset_in_block(element->number_)] = element;
+    }
+    if (staying == 0) {
+        remove_block(link);
     } else {
-        *gap.after = after.children_[later];
-        after.children_ = before.children_;
-        after.priority_ = before.priority_;
-        *gap.before = &after;
+        Element* chain = nullptr;
+        for (std::uint32_t left = staying; left != 0; left &= left - 1) {
+            Element* const element = sorted[std::countr_zero(left)];
+            element->next_ = chain;
+            chain = element;
+        }
+        chain->children_ = block->children_;
+        chain->present_ = staying;
+        link = chain;
+    }
+    for (unsigned offset = start; offset != start + length; ++offset) {
+        push_ready(*sorted[offset]);
+    }
+    head_ += length;
+    return true;
+}
+
+/// Any leaf below a node may take its place, since their paths begin alike.
+void FragList::remove_block(Element*& link) {
+    Element** leaf = &link;
+    while ((*leaf)->children_[0] != nullptr || (*leaf)->children_[1] != nullptr) {
+        leaf = &(*leaf)->children_[(*leaf)->children_[0] == nullptr];
+    }
+    Element* const heir = std::exchange(*leaf, nullptr);
+    if (leaf != &link) {
+        heir->children_ = link->children_;
+        link = heir;
     }
 }
 

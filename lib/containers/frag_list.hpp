@@ -9,9 +9,10 @@ namespace ucshim {
 
 /// Puts elements with wrapping 16-bit numbers back in order. Nothing is allocated.
 ///
-/// Elements beyond a gap form runs of consecutive numbers. Each run is a ring, and its last
-/// element is a node in a treap of runs, so insertion takes logarithmic time in the number of
-/// holes. A run that is being pulled moves to the ready queue.
+/// Elements beyond a gap are kept by block of 32 numbers, in a ring that is sorted only when they
+/// are pulled. One of them stands for the block: it holds a bitmap of the numbers present, and is a
+/// node in a digital search tree of at most 12 levels. So the number of holes costs nothing. A run
+/// of consecutive numbers that is being pulled moves to the ready queue.
 ///
 /// Hosts have the layout compiled into their inline code, which tests both parts for emptiness,
 /// pops the ready queue, and reads and writes the number and the element count.
@@ -32,10 +33,9 @@ public:
         friend Layout<FragList>;
 
         Element* next_;
-        std::array<Element*, 2> children_;  // These and the rest: in a run's last element only.
-        std::uint16_t first_;
-        std::uint16_t last_;
-        std::uint16_t priority_;
+        std::array<Element*, 2> children_;  // This and the next: if it stands for its block.
+        std::uint32_t present_;
+        std::uint16_t number_;
     };
 
     static constexpr int no_holes = 0;
@@ -76,7 +76,14 @@ public:
     /// Visits the runs beyond the head in ascending order, until `visit(first, last)` is false.
     template <class Visit>
     void for_each_run(Visit&& visit) const {
-        visit_runs(root_, visit);
+        std::uint16_t last = head_;
+        for (unsigned left = run_count_; left != 0; --left) {
+            const std::uint16_t first = first_stored_after(last);
+            last = end_of_run(first);
+            if (!visit(first, last)) {
+                return;
+            }
+        }
     }
 
     /// Describes the list at the debug level.
@@ -90,21 +97,8 @@ public:
 private:
     friend Layout<FragList>;
 
-    enum Side { earlier, later };
-    struct Gap;
-
     static int distance(std::uint16_t from, std::uint16_t to) {
         return static_cast<std::int16_t>(to - from);
-    }
-
-    template <class Visit>
-    static bool visit_runs(const Element* run, Visit& visit) {
-        for (; run != nullptr; run = run->children_[later]) {
-            if (!visit_runs(run->children_[earlier], visit) || !visit(run->first_, run->last_)) {
-                return false;
-            }
-        }
-        return true;
     }
 
     bool has_ready() const { return ready_end_ != &ready_; }
@@ -119,13 +113,18 @@ private:
         return element;
     }
 
-    void push_ready(Element& first, Element& last);
-    Element** earliest_run();
-    Gap locate(std::uint16_t number);
-    void start_run(Element& element, std::uint16_t number, Element** place);
-    static void append_to_run(Element** run, Element& element);
-    static void prepend_to_run(Element& run, Element& element);
-    void merge_runs(const Gap& gap, Element& element);
+    void push_ready(Element& element) {
+        *ready_end_ = &element;
+        ready_end_ = &element.next_;
+    }
+
+    Element*& block_of(std::uint16_t number);
+    std::uint32_t stored_from(std::uint16_t number) const;
+    bool is_stored(std::uint16_t number) const { return (stored_from(number) & 1) != 0; }
+    std::uint16_t first_stored_after(std::uint16_t number) const;
+    std::uint16_t end_of_run(std::uint16_t first) const;
+    bool advance_within_block();
+    static void remove_block(Element*& link);
 
     Element* root_ = nullptr;
     Element** no_runs_ = &root_;  // Hosts see an empty queue while this points at `root_`.

@@ -30,7 +30,6 @@ struct RingLink {
         right.prev = &left;
     }
 
-private:
     void attach_between(RingLink& left, RingLink& right) {
         join(left, *this);
         join(*this, right);
