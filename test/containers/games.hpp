@@ -179,6 +179,7 @@ template <class Subject>
 Record play_frag_list(Dice dice, FragListRules rules = {}) {
     const auto initial = static_cast<std::uint16_t>(dice.one_in(2) ? dice.roll(65536) : 65500);
     const int window = dice.one_of({4, 16, 64, 512});
+    const bool reaches_far = dice.one_in(10);  // Rare, since the gap takes long to fill.
     Subject subject(initial, dice.one_in(10) ? 0 : -1);
     std::vector<std::uint16_t> numbers;
     std::bitset<65536> stored;
@@ -209,7 +210,7 @@ Record play_frag_list(Dice dice, FragListRules rules = {}) {
             pull(rules.force && dice.one_in(16));
         } else if (dice.one_in(8)) {
             insert(1);
-        } else if (dice.one_in(100)) {
+        } else if (reaches_far && dice.one_in(100)) {
             insert(dice.one_of({32766, 32767, 32768, 32769}));
         } else {
             insert(dice.roll(window + 2) - 1);
