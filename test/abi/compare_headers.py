@@ -12,7 +12,11 @@ from pathlib import Path
 
 from declarations import Facts, Headers
 
-FLAVOURS = {"release": [], "assert": ["-DENABLE_ASSERT=1"], "stats": ["-DENABLE_STATS=1"]}
+FLAVOURS: dict[str, list[str]] = {
+    "release": [],
+    "assert": ["-DENABLE_ASSERT=1"],
+    "stats": ["-DENABLE_STATS=1"],
+}
 
 
 def read_table(path: Path) -> Facts:

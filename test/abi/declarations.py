@@ -4,9 +4,17 @@ import ctypes
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
-from clang import cindex
-from clang.cindex import Cursor, CursorKind, StorageClass, TranslationUnit, Type, TypeKind
+from clang import cindex  # type: ignore[import]
+from clang.cindex import (  # type: ignore[import]
+    Cursor,
+    CursorKind,
+    StorageClass,
+    TranslationUnit,
+    Type,
+    TypeKind,
+)
 
 Facts = dict[str, str]
 Fact = tuple[str, str]
@@ -128,7 +136,7 @@ def may_be_constant(macro: Cursor) -> bool:
 def evaluate(variable: Cursor) -> str | None:
     """The value of a constant's initialiser. The Python bindings lack this part of libclang."""
 
-    def call(function: str, result: type | None, argument: object) -> object:
+    def call(function: str, result: type | None, argument: object) -> Any:
         entry = getattr(cindex.conf.lib, function)
         entry.restype = result
         return entry(argument)
@@ -136,12 +144,12 @@ def evaluate(variable: Cursor) -> str | None:
     handle = ctypes.c_void_p(call("clang_Cursor_Evaluate", ctypes.c_void_p, variable))
     if not handle:
         return None
-    readers = {
+    readers: dict[int, tuple[str, type]] = {  # By CXEvalResultKind.
         1: ("clang_EvalResult_getAsLongLong", ctypes.c_longlong),
         2: ("clang_EvalResult_getAsDouble", ctypes.c_double),
         4: ("clang_EvalResult_getAsStr", ctypes.c_char_p),
     }
     reader = readers.get(call("clang_EvalResult_getKind", ctypes.c_int, handle))
-    value = repr(call(*reader, handle)) if reader else None
+    value = repr(call(reader[0], reader[1], handle)) if reader else None
     call("clang_EvalResult_dispose", None, handle)
     return value
