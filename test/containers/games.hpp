@@ -216,7 +216,7 @@ Record play_frag_list(Dice dice, FragListRules rules = {}) {
             insert(dice.roll(window + 2) - 1);
         }
     }
-    while (subject.size() != 0) {
+    for (int steps = 0; subject.size() != 0 && steps < 65536; ++steps) {
         if (!pull(rules.force)) {
             insert(1);
         }
