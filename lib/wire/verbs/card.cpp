@@ -33,7 +33,8 @@ Card::Card(ibv_device* device) {
 
 Result<std::unique_ptr<Registration>> Card::register_memory(MutableBytes memory) noexcept {
     return attempt([&]() -> std::unique_ptr<Registration> {
-        ibv_mr* region = ibv_reg_mr(domain(), memory.data(), memory.size(), IBV_ACCESS_LOCAL_WRITE);
+        constexpr unsigned writable = IBV_ACCESS_LOCAL_WRITE;
+        ibv_mr* region = ibv_reg_mr(domain(), memory.data(), memory.size(), writable);
         if (region == nullptr && errno == EFAULT) {
             // Constants can be sent, but not pinned for writing.
             region = ibv_reg_mr(domain(), memory.data(), memory.size(), 0);

@@ -22,7 +22,10 @@ protocol::PeerKey key_of(const ibv_ah_attr& way, std::uint32_t queue) {
 }  // namespace
 
 std::string VerbsPath::describe() const noexcept {
-    return fmt::format("QP {:#x} at {}", queue(), destination_->address.to_string());
+    const auto format = [&] {
+        return fmt::format("QP {:#x} at {}", queue(), destination_->address.to_string());
+    };
+    return attempt(format).value_or("");
 }
 
 protocol::PeerKey Router::identify(const protocol::Address& address, unsigned path_index) const {

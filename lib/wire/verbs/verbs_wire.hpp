@@ -49,9 +49,10 @@ public:
 private:
     void use_idle_time();
     void recover_if_failed() {
-        if (sends_.failure() != IBV_WC_SUCCESS || receives_.failure() != IBV_WC_SUCCESS)
-            [[unlikely]] {
-            restart(ibv_wc_status_str(receives_.failure() ?: sends_.failure()));
+        for (const ibv_wc_status failure : {receives_.failure(), sends_.failure()}) {
+            if (failure != IBV_WC_SUCCESS) [[unlikely]] {
+                return restart(ibv_wc_status_str(failure));
+            }
         }
     }
     [[gnu::cold]] void restart(const char* cause) noexcept;
