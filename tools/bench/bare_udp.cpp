@@ -102,10 +102,13 @@ void measure(const bench::Plan& plan, const bench::Work& work) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
     const bench::Plan plan(argc, argv);
     for (const bench::Work& work : plan.works) {
         measure(plan, work);
     }
     bench::report_done();
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "bare_udp: %s\n", error.what());
+    return 1;
 }

@@ -1,5 +1,5 @@
-// Measures the private resident memory, in bytes, of a quiet UCT interface and of a connected,
-// idle endpoint.
+// Measures private resident memory: of a quiet UCT interface in MiB, and of a connected, idle
+// endpoint in bytes.
 #include <uct/api/uct.h>
 
 #include <fstream>
@@ -127,7 +127,8 @@ int main(int argc, char** argv) {
     settle(worker);
     const double with_endpoints = resident_bytes();
 
-    std::printf("result interface %.0f\nresult endpoint %.1f\n", with_interface - at_start,
+    std::printf("result interface %.3f\nresult endpoint %.1f\n",
+                (with_interface - at_start) / (1 << 20),
                 (with_endpoints - with_interface) / static_cast<double>(endpoints.size()));
     bench::report_done();
     for (uct_ep_h endpoint : endpoints) {

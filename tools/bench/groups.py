@@ -136,7 +136,7 @@ def containers() -> Iterator[Comparison]:
 
 
 def memory() -> Iterator[Comparison]:
-    rows = [Row("interface", "A quiet interface", "B", at_most=4 * MIB),
+    rows = [Row("interface", "A quiet interface", "MiB", at_most=4),
             Row("endpoint", "An idle endpoint", "B", at_most=200)]
     stock = Contender("stock ud_verbs", programs.footprint(STOCK_VERBS, "test0:1"))
     for stack, device in ((UDP, "lo"), (OUR_VERBS, "test0:1")):

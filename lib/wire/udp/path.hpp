@@ -15,10 +15,14 @@ public:
 
     /// A local firewall rule shows only as an error on sending, so a timeout should quote it.
     std::string describe() const noexcept override {
-        const std::string name = to_string(peer.ip, destination.port());
-        return last_error == 0 ? name
-                               : fmt::format("{} (a send failed: {})", name,
-                                             std::generic_category().message(last_error));
+        const auto text = [&] {
+            std::string name = to_string(peer.ip, destination.port());
+            if (last_error != 0) {
+                name += " (a send failed: " + std::generic_category().message(last_error) + ")";
+            }
+            return name;
+        };
+        return attempt(text).value_or("a udp peer");
     }
 
     SocketAddress destination;
