@@ -59,6 +59,6 @@ foreach name, arguments : {
 endforeach
 
 foreach name, arguments : jobs
-  test(name, run_job, args: ours + arguments, depends: udp_module, suite: 'mpi', timeout: 300,
+  test(name, run_job, args: ours + arguments, depends: wire_modules, suite: 'mpi', timeout: 300,
        is_parallel: false)
 endforeach
