@@ -1,8 +1,15 @@
 abi_sources = files(
   'arbiter.cpp',
+  'component.cpp',
+  'config.cpp',
   'conn_match.cpp',
+  'ep.cpp',
   'frag_list.cpp',
+  'iface.cpp',
+  'memory.cpp',
+  'memory_domain.cpp',
   'names.cpp',
+  'refusals.cpp',
   'worker.cpp',
 )
 
@@ -13,7 +20,7 @@ export_list = files('exports.map')
 libucshim = shared_library(
   'ucshim', abi_sources,
   cpp_args: ['-fvisibility=default', '-g'],
-  dependencies: [containers_dep, host_dep],
+  dependencies: [containers_dep, transport_dep],
   link_args: self_contained_link_args + [
     '-Wl,-z,nodelete', '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
   link_depends: export_list,

@@ -1,6 +1,7 @@
 transport_sources = files(
-  'address.cpp', 'background.cpp', 'dispatcher.cpp', 'endpoint.cpp', 'exit_duty.cpp',
-  'interface.cpp', 'operations.cpp',
+  'address.cpp', 'background.cpp', 'component.cpp', 'config.cpp', 'dispatcher.cpp', 'endpoint.cpp',
+  'exit_duty.cpp', 'interface.cpp', 'memory_domain.cpp', 'modules.cpp', 'operations.cpp',
+  'takeover.cpp',
 )
 
 transport_dep = declare_dependency(
