@@ -30,7 +30,8 @@ template <class Return, class... Args>
 /// The C++ object that lives in the bytes of a C struct.
 template <class Class, class Struct>
 Class& object_in(Struct* bytes) {
-    static_assert(sizeof(Class) <= sizeof(Struct) && alignof(Class) <= alignof(Struct));
+    static_assert(sizeof(Class) <= sizeof(Struct));
+    static_assert(std::alignment_of_v<Class> <= alignof(Struct));
     return *reinterpret_cast<Class*>(bytes);
 }
 

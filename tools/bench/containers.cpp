@@ -29,9 +29,8 @@ class Library {
 public:
     explicit Library(const char* path) : handle_(loaded(dlopen(path, RTLD_NOW | RTLD_LOCAL))) {}
 
-#define FUNCTION(name)           \
-    decltype(&ucs_##name) name = \
-        reinterpret_cast<decltype(name)>(loaded(dlsym(handle_, "ucs_" #name)))
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name being declared.
+#define FUNCTION(name) decltype(&ucs_##name) name = find<decltype(name)>("ucs_" #name)
     FUNCTION(arbiter_init);
     FUNCTION(arbiter_group_init);
     FUNCTION(arbiter_group_push_elem_always);
@@ -48,6 +47,11 @@ public:
 #undef FUNCTION
 
 private:
+    template <class Function>
+    Function find(const char* name) const {
+        return reinterpret_cast<Function>(loaded(dlsym(handle_, name)));
+    }
+
     static void* loaded(void* result) {
         return result != nullptr ? result : throw std::runtime_error(dlerror());
     }
