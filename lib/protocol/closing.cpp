@@ -14,6 +14,8 @@ namespace {
 
 // Stock cannot confirm an acknowledgement, so the last one is repeated.
 constexpr int farewell_acks = 3;
+// An endpoint may outlive its review, so a linger time of 0 must not make reviews endless.
+constexpr Duration shortest_review_period = std::chrono::milliseconds(100);
 
 }  // namespace
 
@@ -33,7 +35,7 @@ void Engine::close(Endpoint& endpoint) {
 
 void Engine::disown(Endpoint& endpoint, Role role) {
     endpoint.role = role;
-    endpoint.review_at = now_ + config_.ud.linger_timeout;
+    endpoint.review_at = now_ + std::max(config_.ud.linger_timeout, shortest_review_period);
     endpoint.ListHook<Unowned>::unlink();
     unowned_.push_back(endpoint);
 }
@@ -91,6 +93,8 @@ void Engine::review(Endpoint& endpoint) {
         send_keepalive(endpoint);
     } else if (endpoint.role == Role::closed) {
         destroy(endpoint);
+    } else if (endpoint.flight != nullptr) {
+        endpoint.flight->early.clear();  // Stock was never told that we have them.
     }
 }
 

@@ -59,6 +59,9 @@ struct Endpoint : ConnMatch::Element, Arbiter::Group, ListHook<struct Unowned> {
     Nonce nonce = Nonce::none;
     /// Both sides count their connections to each other, and equal numbers pair up.
     std::uint32_t number = 0;
+    /// Stock gives out the same ids after a restart, so only this tells its new request from a
+    /// copy.
+    std::uint32_t remote_pid = 0;
 
     Psn next_psn;
     /// The last packet taken in order.
@@ -160,6 +163,8 @@ struct Flight : ListHook<struct Ready>, TimerHook {
     Time timer_start;
     Duration interval{};
     bool backing_off = false;
+    /// How often an answer without progress has ended the backing off.
+    std::uint8_t fresh_starts = 0;
     /// How long we have been running and waiting in vain.
     Duration silence{};
     /// Probes and resends in that time.

@@ -111,7 +111,7 @@ public:
     bool has_output() const { return !ready_.empty(); }
     /// Ends the burst, and hands the link all that may leave.
     void transmit() {
-        if (has_output()) {
+        if (has_output() || is_holding()) {
             transmit(Burst::over);
         }
         burst_end_ = {};
@@ -270,6 +270,7 @@ private:
     bool stage(Flight& flight, Burst burst);
     bool stage_packet(Flight& flight, Outbound& packet, bool ask_for_ack);
     static void greet(Flight& flight, bool expects_answer);
+    bool needs_pieces(const Endpoint& endpoint, const Outbound& packet, std::uint32_t size) const;
     bool stage_pieces(Flight& flight, const Header& header, Outbound& packet);
     bool stage_acknowledgement(Flight& flight);
     Bytes write_status(Flight& flight);
@@ -301,7 +302,7 @@ private:
     // recovery.cpp
     void on_ack(Flight& flight, Psn ack);
     void on_status(Endpoint& endpoint, const Header& header, Bytes body);
-    void on_nack(Endpoint& endpoint);
+    void on_nack(Endpoint& endpoint, Psn ack);
     void on_delivered(Flight& flight, const SendWindow::Delivered& delivered);
     void on_loss(Flight& flight, Time sent_at);
     void note_resend(Flight& flight, const Outbound& packet);

@@ -32,7 +32,8 @@ Endpoint& Engine::connect(const Address& address, Token token, unsigned path_ind
                 peers_.release(peer);
                 return *passive;
             }
-            fail_endpoint(*passive, "has restarted");
+            // One of the two tokens is from before a restart, and only time can tell which.
+            connections_.unfile(*passive);
         }
         endpoint = &make_endpoint(path_index);
         endpoint->peer = &peer;
@@ -94,7 +95,7 @@ void Engine::on_request(const Header& header, Bytes body, std::uint32_t sender) 
             if (taken) {
                 answer(*known, header, *request);
             }
-        } else if (known->remote != request->sender) {
+        } else if (known->remote != request->sender || known->remote_pid != request->name.pid) {
             taken = accept(*key, header, *request, sender, Filing::challenger);
         }
     }
@@ -142,6 +143,7 @@ void Engine::answer(Endpoint& endpoint, const Header& header, const Introduction
     endpoint.received = config_.first_psn;
     endpoint.heard_at = now_;
     endpoint.peer->name = request.name;
+    endpoint.remote_pid = request.name.pid;
     introduce(endpoint, Kind::reply);
     establish(endpoint, request.sender);
     if (endpoint.dialect == Dialect::ours) {
@@ -165,6 +167,7 @@ bool Engine::on_reply(Endpoint& endpoint, const Header& header, Bytes body) {
         endpoint.received = config_.first_psn;
     }
     endpoint.peer->name = reply->name;
+    endpoint.remote_pid = reply->name.pid;
     learn_dialect(endpoint, header);
     establish(endpoint, reply->sender);
     return true;

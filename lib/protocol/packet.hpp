@@ -201,7 +201,8 @@ struct Range {
 /// The body of a status packet: this, then ranges in ascending order.
 struct Status {
     static constexpr std::uint8_t current_version = 1;
-    static constexpr std::size_t max_ranges = 64;
+    /// With these it still fits InfiniBand's least MTU.
+    static constexpr std::size_t max_ranges = 55;
     enum Flag : std::uint8_t {
         busy = 1,       ///< The application is behind: accept no new messages for it.
         duplicate = 2,  ///< A packet came twice, so one was resent too early.

@@ -111,7 +111,7 @@ void Engine::on_unsequenced(Endpoint& endpoint, const Header& header, Bytes body
         on_status(endpoint, header, body);
         break;
     case Kind::nack:
-        on_nack(endpoint);
+        on_nack(endpoint, header.ack);
         break;
     default:
         break;

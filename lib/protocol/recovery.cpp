@@ -19,11 +19,15 @@ using namespace std::chrono_literals;
 // Below this, most probes would only find a peer that is about to answer.
 constexpr Duration shortest_interval = 32us;
 constexpr Duration link_retry_interval = 50us;
+constexpr Duration idle_flight_period = 10s;
 // At least this many probes go unanswered before a peer is given up.
 constexpr int least_attempts = 120;
+// A peer that keeps answering but takes nothing must not be probed at full speed for ever.
+constexpr std::uint8_t max_fresh_starts = 24;
 
 constexpr std::uint32_t least_window_datagrams = 4;
 constexpr std::uint8_t max_reorder_tolerance = 8;
+constexpr unsigned losses_per_tolerance_step = 8;
 constexpr std::uint8_t losses_that_suggest_a_limit = 4;
 constexpr std::uint64_t resends_worth_a_warning = 2000;
 
@@ -34,13 +38,15 @@ void Engine::on_ack(Flight& flight, Psn ack) {
         SendWindow::Delivered delivered;
         flight.window.acknowledge(ack, delivered);
         flight.rewinding = false;
-        complete_waiters(flight, ack, UCS_OK);
+        complete_waiters(flight, flight.window.acknowledged(), UCS_OK);
         on_delivered(flight, delivered);
         if (flight.endpoint.unconfirmed) [[unlikely]] {
             confirm(flight.endpoint);
         }
-    } else if (flight.backing_off && !flight.endpoint.peer_busy) {
+    } else if (flight.backing_off && !flight.endpoint.peer_busy &&
+               flight.fresh_starts < max_fresh_starts) {
         // The peer is back, so the next probe need not wait long.
+        ++flight.fresh_starts;
         flight.silence += std::min(now_ - flight.timer_start, flight.interval);
         restart_timer(flight);
     }
@@ -66,7 +72,7 @@ void Engine::on_delivered(Flight& flight, const SendWindow::Delivered& delivered
         make_ready(flight);
     }
     flight.silence = {};
-    flight.attempts = 0;
+    flight.attempts = flight.fresh_starts = 0;
     last_progress_ = now_;
     restart_timer(flight);
     offer_turn(endpoint);
@@ -83,8 +89,12 @@ void Engine::on_status(Endpoint& endpoint, const Header& header, Bytes body) {
     Flight& flight = flight_of(endpoint);
     endpoint.peer_max_datagram = status.max_datagram;
     endpoint.peer_window = std::max(status.window, 1U);
-    endpoint.peer_busy = (status.flags & Status::busy) != 0;
-    if (endpoint.peer_busy) {
+    const bool is_busy = (status.flags & Status::busy) != 0;
+    if (is_busy != endpoint.peer_busy) {
+        endpoint.peer_busy = is_busy;
+        restart_timer(flight);
+    }
+    if (is_busy) {
         flight.silence = {};
     }
     if ((status.flags & Status::duplicate) != 0) {
@@ -122,9 +132,10 @@ void Engine::on_status(Endpoint& endpoint, const Header& header, Bytes body) {
     }
 }
 
-void Engine::on_nack(Endpoint& endpoint) {
+void Engine::on_nack(Endpoint& endpoint, Psn ack) {
     Flight* flight = endpoint.flight;
-    if (flight == nullptr || flight->rewinding || flight->window.sent().empty()) {
+    if (flight == nullptr || flight->rewinding || flight->window.sent().empty() ||
+        ack != flight->window.acknowledged()) {
         return;
     }
     flight->rewinding = true;
@@ -138,6 +149,10 @@ void Engine::on_nack(Endpoint& endpoint) {
 void Engine::on_loss(Flight& flight, Time sent_at) {
     if (sent_at > flight.recovery_start) {
         flight.recovery_start = now_;
+        // Reordering may have stopped, and tolerating it delays every resend.
+        if (flight.endpoint.reorder_tolerance != 0 && random_() % losses_per_tolerance_step == 0) {
+            --flight.endpoint.reorder_tolerance;
+        }
         flight.endpoint.congestion.shrink(least_window_datagrams * cost(PathLimit::ethernet));
     }
 }
@@ -250,17 +265,20 @@ void Engine::on_timer(Flight& flight) {
 /// Frees a flight that has nothing left to do, and its endpoint if no one needs that.
 void Engine::retire(Flight& flight) {
     Endpoint& endpoint = flight.endpoint;
+    const bool holds_parts = !flight.early.empty() || !flight.message.empty() ||
+                             (!flight.pieces.empty() && flight.pieces_psn > endpoint.received);
     if (flight.ListHook<Ready>::is_linked()) {
         restart_timer(flight);
     } else if (is_obsolete(endpoint)) {
         destroy(endpoint);
-    } else if (endpoint.has_failed() || (flight.early.empty() && flight.message.empty())) {
+    } else if (endpoint.has_failed() || !holds_parts) {
         destroy(flight);
     } else {
         // The next move is the peer's. Looking again later keeps every flight in the queue.
-        flight.timer_start = now_;
-        flight.interval = config_.ud.timeout;
-        queue_timer(flight, now_ + flight.interval);
+        // The wait comes before the interval, so that it never counts as silence.
+        flight.backing_off = false;
+        flight.timer_start = now_ + idle_flight_period;
+        queue_timer(flight, flight.timer_start + flight.interval);
     }
 }
 

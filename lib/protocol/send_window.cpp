@@ -31,10 +31,11 @@ void SendWindow::mark_lost(Outbound& packet) {
 }
 
 void SendWindow::acknowledge(Psn psn, Delivered& delivered) {
-    acknowledged_ = psn;
     while (!sent_.empty() && sent_.front().psn <= psn) {
         retire(sent_.front(), delivered);
     }
+    // Past `psn` only if the peer contradicts its own ranges, whose packets are gone.
+    acknowledged_ = (sent_.empty() ? next_unsent_ : sent_.front().psn) - 1;
 }
 
 void SendWindow::acknowledge_ranges(Bytes ranges, Delivered& delivered) {

@@ -25,6 +25,7 @@ void Engine::send(Endpoint& endpoint, std::uint8_t handler, std::span<const Byte
 
     if (std::byte* place = join_bundle(flight, sizeof record + size)) {
         write_record(place);
+        flight.awaited = endpoint.next_psn - 1;  // The bundle may have been cancelled.
     } else {
         // It is written as a record too, so that it can become a bundle's first.
         BufferRef buffer = buffers_.take(sizeof record + size);

@@ -82,9 +82,7 @@ bool Engine::stage_packet(Flight& flight, Outbound& packet, bool ask_for_ack) {
     Endpoint& endpoint = flight.endpoint;
     const Header header = header_for(endpoint, packet.content, packet.psn, ask_for_ack);
     const std::uint32_t size = header_size(traits_.format, packet.content.kind) + packet.body.size;
-    // A suspected limit may be wrong, and many pieces fare worse than one packet: try both.
-    if (size > PathLimit::smallest && size > path_limit(endpoint) &&
-        (packet.transmissions % 2 == 0 || size > endpoint.peer->path->max_datagram)) [[unlikely]] {
+    if (size > least_datagram && needs_pieces(endpoint, packet, size)) [[unlikely]] {
         return stage_pieces(flight, header, packet);
     }
     if (!make_room()) {
@@ -120,6 +118,14 @@ void Engine::greet(Flight& flight, bool expects_answer) {
         --endpoint.greetings;
         flight.owes_probe = true;
     }
+}
+
+bool Engine::needs_pieces(const Endpoint& endpoint, const Outbound& packet,
+                          std::uint32_t size) const {
+    // A suspected limit may be wrong, and many pieces fare worse than one packet: try both.
+    return size > path_limit(endpoint) &&
+           (packet.transmissions % 2 == 0 || size > endpoint.peer->path->max_datagram ||
+            size > endpoint.peer_max_datagram);
 }
 
 /// An issued packet never changes, so one that has become too large is sent in pieces.
