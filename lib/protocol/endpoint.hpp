@@ -148,8 +148,6 @@ struct Flight : ListHook<struct Ready>, TimerHook {
     Assembly message;
     Assembly pieces;
     Psn pieces_psn;
-    std::size_t piece_size = 0;
-    std::uint8_t next_piece = 0;
     /// Any packet that carries our position pays this.
     bool owes_ack = false;
     /// Only a status pays this, or a NACK to a peer that knows no status.

@@ -3,8 +3,8 @@
 namespace ucshim::protocol {
 
 void EndpointTable::add(Endpoint& endpoint) {
-    if (size_ == max_size) {
-        fail(UCS_ERR_EXCEEDS_LIMIT, "an interface holds at most {} endpoints", max_size);
+    if (is_full()) {
+        fail(UCS_ERR_EXCEEDS_LIMIT, "an interface holds at most {} endpoints", max_size_);
     }
     if (size_ >= slots_.size() / 8 * 7) {
         grow();

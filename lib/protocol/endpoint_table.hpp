@@ -12,18 +12,18 @@ namespace ucshim::protocol {
 /// through all 24 bits from a random start, and the low bits pick the slot.
 class EndpointTable {
 public:
-    static constexpr std::size_t max_size = 1 << 22;
-
-    explicit EndpointTable(std::uint32_t first_id) : next_id_(first_id), slots_(16) {}
+    explicit EndpointTable(std::uint32_t first_id, std::size_t max_size = 1 << 22)
+        : next_id_(first_id), max_size_(max_size), slots_(16) {}
 
     std::size_t size() const { return size_; }
+    bool is_full() const { return size_ == max_size_; }
 
     Endpoint* find(EndpointId id) const {
         Endpoint* endpoint = slots_[index(id)];
         return endpoint != nullptr && endpoint->id == id ? endpoint : nullptr;
     }
 
-    /// Gives the endpoint an id. Fails past `max_size`.
+    /// Gives the endpoint an id. Fails if the table is full.
     void add(Endpoint& endpoint);
     void remove(Endpoint& endpoint);
 
@@ -44,6 +44,7 @@ private:
     void grow();
 
     std::uint32_t next_id_;
+    std::size_t max_size_;
     std::size_t size_ = 0;
     std::vector<Endpoint*> slots_;
 };

@@ -382,7 +382,8 @@ private:
     std::size_t staged_count_ = 0;
     std::array<Staged, batch_size> staged_{};
     std::array<Datagram, batch_size> batch_{};
-    std::array<std::array<std::byte, max_status_size>, batch_size> status_bodies_{};
+    /// For each staged datagram, the bytes that no packet holds: a status, or a piece's offset.
+    std::array<std::array<std::byte, max_status_size>, batch_size> scratch_{};
 
     std::array<Arrival, 32> arrivals_;
     Application application_ = Application::present;

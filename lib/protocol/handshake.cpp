@@ -104,7 +104,7 @@ void Engine::on_request(const Header& header, Bytes body, std::uint32_t sender) 
 
 bool Engine::accept(const PeerKey& key, const Header& header, const Introduction& request,
                     std::uint32_t sender, Filing filing) {
-    if (unconfirmed_count_ >= max_unconfirmed || endpoints_.size() == EndpointTable::max_size ||
+    if (unconfirmed_count_ >= max_unconfirmed || endpoints_.is_full() ||
         connections_.find_challenger(key, request.number, request.sender.id) != nullptr) {
         return false;
     }

@@ -65,7 +65,8 @@ bool is_well_formed(Content content, Bytes body) {
     case Kind::fragment:
         return content.tag < handler_count && !body.empty() && body.size() <= content.total;
     case Kind::piece:
-        return !body.empty() && body.size() <= content.total;
+        return body.size() > sizeof(PieceOffset) &&
+               load<PieceOffset>(body.data()) + body.size() - sizeof(PieceOffset) <= content.total;
     case Kind::finish:
     case Kind::goodbye:
         return true;

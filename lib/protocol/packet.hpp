@@ -57,7 +57,7 @@ constexpr bool carries_messages(Kind kind) {
 /// What a packet holds, apart from its place in a connection.
 struct Content {
     Kind kind = Kind::ack;
-    /// The handler of a message or fragment; the index of a piece.
+    /// The handler of a message or fragment.
     std::uint8_t tag = 0;
     /// The size of the whole that a fragment or piece is part of.
     std::uint16_t total = 0;
@@ -191,6 +191,9 @@ inline Record take_record(MutableBytes& bundle) {
     bundle = bundle.subspan(sizeof header + header.size);
     return {static_cast<std::uint8_t>(header.handler), bytes};
 }
+
+/// Starts the body of a piece: where the rest belongs in the packet.
+using PieceOffset = std::uint16_t;
 
 /// Consecutive packets that arrived beyond a gap.
 struct Range {

@@ -38,8 +38,8 @@ public:
 
     void clear() { start({}); }
 
-    std::size_t missing() const { return total() - filled_; }
-    bool accepts(Bytes part) const { return part.size() <= missing(); }
+    std::size_t filled() const { return filled_; }
+    bool accepts(Bytes part) const { return part.size() <= total() - filled_; }
 
     /// True when the whole is complete.
     bool add(Bytes part) {

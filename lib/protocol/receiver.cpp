@@ -126,26 +126,21 @@ void Engine::on_unsequenced(Endpoint& endpoint, const Header& header, Bytes body
 
 void Engine::on_piece(Endpoint& endpoint, const Header& header, Bytes body, std::uint32_t sender) {
     Flight& flight = flight_of(endpoint);
-    if (header.content.tag == 0) {
-        flight.pieces.start(Payload::on_heap(header.content.total, config_.headroom));
+    Assembly& pieces = flight.pieces;
+    const std::size_t offset = load<PieceOffset>(body.data());
+    const Bytes part = body.subspan(sizeof(PieceOffset));
+    // Attempts add up, whatever their step, and the packet that we need next keeps its place.
+    const bool is_occupied = !pieces.empty() && (flight.pieces_psn == header.psn ||
+                                                 flight.pieces_psn == endpoint.received + 1);
+    if (offset == 0 && !is_occupied) {
+        pieces.start(Payload::on_heap(header.content.total, config_.headroom));
         flight.pieces_psn = header.psn;
-        flight.next_piece = 0;
     }
-    if (header.psn != flight.pieces_psn || header.content.tag != flight.next_piece ||
-        header.content.total != flight.pieces.total() || !flight.pieces.accepts(body)) {
+    if (header.psn != flight.pieces_psn || header.content.total != pieces.total() ||
+        offset > pieces.filled() || offset + part.size() <= pieces.filled()) {
         ++counters_.drops;
-        return;
-    }
-    // Pieces of two attempts may differ in size; the first piece sets the step for the rest.
-    if (header.content.tag == 0) {
-        flight.piece_size = body.size();
-    } else if (body.size() != std::min(flight.piece_size, flight.pieces.missing())) {
-        ++counters_.drops;
-        return;
-    }
-    ++flight.next_piece;
-    if (flight.pieces.add(body)) {
-        Payload whole = flight.pieces.take();
+    } else if (pieces.add(part.subspan(pieces.filled() - offset))) {
+        Payload whole = pieces.take();
         Header inner;
         if (decode(traits_.format, whole.bytes, inner) && carries_messages(inner.content.kind)) {
             on_datagram(std::move(whole), sender);

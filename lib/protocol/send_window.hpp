@@ -44,6 +44,8 @@ struct Outbound : ListHook<> {
     bool asked_for_ack = false;
     /// Some of the body is the user's memory.
     bool borrowed = false;
+    /// The bytes that had left in pieces when the link became full.
+    PieceOffset pieces_sent = 0;
     Time sent_at;
     BufferRef buffer;
     Gather body;

@@ -136,25 +136,29 @@ bool Engine::stage_pieces(Flight& flight, const Header& header, Outbound& packet
     const auto total = static_cast<std::uint16_t>(prefix.size() + packet.body.size);
     const BufferRef whole = Buffer::on_heap(total);
     packet.body.copy_to(append(whole->data(), prefix));
-    Gather all;
-    all.add(whole->bytes(), MemoryKey::none);
 
-    const std::uint32_t step =
-        path_limit(flight.endpoint) - header_size(traits_.format, Kind::piece);
-    std::uint8_t index = 0;
-    for (std::uint32_t offset = 0; offset < total; offset += step) {
-        if (!make_room()) {
-            return false;
-        }
+    // A link may take fewer at a time than there are, so a call goes on where the last one stopped.
+    const std::uint32_t step = path_limit(flight.endpoint) -
+                               header_size(traits_.format, Kind::piece) - sizeof(PieceOffset);
+    const std::uint64_t earlier = counters_.datagrams + staged_count_;
+    std::uint32_t offset = packet.pieces_sent;
+    for (; offset < total && make_room(); offset += step) {
         const bool is_last = offset + step >= total;
         if (is_last) {
             flight.window.launch(packet);
         }
+        std::byte* const place = scratch_[staged_count_].data();
+        Gather body;
+        body.add({place, append(place, bytes_of(static_cast<PieceOffset>(offset)))},
+                 MemoryKey::none);
+        body.add(whole->bytes().subspan(offset, std::min(step, total - offset)), MemoryKey::none);
         add_datagram(flight, is_last ? &packet : nullptr,
-                     header_for(flight.endpoint, {Kind::piece, index++, total}, packet.psn, false),
-                     all.part(offset, step));
+                     header_for(flight.endpoint, {Kind::piece, 0, total}, packet.psn, false), body);
     }
-    return send_batch();
+    const bool is_done = offset >= total && send_batch();
+    const std::uint64_t taken = std::max(counters_.datagrams, earlier) - earlier;
+    packet.pieces_sent = is_done ? 0 : packet.pieces_sent + taken * step;
+    return is_done;
 }
 
 bool Engine::stage_acknowledgement(Flight& flight) {
@@ -194,7 +198,7 @@ Bytes Engine::write_status(Flight& flight) {
         .stamp = flight.owes_probe ? tick().time_since_epoch().count() : 0,
         .echo = std::exchange(flight.echo, 0)};
 
-    std::byte* const start = status_bodies_[staged_count_].data();
+    std::byte* const start = scratch_[staged_count_].data();
     return {start, append(append(start, bytes_of(status)),
                           std::as_bytes(std::span(ranges).first(std::min(count, ranges.size()))))};
 }
