@@ -4,5 +4,6 @@ protocol_sources = files(
   'requests.cpp', 'send_window.cpp', 'sender.cpp', 'transmitter.cpp')
 
 protocol_dep = declare_dependency(
-  link_with: static_library('protocol', protocol_sources, dependencies: containers_dep),
+  link_with: static_library('protocol', protocol_sources, dependencies: containers_dep,
+                            override_options: one_unit),
   dependencies: containers_dep)

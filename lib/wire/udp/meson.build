@@ -3,6 +3,7 @@ udp_wire_dep = declare_dependency(
     'udp_wire',
     'address.cpp', 'devices.cpp', 'provider.cpp', 'receiver.cpp', 'router.cpp', 'sender.cpp',
     'socket.cpp', 'udp_wire.cpp',
+    override_options: one_unit,
     cpp_args: '-DXXH_INLINE_ALL',
     dependencies: [netlink_dep, dependency('libxxhash').partial_dependency(includes: true)]),
   dependencies: netlink_dep)

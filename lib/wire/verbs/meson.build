@@ -6,6 +6,7 @@ verbs_wire_dep = declare_dependency(
     'address.cpp', 'card.cpp', 'gid_table.cpp', 'handles.cpp', 'performance.cpp', 'port.cpp',
     'provider.cpp', 'queue_pair.cpp', 'receive_queue.cpp', 'router.cpp', 'send_queue.cpp',
     'verbs_wire.cpp',
+    override_options: one_unit,
     dependencies: [netlink_dep, ibverbs_dep]),
   dependencies: [netlink_dep, ibverbs_dep])
 
