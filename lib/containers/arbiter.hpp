@@ -195,8 +195,8 @@ void Arbiter::dispatch(unsigned per_group, Callback&& callback) {
 
 /// One group's turn. Returns whether the dispatch goes on.
 ///
-/// Each step reads all that it needs before it writes: where speculative store bypass is off, as
-/// on most clouds, a load waits for the addresses of all the stores before it.
+/// Each step reads all that it needs before it writes: where speculative store bypass is off, a
+/// load waits for the addresses of all the stores before it.
 template <class Callback>
 bool Arbiter::serve_next(unsigned per_group, Element& stand_in, Arbiter& parked,
                          Callback& callback) {
@@ -236,6 +236,7 @@ bool Arbiter::serve_next(unsigned per_group, Element& stand_in, Arbiter& parked,
             hand_over_turn(stand_in, *element);
             return true;
         }
+        // With no other group waiting, its next turn simply follows on.
         if (quota <= 1 && &last_turn != &turns_) {
             last->next_ = element;
             element->turn_.attach_between(last_turn, turns_);
