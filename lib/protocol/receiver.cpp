@@ -116,9 +116,10 @@ void Engine::on_unsequenced(Endpoint& endpoint, const Header& header, Bytes body
     default:
         break;
     }
-    // Stock resends only after a NACK, so a gap that its probe reveals needs one too.
+    // Stock resends only after a NACK, so a gap that its probe reveals needs one too. It does the
+    // same for us, so with a gap each way, answering its NACK would start an endless exchange.
     const bool shows_gap = endpoint.dialect != Dialect::ours && header.psn > endpoint.received + 1;
-    if (header.ack_request || shows_gap) {
+    if (header.ack_request || (shows_gap && header.content.kind != Kind::nack)) {
         Flight& flight = owe_report(endpoint);
         flight.saw_gap = flight.saw_gap || shows_gap;
     }
