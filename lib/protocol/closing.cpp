@@ -17,6 +17,11 @@ constexpr int farewell_acks = 3;
 // An endpoint may outlive its review, so a linger time of 0 must not make reviews endless.
 constexpr Duration shortest_review_period = std::chrono::milliseconds(100);
 
+/// A paired endpoint is freed as soon as its finish is acknowledged.
+bool has_listener(const Endpoint& endpoint) {
+    return !endpoint.peer_gone && !(endpoint.paired && endpoint.peer_finished);
+}
+
 }  // namespace
 
 void Engine::close(Endpoint& endpoint) {
@@ -42,7 +47,7 @@ void Engine::disown(Endpoint& endpoint, Role role) {
 
 void Engine::finish_if_closed(Endpoint& endpoint) {
     if (endpoint.role == Role::closed && endpoint.phase == Phase::connected &&
-        endpoint.dialect == Dialect::ours && !endpoint.sent_finish && !endpoint.peer_gone) {
+        endpoint.dialect == Dialect::ours && !endpoint.sent_finish && has_listener(endpoint)) {
         enqueue_control(endpoint, Kind::finish);
         endpoint.sent_finish = true;
     }
@@ -148,7 +153,7 @@ void Engine::say_goodbye() {
     last_progress_ = tick();
     std::vector<Endpoint*> stock_peers;
     endpoints_.for_each([&](Endpoint& endpoint) {
-        if (endpoint.phase != Phase::connected || endpoint.peer_gone) {
+        if (endpoint.phase != Phase::connected || !has_listener(endpoint)) {
             return;
         }
         if (endpoint.dialect == Dialect::ours) {

@@ -123,16 +123,22 @@ bool Engine::accept(const PeerKey& key, const Header& header, const Introduction
     endpoint.unconfirmed = true;
     ++unconfirmed_count_;
     disown(endpoint, Role::passive);
-    answer(endpoint, header, request);
-    connections_.file(endpoint, filing);
+    try {
+        answer(endpoint, header, request);
+        connections_.file(endpoint, filing);
+    } catch (const std::exception&) {
+        destroy(endpoint);  // The peer will ask again.
+        throw;
+    }
     return true;
 }
 
 void Engine::answer(Endpoint& endpoint, const Header& header, const Introduction& request) {
+    introduce(endpoint, Kind::reply);  // First, because it alone can fail.
     if (endpoint.phase == Phase::connecting) {
         // Our own request is needless now, whether or not it has left.
         SendWindow& window = endpoint.flight->window;
-        if (!window.unsent().empty()) {
+        if (window.sent().empty()) {
             window.launch(window.unsent().front());
         }
         SendWindow::Delivered untimed;
@@ -144,7 +150,6 @@ void Engine::answer(Endpoint& endpoint, const Header& header, const Introduction
     endpoint.heard_at = now_;
     endpoint.peer->name = request.name;
     endpoint.remote_pid = request.name.pid;
-    introduce(endpoint, Kind::reply);
     establish(endpoint, request.sender);
     if (endpoint.dialect == Dialect::ours) {
         owe_report(endpoint);
