@@ -23,7 +23,6 @@ mpi_cases = {
   'udp, loss of single datagrams': [lossy + ['--no-offload'], []],
   'udp, small socket buffer': [['--env', 'UCSHIM_UDP_SOCKET_BUFFER=208k', '--ranks', '4'], small],
   'udp, two hosts': [['--hosts', '2', '--mtu', '9000', '--ranks', '4'], small],
-  'udp, IPv6': [['--hosts', '2', '--ipv6'], small],
   'udp, chosen over tcp': [['--tls', 'udp,tcp,self'], small],
 }
 foreach ranks : ['2', '8']
@@ -38,6 +37,9 @@ endforeach
 jobs = {
   'ucx_info lists udp': ['--single', '--tls', 'udp', '--expect', 'Transport: udp\s+# +Device: lo',
                          '--', 'ucx_info', '-d'],
+  # Open MPI's launcher does not start on a network without IPv4.
+  'mpich, udp, IPv6': ['--mpi', 'mpich', '--hosts', '2', '--ipv6', '--expect', 'checked: passed',
+                       '--', checked['mpich'], small],
 }
 foreach mpi, program : checked
   foreach name, case : mpi_cases

@@ -54,7 +54,6 @@ def mpi_command(network: Network, mpi: str, ranks: Sequence[Sequence[str]],
                     "OMPI_MCA_mpi_yield_when_idle": str(int(is_crowded))}
         if len(network.hosts) > 1:  # ranks reach the launcher by TCP
             settings["PMIX_MCA_ptl_base_if_include"] = network.conditions.device
-            settings["PMIX_MCA_ptl_base_disable_ipv6_family"] = "0"
     command = [mpiexec or f"mpiexec.{mpi}"]
     if mpi == "openmpi":
         command += ["--oversubscribe", "--bind-to", "none"]

@@ -65,7 +65,7 @@ def as_json(context: Mapping[str, str], results: Sequence[Result]) -> str:
 
 def as_chart(result: Result) -> str:
     """One panel of bars for each row, on linear scales that start at zero."""
-    left, top, panel, longest_bar, pitch = 160, 76, 156, 96, 24
+    left, top, panel, longest_bar, pitch = 160, 76, 166, 100, 24
     colours = {"ours": "#0969da", "peer": "#8c959f", "limit": "#d0d7de"}
     places = {contender.name: top + index * pitch
               for index, contender in enumerate(result.comparison.contenders)}
