@@ -108,7 +108,6 @@ public:
             ++next_unsent_;
         }
         cost_in_flight_ += packet.cost;
-        packet.sent_at = never;
     }
 
     void mark_lost(Outbound& packet);

@@ -252,6 +252,12 @@ bool Engine::send_batch() {
                               (packet == nullptr || flight->owes_report);
         make_ready(*flight);
     }
+    // Whoever filled the link goes last next time, or it would starve the rest.
+    if (taken != 0 && taken != staged.size()) [[unlikely]] {
+        if (Flight& served = *staged[taken - 1].flight; served.ListHook<Ready>::is_linked()) {
+            ready_.splice(ready_.end(), ready_, ready_.iterator_to(served));
+        }
+    }
     return taken == staged.size();
 }
 
