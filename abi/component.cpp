@@ -29,7 +29,7 @@ ucs_status_t uct_component_query(uct_component_h component, uct_component_attr_t
         return UCSHIM_FORWARD(uct_component_query, component, component_attr);
     }
     if (Component* ours = Component::from(component)) {
-        return abi::status_of([&] { ours->query(*component_attr); });
+        return status_of([&] { ours->query(*component_attr); });
     }
     return guard([&] { return transport::takeover::component_query(component, *component_attr); });
 }
@@ -40,7 +40,7 @@ ucs_status_t uct_md_open(uct_component_h component, const char* md_name,
         return UCSHIM_FORWARD(uct_md_open, component, md_name, config, md_p);
     }
     if (Component* ours = Component::from(component)) {
-        return abi::status_of([&] { *md_p = ours->open_domain(md_name ?: ""); });
+        return status_of([&] { *md_p = ours->open_domain(md_name ?: ""); });
     }
     return guard([&] { return transport::takeover::md_open(component, md_name, config, *md_p); });
 }

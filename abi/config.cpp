@@ -16,7 +16,7 @@ ucs_status_t uct_md_config_read(uct_component_h component, const char* env_prefi
     if (transport::Component::from(component) == nullptr) {
         return UCSHIM_FORWARD(uct_md_config_read, component, env_prefix, filename, config_p);
     }
-    return abi::status_of([&] { *config_p = Config::read<uct_md_config_t>(env_prefix); });
+    return status_of([&] { *config_p = Config::read<uct_md_config_t>(env_prefix); });
 }
 
 ucs_status_t uct_md_iface_config_read(uct_md_h md, const char* tl_name, const char* env_prefix,
@@ -26,7 +26,7 @@ ucs_status_t uct_md_iface_config_read(uct_md_h md, const char* tl_name, const ch
         return UCSHIM_FORWARD(uct_md_iface_config_read, md, tl_name, env_prefix, filename,
                               config_p);
     }
-    return abi::status_of([&] {
+    return status_of([&] {
         ours->check_transport(tl_name);
         *config_p = Config::read<uct_iface_config_t>(env_prefix);
     });

@@ -23,13 +23,4 @@ ucs_status_t give_list(const std::vector<T>& items, T** list_p, unsigned* count_
     return UCS_OK;
 }
 
-/// As `guard`, for an operation that can only throw or succeed.
-template <class Body>
-ucs_status_t status_of(Body&& body) noexcept {
-    return guard([&] {
-        body();
-        return UCS_OK;
-    });
-}
-
 }  // namespace ucshim::abi

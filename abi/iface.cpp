@@ -51,7 +51,7 @@ ucs_status_t uct_iface_open(uct_md_h md, uct_worker_h worker, const uct_iface_pa
     if (ours == nullptr) {
         return UCSHIM_FORWARD(uct_iface_open, md, worker, params, config, iface_p);
     }
-    return abi::status_of([&] {
+    return status_of([&] {
         const auto* given = transport::Config::from(config);
         *iface_p = ours->open_interface(
             worker, *params,
@@ -121,14 +121,14 @@ ucs_status_t uct_iface_event_arm(uct_iface_h iface, unsigned events) {
 ucs_status_t uct_iface_set_am_handler(uct_iface_h iface, uint8_t id, uct_am_callback_t cb,
                                       void* arg, uint32_t flags) {
     if (Interface* ours = Interface::from(iface)) {
-        return abi::status_of([&] { ours->set_handler(id, cb, arg, flags); });
+        return status_of([&] { ours->set_handler(id, cb, arg, flags); });
     }
     return UCSHIM_FORWARD(uct_iface_set_am_handler, iface, id, cb, arg, flags);
 }
 
 ucs_status_t uct_iface_set_am_tracer(uct_iface_h iface, uct_am_tracer_t tracer, void* arg) {
     if (Interface* ours = Interface::from(iface)) {
-        return abi::status_of([&] { ours->set_tracer(tracer, arg); });
+        return status_of([&] { ours->set_tracer(tracer, arg); });
     }
     return UCSHIM_FORWARD(uct_iface_set_am_tracer, iface, tracer, arg);
 }

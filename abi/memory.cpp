@@ -72,7 +72,7 @@ ucs_status_t uct_md_mkey_pack_v2(uct_md_h md, uct_mem_h memh, Word third, void* 
 ucs_status_t uct_iface_mem_alloc(uct_iface_h iface, size_t length, unsigned flags, const char* name,
                                  uct_allocated_memory_t* mem) {
     if (auto* ours = transport::Interface::from(iface)) {
-        return abi::status_of([&] { MemoryDomain::of(ours->domain()).allocate(length, *mem); });
+        return status_of([&] { MemoryDomain::of(ours->domain()).allocate(length, *mem); });
     }
     return UCSHIM_FORWARD(uct_iface_mem_alloc, iface, length, flags, name, mem);
 }

@@ -29,7 +29,7 @@ ucs_status_t uct_md_query_v2(uct_md_h md, void* md_attr) {
     if (ours == nullptr) {
         return UCSHIM_FORWARD(uct_md_query_v2, md, md_attr);
     }
-    return abi::status_of([&] { host::write_domain_attributes(ours->attributes(), md_attr); });
+    return status_of([&] { host::write_domain_attributes(ours->attributes(), md_attr); });
 }
 
 ucs_status_t uct_md_query_tl_resources(uct_md_h md, uct_tl_resource_desc_t** resources_p,

@@ -5,6 +5,7 @@ private_upstream_headers = [
   'ucs/datastruct/arbiter.h',
   'ucs/datastruct/conn_match.h',
   'ucs/datastruct/frag_list.h',
+  'uct/ib/ud/base/ud_iface.h',
 ]
 install_headers(private_upstream_headers, subdir: 'ucshim', preserve_path: true)
 foreach folder : ['ucs', 'uct']

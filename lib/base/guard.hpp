@@ -22,4 +22,13 @@ auto guard(Body&& body) noexcept -> std::invoke_result_t<Body> {
     }
 }
 
+/// As `guard`, for an operation that can only throw or succeed.
+template <class Body>
+ucs_status_t status_of(Body&& body) noexcept {
+    return guard([&] {
+        body();
+        return UCS_OK;
+    });
+}
+
 }  // namespace ucshim

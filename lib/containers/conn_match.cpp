@@ -177,6 +177,13 @@ ConnMatch::Number ConnMatch::next_number(Bytes address) {
     return counter == limit_ ? limit_ : counter++;
 }
 
+void ConnMatch::give_back(Bytes address, Number number) noexcept {
+    if (Peer* peer = find_peer(address); peer != nullptr && peer->counter == number + 1) {
+        peer->counter = number;
+        forget_if_blank(*peer);
+    }
+}
+
 void ConnMatch::skip_past(Bytes address, Number number) {
     Number& counter = peer_at(address).counter;
     counter = std::max(counter, number < limit_ ? number + 1 : limit_);

@@ -39,6 +39,9 @@ public:
 
     Number next_number(Bytes address);
 
+    /// Undoes `next_number`, if `number` is the last that it gave.
+    void give_back(Bytes address, Number number) noexcept;
+
     /// Raises the address's counter above `number`.
     void skip_past(Bytes address, Number number);
 

@@ -61,6 +61,12 @@ void ConnectionTable::unfile(Endpoint& endpoint) {
     }
 }
 
+void ConnectionTable::clear() {
+    match_.cleanup([](Bytes, Queue, ConnMatch::Element& element) {
+        static_cast<Endpoint&>(element).filing = Filing::nowhere;
+    });
+}
+
 Endpoint* ConnectionTable::find(const PeerKey& peer, std::uint32_t number) const {
     return static_cast<Endpoint*>(match_.find(peer, number, Queue::any));
 }

@@ -13,12 +13,20 @@ public:
     /// Fails when the peer's numbers are used up.
     std::uint32_t next_number(const PeerKey& peer);
 
+    /// Undoes `next_number`, if this is the last number that it gave.
+    void give_back_number(const PeerKey& peer, std::uint32_t number) {
+        match_.give_back(peer, number);
+    }
+
     /// Makes sure that we never connect with this endpoint's number.
     void retire_number(const Endpoint& endpoint);
 
     void file(Endpoint& endpoint, Filing filing);
     /// Does nothing unless it is filed.
     void unfile(Endpoint& endpoint);
+
+    /// Unfiles every endpoint and forgets every number.
+    void clear();
 
     /// Ours or a passive one; never a challenger.
     Endpoint* find(const PeerKey& peer, std::uint32_t number) const;

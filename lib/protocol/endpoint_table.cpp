@@ -9,10 +9,27 @@ void EndpointTable::add(Endpoint& endpoint) {
     if (size_ >= slots_.size() / 8 * 7) {
         grow();
     }
-    do {
-        endpoint.id = EndpointId{next_id_++ & layout::destination};
-    } while (endpoint.id == EndpointId::none || slots_[index(endpoint.id)] != nullptr);
-    slots_[index(endpoint.id)] = &endpoint;
+    EndpointId id = EndpointId::none;
+    while (id == EndpointId::none || slots_[index(id)] != nullptr) {
+        id = EndpointId{next_id_++ & layout::destination};
+    }
+    place(endpoint, id);
+}
+
+void EndpointTable::replace(Endpoint& former, Endpoint& successor) {
+    const EndpointId id = former.id;
+    if (id == EndpointId::none) {
+        fail(UCS_ERR_INVALID_PARAM, "the endpoint to be replaced has no id");
+    }
+    remove(former);
+    remove(successor);
+    successor.nonce = former.nonce;
+    place(successor, id);
+}
+
+void EndpointTable::place(Endpoint& endpoint, EndpointId id) {
+    endpoint.id = id;
+    slots_[index(id)] = &endpoint;
     ++size_;
 }
 

@@ -26,6 +26,8 @@ public:
     /// Gives the endpoint an id. Fails if the table is full.
     void add(Endpoint& endpoint);
     void remove(Endpoint& endpoint);
+    /// Packets for `former` go to `successor` from now on, and `former` has no id.
+    void replace(Endpoint& former, Endpoint& successor);
 
     /// `visit` may remove the endpoint that it is shown.
     template <class Visit>
@@ -41,6 +43,7 @@ private:
     std::size_t index(EndpointId id) const {
         return static_cast<std::size_t>(id) & (slots_.size() - 1);
     }
+    void place(Endpoint& endpoint, EndpointId id);
     void grow();
 
     std::uint32_t next_id_;

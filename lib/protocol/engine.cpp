@@ -33,6 +33,7 @@ Engine::Engine(Link& link, TimeSource& time, const Config& config)
 
 Engine::~Engine() {
     link_.drain();
+    connections_.clear();
     endpoints_.for_each([this](Endpoint& endpoint) { destroy(endpoint); });
     completed_.clear_and_dispose(waiter_pool_.disposer());
 }

@@ -76,6 +76,8 @@ public:
 
     /// Connects to an interface, or adopts the endpoint that its request has already made.
     Endpoint& connect(const Address& address, Token token, unsigned path_index);
+    /// Makes a passive endpoint the user's.
+    void adopt(Endpoint& endpoint);
     /// Makes an endpoint for `pair`.
     Endpoint& create(unsigned path_index);
     void pair(Endpoint& endpoint, const Address& address, const Credentials& remote);
@@ -98,6 +100,7 @@ public:
               std::size_t size);
     /// A buffer of `max_message` bytes, to fill and pass to `send_filled`.
     BufferRef take_buffer() { return buffers_.take(max_message_); }
+    BufferRef take_control_buffer() { return buffers_.take(EncodedIntroduction::static_capacity); }
     void send_filled(Endpoint& endpoint, std::uint8_t handler, BufferRef buffer, std::size_t size);
     /// Copies the header but reads the slices until `cookie`, if any, is completed.
     void send_borrowed(Endpoint& endpoint, std::uint8_t handler, Bytes header,

@@ -23,12 +23,7 @@ Endpoint& Engine::connect(const Address& address, Token token, unsigned path_ind
         if (Endpoint* passive = connections_.find_passive(key, number)) {
             if (passive->remote.token == token) {
                 connections_.file(*passive, Filing::expected);
-                passive->role = Role::owned;
-                passive->ListHook<Unowned>::unlink();
-                if (passive->flight != nullptr) {
-                    passive->flight->silence = {};
-                    restart_timer(*passive->flight);
-                }
+                adopt(*passive);
                 peers_.release(peer);
                 return *passive;
             }
@@ -49,6 +44,15 @@ Endpoint& Engine::connect(const Address& address, Token token, unsigned path_ind
     endpoint->flight->awaited = config_.first_psn;
     transmit();
     return *endpoint;
+}
+
+void Engine::adopt(Endpoint& endpoint) {
+    endpoint.role = Role::owned;
+    endpoint.ListHook<Unowned>::unlink();
+    if (endpoint.flight != nullptr) {
+        endpoint.flight->silence = {};
+        restart_timer(*endpoint.flight);
+    }
 }
 
 Endpoint& Engine::create(unsigned path_index) {

@@ -111,6 +111,23 @@ std::optional<Content> classify(std::uint32_t type, Bytes after_header) {
     return std::nullopt;
 }
 
+std::string describe(Format format, Bytes start, std::size_t size) {
+    static constexpr std::array names{"status",  "bundle",  "fragment", "piece",
+                                      "finish",  "goodbye", "message",  "keepalive",
+                                      "request", "reply",   "ack",      "nack"};
+    Header header;
+    if (!decode(format, start, header)) {
+        return fmt::format("malformed packet of {} bytes", size);
+    }
+    const Kind kind = header.content.kind;
+    const bool has_handler = kind == Kind::message || kind == Kind::fragment;
+    return fmt::format(
+        "{} of {} bytes to {}, psn {}, ack {}{}{}", names.at(static_cast<std::size_t>(kind) - 1),
+        size, static_cast<std::uint32_t>(header.destination), header.psn.value(),
+        header.ack.value(), has_handler ? fmt::format(", handler {}", header.content.tag) : "",
+        header.ack_request ? ", asks for an ack" : "");
+}
+
 std::string ProcessName::describe() const {
     std::string text(host.begin(), std::ranges::find(host, '\0'));
     std::ranges::replace_if(

@@ -173,6 +173,9 @@ inline bool decode(Format format, Bytes datagram, Header& header) {
     return content.has_value();
 }
 
+/// For people. `start` is as much as is known of a datagram of `size` bytes.
+std::string describe(Format format, Bytes start, std::size_t size);
+
 /// Precedes each message of a bundle.
 struct RecordHeader {
     std::uint16_t size;

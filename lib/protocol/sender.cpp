@@ -133,7 +133,7 @@ Outbound& Engine::enqueue(Flight& flight, Content content, BufferRef buffer, con
 
 void Engine::enqueue_control(Endpoint& endpoint, Kind kind, Bytes body) {
     Flight& flight = flight_of(endpoint);
-    BufferRef buffer = buffers_.take(body.size());
+    BufferRef buffer = take_control_buffer();
     append(buffer->data(), body);
     Gather gather;
     gather.add(buffer->bytes().first(body.size()), buffer->key());

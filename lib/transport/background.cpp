@@ -62,15 +62,22 @@ void ask_for_short_slices() {
 }  // namespace
 
 Background::Background(SpinLock& lock, int wire_descriptor, std::function<Time()> serve)
-    : lock_(lock), wire_descriptor_(wire_descriptor), serve_(std::move(serve)) {
-    const SignalsBlocked blocked;
-    thread_ = std::thread([this] { run(); });
+    : lock_(lock), wire_descriptor_(wire_descriptor), serve_(std::move(serve)) {}
+
+void Background::start() {
+    if (!thread_.joinable()) {
+        stopping_ = false;
+        const SignalsBlocked blocked;
+        thread_ = std::thread([this] { run(); });
+    }
 }
 
-Background::~Background() {
-    stopping_ = true;
-    bell_.ring();
-    thread_.join();
+void Background::stop() {
+    if (thread_.joinable()) {
+        stopping_ = true;
+        bell_.ring();
+        thread_.join();
+    }
 }
 
 void Background::raise(Pace pace) {

@@ -26,7 +26,11 @@ public:
     Background(SpinLock& lock, int wire_descriptor, std::function<Time()> serve);
     Background(const Background&) = delete;
     Background& operator=(const Background&) = delete;
-    ~Background();
+    ~Background() { stop(); }
+
+    /// Without the lock. Each does nothing if that is the state already.
+    void start();
+    void stop();
 
     void note_poll() { polled_.store(true, std::memory_order_relaxed); }
 

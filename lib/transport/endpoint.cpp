@@ -53,22 +53,23 @@ Endpoint& Endpoint::create(const uct_ep_params_t& params) {
     }
 
     const Interface::Access engine(interface);
-    Endpoint& endpoint = interface.endpoint_pool().make();
-    try {
-        if (has(UCT_EP_PARAM_FIELD_DEV_ADDR) && has(UCT_EP_PARAM_FIELD_IFACE_ADDR)) {
-            const auto remote = interface.addresses().read(params.dev_addr, params.iface_addr);
-            endpoint.connection_ =
-                &engine->connect(remote.address, remote.credentials.token, path_index);
-        } else {
-            endpoint.connection_ = &engine->create(path_index);
-        }
-    } catch (const std::exception&) {
-        interface.endpoint_pool().destroy(endpoint);
-        throw;
+    interface.endpoint_pool().reserve(1);  // Then no connection is left without its handle.
+    if (!has(UCT_EP_PARAM_FIELD_DEV_ADDR) || !has(UCT_EP_PARAM_FIELD_IFACE_ADDR)) {
+        return handle_for(interface, engine->create(path_index));
     }
-    endpoint.iface = &interface;
-    endpoint.connection_->owner = static_cast<uct_ep_h>(&endpoint);
-    return endpoint;
+    const auto remote = interface.addresses().read(params.dev_addr, params.iface_addr);
+    return handle_for(interface,
+                      engine->connect(remote.address, remote.credentials.token, path_index));
+}
+
+Endpoint& Endpoint::handle_for(Interface& interface, protocol::Endpoint& connection) {
+    if (connection.owner == nullptr) {
+        Endpoint& endpoint = interface.endpoint_pool().make();
+        endpoint.iface = &interface;
+        endpoint.connection_ = &connection;
+        connection.owner = static_cast<uct_ep_h>(&endpoint);
+    }
+    return *static_cast<Endpoint*>(static_cast<uct_ep_h>(connection.owner));
 }
 
 void Endpoint::destroy() {

@@ -21,6 +21,8 @@ public:
     static Endpoint* from(uct_ep_h handle);
 
     static Endpoint& create(const uct_ep_params_t& params);
+    /// The handle of an owned connection, made if it has none. With the interface's lock held.
+    static Endpoint& handle_for(Interface& interface, protocol::Endpoint& connection);
     void destroy();
 
     void get_address(uct_ep_addr_t* address) const;

@@ -67,7 +67,8 @@ Interface::Interface(wire::Domain& domain, std::string_view transport_name, uct_
       addresses_(*wire_),
       engine_(*wire_, time_, engine_config(*wire_, params, settings)),
       dispatcher_(engine_, lock_, params),
-      wakeup_(wire_->event_descriptor()) {
+      wakeup_(wire_->event_descriptor()),
+      background_(lock_, wire_->event_descriptor(), [this] { return serve_in_background(); }) {
     start_services();
     exit_duty_.emplace([this] {
         if (lock_.try_lock_briefly()) {
@@ -80,17 +81,23 @@ Interface::Interface(wire::Domain& domain, std::string_view transport_name, uct_
 Interface::~Interface() {
     exit_duty_.reset();
     progress_hook_.reset();
-    async_hook_.reset();
-    background_.reset();
+    stop_services();
     take_leave();
 }
 
 void Interface::start_services() {
-    background_.emplace(lock_, wire_->event_descriptor(), [this] { return serve_in_background(); });
-    async_hook_.emplace(
-        worker_, async_bell_.descriptor(),
-        [](void* self) { guard([self] { static_cast<Interface*>(self)->serve_async_context(); }); },
-        this);
+    background_.start();
+    if (!async_hook_) {
+        const auto serve = [](void* self) {
+            guard([self] { static_cast<Interface*>(self)->serve_async_context(); });
+        };
+        async_hook_.emplace(worker_, async_bell_.descriptor(), serve, this);
+    }
+}
+
+void Interface::stop_services() {
+    async_hook_.reset();
+    background_.stop();
 }
 
 Interface* Interface::from(uct_iface_h handle) {
@@ -158,7 +165,7 @@ void Interface::set_tracer(uct_am_tracer_t tracer, void* argument) {
 
 unsigned Interface::progress() {
     std::unique_lock held(lock_);
-    background_->note_poll();
+    background_.note_poll();
     engine_.transmit();
 
     auto events = static_cast<unsigned>(engine_.receive(Application::present));
@@ -172,6 +179,13 @@ unsigned Interface::progress() {
     events += dispatcher_.dispatch_all();
     finish_dispatch(held);
     return events;
+}
+
+unsigned Interface::dispatch_messages() {
+    std::unique_lock held(lock_);
+    const unsigned messages = dispatcher_.dispatch_messages();
+    finish_dispatch(held);
+    return messages;
 }
 
 /// A poll that found nothing: the time for timers, and for other processes.
@@ -195,7 +209,7 @@ void Interface::wait_idly() {
 /// Sends what the callbacks left, and closes the interface if one of them asked for that.
 void Interface::finish_dispatch(std::unique_lock<SpinLock>& held) {
     engine_.transmit();
-    background_->demand(Background::Pace::relaxed);
+    background_.demand(Background::Pace::relaxed);
     log_warnings();
     if (dispatcher_.is_finished()) [[unlikely]] {
         held.unlock();
@@ -234,7 +248,7 @@ ucs_status_t Interface::arm() {
     if (engine_.receive(Application::present) == 0) {
         return UCS_OK;
     }
-    background_->demand(Background::Pace::relaxed);
+    background_.demand(Background::Pace::relaxed);
     return UCS_ERR_BUSY;
 }
 

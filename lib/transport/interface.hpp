@@ -43,9 +43,9 @@ public:
         Access(const Access&) = delete;
         Access& operator=(const Access&) = delete;
         ~Access() {
-            interface_.background_->demand(interface_.engine_.is_holding()
-                                               ? Background::Pace::brisk
-                                               : Background::Pace::relaxed);
+            interface_.background_.demand(interface_.engine_.is_holding()
+                                              ? Background::Pace::brisk
+                                              : Background::Pace::relaxed);
             interface_.lock_.unlock();
         }
 
@@ -66,7 +66,13 @@ public:
                      std::uint32_t flags);
     void set_tracer(uct_am_tracer_t tracer, void* argument);
 
+    /// The background thread and the async handler, which run from the start.
+    void start_services();
+    void stop_services();
+
     unsigned progress();
+    /// The part of `progress` that delivers what has already arrived.
+    unsigned dispatch_messages();
     void enable_progress(unsigned flags);
     void disable_progress(unsigned flags);
     ucs_status_t flush(uct_completion_t* completion);
@@ -91,7 +97,6 @@ private:
 
     ~Interface();
 
-    void start_services();
     void wait_idly();
     void finish_dispatch(std::unique_lock<SpinLock>& held);
     Time serve_in_background();
@@ -119,7 +124,7 @@ private:
 
     const Bell async_bell_;
     unsigned progress_flags_ = 0;
-    std::optional<Background> background_;
+    Background background_;
     std::optional<host::AsyncHook> async_hook_;
     std::optional<host::ProgressHook> progress_hook_;
     std::optional<ExitDuty> exit_duty_;

@@ -1,5 +1,6 @@
 transport_sources = files(
-  'address.cpp', 'background.cpp', 'component.cpp', 'config.cpp', 'dispatcher.cpp', 'endpoint.cpp',
+  'address.cpp', 'background.cpp', 'component.cpp', 'config.cpp', 'directory.cpp',
+  'dispatcher.cpp', 'endpoint.cpp',
   'exit_duty.cpp', 'interface.cpp', 'memory_domain.cpp', 'modules.cpp', 'operations.cpp',
   'takeover.cpp',
 )

@@ -14,15 +14,6 @@ Endpoint& ours(uct_ep_h handle) {
     return *static_cast<Endpoint*>(handle);
 }
 
-/// Runs an operation that has no result but success or an exception.
-template <class Body>
-ucs_status_t status_of(Body&& body) {
-    return guard([&] {
-        body();
-        return UCS_OK;
-    });
-}
-
 /// Stands in for an operation of any signature.
 struct Unsupported {
     template <class Return, class... Args>

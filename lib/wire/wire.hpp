@@ -35,6 +35,10 @@ public:
     virtual int event_descriptor() const noexcept = 0;
     virtual void arm() noexcept = 0;
 
+    /// Frees the send slots up to the latest send whose number ends in these bits; the device has
+    /// finished with them. A wire whose sends end within the call has none.
+    virtual void retire_sends(std::uint16_t /*number*/) noexcept {}
+
     /// Datagrams that the wire itself discarded, in either direction.
     virtual std::uint64_t drops() const noexcept = 0;
 };

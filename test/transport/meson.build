@@ -1,0 +1,33 @@
+node_dep = declare_dependency(
+  link_with: [static_library('node', 'node.cpp', dependencies: headers_dep,
+                             override_options: ['optimization=1']),
+              libucshim],
+  include_directories: include_directories('.'),
+  dependencies: headers_dep)
+
+transport_test = executable('transport_test', 'api_test.cpp', 'habits_test.cpp',
+                            'ud_symbols_test.cpp',
+                            dependencies: [catch_dep, node_dep], override_options: test_options)
+
+# The test links no UCX, so loading libuct behind ours is what gives it a host.
+foreach transport, device : {'udp': [], 'ud_verbs': [test_device.full_path()]}
+  foreach where, host : {'alone': [], 'under a host': ['libuct.so.0']}
+    test(f'@transport@ @where@', isolate,
+         args: ['env', 'LD_PRELOAD=' + ':'.join([libucshim.full_path()] + device + host),
+                transport_test],
+         env: {'TEST_TRANSPORT': transport}, depends: [wire_modules, test_device],
+         suite: 'transport', timeout: 600, is_parallel: false)
+  endforeach
+endforeach
+
+test('the host\'s ud_verbs, left in place', isolate,
+     args: ['env', 'LD_PRELOAD=' + ':'.join([libucshim.full_path(), test_device.full_path(),
+                                             'libuct.so.0']),
+            transport_test, '[forwarded]'],
+     env: {'TEST_TRANSPORT': 'ud_verbs', 'UCSHIM_UD_VERBS': 'n'},
+     depends: [wire_modules, test_device], suite: 'transport', timeout: 600)
+
+test('udp on real networks', isolate,
+     args: executable('network_test', 'network_test.cpp', dependencies: [catch_dep, node_dep],
+                      override_options: test_options),
+     depends: wire_modules, suite: 'transport', timeout: 600, is_parallel: false)

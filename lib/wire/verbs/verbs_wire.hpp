@@ -34,6 +34,9 @@ public:
     std::size_t send(std::span<const protocol::Datagram>) noexcept override;
     std::size_t receive(std::span<protocol::Arrival>) noexcept override;
     void drain() noexcept override;
+    void retire_sends(std::uint16_t number) noexcept override {
+        sends_.retire(sends_.posted() - static_cast<std::uint16_t>(sends_.posted() - number));
+    }
     std::size_t receive_capacity() const noexcept override {
         return receives_.posted() * traits_.datagram_cost;
     }
