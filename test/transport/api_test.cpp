@@ -210,7 +210,8 @@ TEST_CASE_METHOD(Pair, "a cancel or a close gives the user's memory back, and lo
     REQUIRE(sent.calls == 1);
 }
 
-TEST_CASE_METHOD(Pair, "a burst leaves, and is acknowledged, though neither side calls again") {
+TEST_CASE_METHOD(Pair, "a burst leaves, and is acknowledged, though neither side calls again",
+                 "[threads]") {
     std::atomic<std::size_t> heard = 0;
     to.on(
         1,
@@ -230,7 +231,7 @@ TEST_CASE_METHOD(Pair, "a burst leaves, and is acknowledged, though neither side
     receive(1);
 }
 
-TEST_CASE("what may run asynchronously does, in order, in each async mode") {
+TEST_CASE("what may run asynchronously does, in order, in each async mode", "[threads]") {
     const auto mode = GENERATE(UCS_ASYNC_MODE_THREAD_SPINLOCK, UCS_ASYNC_MODE_THREAD_MUTEX);
     Node from({.async_mode = mode});
     Node to({.async_mode = mode});
@@ -262,7 +263,8 @@ TEST_CASE("what may run asynchronously does, in order, in each async mode") {
     REQUIRE(ordinary_before == 1);
 }
 
-TEST_CASE_METHOD(Pair, "the armed descriptor wakes for a message, whoever reads the wire first") {
+TEST_CASE_METHOD(Pair, "the armed descriptor wakes for a message, whoever reads the wire first",
+                 "[threads]") {
     for (std::size_t round = 0; round < 20; ++round) {
         const int descriptor = arm(to);
         std::this_thread::sleep_for(std::chrono::milliseconds(round % 2 * 10));
@@ -310,7 +312,7 @@ TEST_CASE_METHOD(Pair, "a check passes while the peer lives, and fails once it h
     REQUIRE(uct_ep_flush(endpoint, UCT_FLUSH_FLAG_CANCEL, nullptr) == UCS_OK);
 }
 
-TEST_CASE_METHOD(Pair, "a receiver that never progresses holds its sender back") {
+TEST_CASE_METHOD(Pair, "a receiver that never progresses holds its sender back", "[threads]") {
     constexpr std::size_t size = 4000;
     std::size_t count = 0;
     // The receiver's thread acknowledges all that is sent, so only back-pressure ends this.

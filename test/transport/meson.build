@@ -31,3 +31,7 @@ test('udp on real networks', isolate,
      args: executable('network_test', 'network_test.cpp', dependencies: [catch_dep, node_dep],
                       override_options: test_options),
      depends: wire_modules, suite: 'transport', timeout: 600, is_parallel: false)
+
+test('threads under ThreadSanitizer', find_program('under-tsan'),
+     args: meson.current_build_dir() / 'tsan', suite: 'transport', timeout: 1200,
+     is_parallel: false)

@@ -17,6 +17,7 @@ from launch import Environment, JobFailed
 from network import Conditions, Network, private_network
 
 SOURCES = Path(__file__).resolve().parent
+APPLICATIONS = SOURCES.parent.parent / "test/applications"
 BUILD = SOURCES.parent.parent / "build-bench"
 PROGRAMS = BUILD / "tools/bench"
 LIBRARY = str(BUILD / "abi/libucshim.so")
@@ -120,23 +121,18 @@ def perftest(stack: Stack, arguments: str) -> Measure:
 
 def application(stack: Stack) -> Measure:
     """Keys are `hpcc` and `lammps`. Each is timed from launch to exit, and must pass its check."""
-    def hpcc(network: Network, folder: Path) -> None:
-        example = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt").read_text()
-        (folder / "hpccinf.txt").write_text(re.sub(r"(?m)^2(\s+Ps)", r"1\1", example))
-        _run_mpi(network, stack, "openmpi", 2, ["env", f"--chdir={folder}", "hpcc"])
-        _find("^(Success=1)", (folder / "hpccoutf.txt").read_text())
-
-    def lammps(network: Network, _: Path) -> None:
-        program = ["lmp", "-in", f"{SOURCES}/melt.lammps", "-log", "none"]
-        _find("^(energy is conserved)", _run_mpi(network, stack, "openmpi", 2, program))
+    programs = {
+        "hpcc": ([f"{APPLICATIONS}/hpcc"], "^(Success=1)"),
+        "lammps": (["lmp", "-in", f"{APPLICATIONS}/melt.lammps", "-log", "none"],
+                   "^(energy is conserved)")}
 
     def measure(network: Network, keys: Sequence[str]) -> Mapping[str, float]:
         seconds = {}
         for key in keys:
-            with tempfile.TemporaryDirectory() as folder:
-                start = time.monotonic()
-                {"hpcc": hpcc, "lammps": lammps}[key](network, Path(folder))
-                seconds[key] = time.monotonic() - start
+            program, verdict = programs[key]
+            start = time.monotonic()
+            _find(verdict, _run_mpi(network, stack, "openmpi", 2, program))
+            seconds[key] = time.monotonic() - start
         return seconds
     return measure
 
