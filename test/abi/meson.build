@@ -20,6 +20,7 @@ foreach script, arguments : {
   'compile_headers': [include_folder],
   'check_exports': [libucshim, export_list],
   'baseline': ['check', libucshim],
+  'run_example': [libucshim],
   'upstream_tests': [libucshim],
   'compare_behaviour': [libucshim, games],
 }
