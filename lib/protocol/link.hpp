@@ -15,7 +15,7 @@
 namespace ucshim::protocol {
 
 /// Where a wire can be reached.
-struct Address {
+struct Address {  // NOLINT(bugprone-exception-escape): equal capacities cannot overflow.
     /// A queue pair number or a UDP port: 24 bits.
     std::uint32_t queue = 0;
     /// The UCT device address, in the wire's own format.

@@ -1,0 +1,16 @@
+simulator_dep = declare_dependency(
+  link_with: static_library('simulator', 'ledger.cpp', 'network.cpp', 'process.cpp',
+                            'simulated_link.cpp', 'stock_peer.cpp',
+                            include_directories: '..', dependencies: protocol_dep,
+                            override_options: ['optimization=2']),
+  include_directories: '..',
+  dependencies: protocol_dep)
+
+simulate = executable('simulate', 'schedule.cpp', 'simulate.cpp', dependencies: simulator_dep,
+                      override_options: ['optimization=2'])
+test('random schedules', simulate, args: '5000', suite: 'unit', timeout: 600)
+
+test('protocol stories',
+     executable('protocol_test', 'delivery_test.cpp', 'identity_test.cpp', 'liveness_test.cpp',
+                dependencies: [catch_dep, simulator_dep], override_options: test_options),
+     suite: 'unit', timeout: 600)

@@ -1,0 +1,138 @@
+#include "protocol/network.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ucshim::simulation {
+namespace {
+
+std::string first_violation;
+
+// Far more than any test needs, so that a livelock ends as a failure.
+constexpr std::uint64_t max_events = 20'000'000;
+
+}  // namespace
+
+void violate(std::string what) {
+    if (first_violation.empty()) {
+        first_violation = std::move(what);
+    }
+}
+
+void raise_violation() {
+    if (!first_violation.empty()) {
+        throw std::logic_error(std::exchange(first_violation, {}));
+    }
+}
+
+Dice::Dice(std::uint64_t seed) {
+    std::seed_seq sequence{seed & UINT32_MAX, seed >> 32};
+    generator_.seed(sequence);
+}
+
+Station::Station(Network& network, Port port) : network_(network), port_(port) {
+    network.stations_.resize(std::max<std::size_t>(network.stations_.size(), port + 1));
+    network.stations_[port] = this;
+}
+
+Station::~Station() {
+    network_.stations_[port_] = nullptr;
+    network_.alarms_.erase({wake_time_, port_});
+}
+
+void Station::wake_at(Time time) {
+    time = std::max(time, network_.now() + 1us);
+    if (time < wake_time_) {
+        network_.alarms_.erase({std::exchange(wake_time_, time), port_});
+        network_.alarms_.emplace(time, port_);
+    }
+}
+
+bool Network::loses(const Packet& packet) {
+    if (burst_left_ == 0 && dice.chance(conditions.bursts)) {
+        burst_left_ = 1 + dice.below(16);
+    }
+    if (burst_left_ != 0 && conditions.bursts != 0) {
+        --burst_left_;
+        return true;
+    }
+    const Station* sender = station(packet.from);
+    const Station* receiver = station(packet.to);
+    return receiver == nullptr || receiver->is_cut_off || sender->is_cut_off ||
+           packet.bytes.size() > conditions.black_hole || dice.chance(conditions.loss);
+}
+
+void Network::carry(Packet&& packet) {
+    ++packets_carried;
+    const bool is_lost = (filter && !filter(packet)) || loses(packet);
+    if (prints_packets) {
+        const auto* start = reinterpret_cast<const std::uint8_t*>(packet.bytes.data());
+        fmt::print("{:.6f} {}>{} {:5} bytes {} {:02x}\n", in_seconds(now_ - Time(1h)), packet.from,
+                   packet.to, packet.bytes.size(), is_lost ? "lost" : "    ",
+                   fmt::join(start, start + std::min<std::size_t>(packet.bytes.size(), 32), ""));
+    }
+    if (is_lost) {
+        return;
+    }
+    Duration delay = conditions.delay;
+    if (conditions.bytes_per_second != 0) {
+        Time& free_at = station(packet.to)->hop_free_at_;
+        if (free_at > now_ + conditions.queue_time) {
+            return;
+        }
+        free_at =
+            std::max(free_at, now_) +
+            Duration(std::int64_t(1e9 * double(packet.bytes.size()) / conditions.bytes_per_second));
+        delay += free_at - now_;
+    }
+    const auto scatter = [&] {
+        return dice.up_to(dice.chance(conditions.stragglers) ? 5ms : conditions.jitter);
+    };
+    if (dice.chance(conditions.duplication)) {
+        inject(packet, delay + scatter());
+    }
+    inject(std::move(packet), delay + scatter());
+}
+
+void Network::inject(Packet packet, Duration delay) {
+    in_transit_.push_back({now_ + delay, event_count_++, std::move(packet)});
+    std::push_heap(in_transit_.begin(), in_transit_.end());
+}
+
+bool Network::step(Time limit) {
+    require(event_count_ + wake_ups < max_events, "the network never comes to rest");
+    raise_violation();
+    const Time arrival = in_transit_.empty() ? never : in_transit_.front().time;
+    const Time alarm = alarms_.empty() ? never : alarms_.begin()->first;
+    now_ = std::min({arrival, alarm, limit});
+    if (now_ == arrival) {
+        std::pop_heap(in_transit_.begin(), in_transit_.end());
+        Packet packet = std::move(in_transit_.back().packet);
+        in_transit_.pop_back();
+        if (Station* target = station(packet.to)) {
+            target->arrive(std::move(packet));
+        }
+    } else if (now_ == alarm) {
+        Station& target = *station(alarms_.begin()->second);
+        alarms_.erase(alarms_.begin());
+        target.wake_time_ = never;
+        ++wake_ups;
+        target.run();
+    }
+    return now_ == arrival || now_ == alarm;
+}
+
+void Network::run_for(Duration duration) {
+    for (const Time end = now_ + duration; step(end);) {
+    }
+}
+
+bool Network::run_until(const std::function<bool()>& is_done, Duration limit) {
+    for (const Time end = now_ + limit; !is_done() && step(end);) {
+    }
+    raise_violation();
+    return is_done();
+}
+
+}  // namespace ucshim::simulation

@@ -1,0 +1,156 @@
+#pragma once
+
+#include <boost/random/taus88.hpp>
+#include <functional>
+#include <set>
+#include <vector>
+
+#include "protocol/engine.hpp"
+
+/// Runs the shipping engine in virtual time. Everything follows from one seed.
+namespace ucshim::simulation {
+
+using namespace std::chrono_literals;
+using namespace protocol;
+
+/// A broken invariant. Links may not throw, so the first is kept and raised between events.
+void violate(std::string what);
+void raise_violation();
+
+template <class... Args>
+void require(bool holds, fmt::format_string<Args...> format, Args&&... args) {
+    if (!holds) [[unlikely]] {
+        violate(fmt::vformat(format, fmt::make_format_args(args...)));
+    }
+}
+
+/// Avoids the standard distributions, which differ between libraries, so a seed replays anywhere.
+class Dice {
+public:
+    explicit Dice(std::uint64_t seed);
+
+    std::uint32_t roll() { return generator_(); }
+    std::uint32_t below(std::size_t limit) { return std::uint64_t{roll()} * limit >> 32; }
+    bool chance(double probability) { return probability > 0 && roll() < probability * 0x1p32; }
+    Duration up_to(Duration limit) {
+        return Duration(std::int64_t(roll() * 0x1p-32 * double(limit.count())));
+    }
+
+    template <class T>
+    T pick(std::initializer_list<T> choices) {
+        return choices.begin()[below(choices.size())];
+    }
+
+private:
+    boost::random::taus88 generator_;
+};
+
+using Port = std::uint32_t;
+
+struct Packet {
+    Port from;
+    Port to;
+    std::vector<std::byte> bytes;
+};
+
+struct Conditions {
+    double loss = 0;
+    /// The chance that a packet starts a run of up to 16 losses.
+    double bursts = 0;
+    double duplication = 0;
+    /// The chance that a packet takes up to 5 ms longer.
+    double stragglers = 0;
+    Duration delay = 10us;
+    Duration jitter{};
+    /// Larger datagrams vanish without a word.
+    std::size_t black_hole = SIZE_MAX;
+    /// Of the last hop to each station, which queues for at most `queue_time`; 0 is no limit.
+    double bytes_per_second = 0;
+    Duration queue_time = 1ms;
+};
+
+class Network;
+
+/// Whatever lives at a port.
+class Station {
+public:
+    Station(Network& network, Port port);
+    Station(const Station&) = delete;
+    Station& operator=(const Station&) = delete;
+    virtual ~Station();
+
+    Port port() const { return port_; }
+    /// Whether it may have acknowledged messages that its application has not seen.
+    virtual bool has_backlog() const { return false; }
+
+    /// Nothing gets in or out.
+    bool is_cut_off = false;
+
+protected:
+    /// Makes `run` happen by then.
+    void wake_at(Time time);
+
+    Network& network_;
+
+private:
+    friend Network;
+    virtual void arrive(Packet&& packet) = 0;
+    virtual void run() = 0;
+
+    Port port_;
+    Time wake_time_ = never;
+    Time hop_free_at_;
+};
+
+class Network final : public TimeSource {
+public:
+    explicit Network(std::uint64_t seed) : dice(seed) {}
+
+    Time now() noexcept override { return now_; }
+    Station* station(Port port) const {
+        return port < stations_.size() ? stations_[port] : nullptr;
+    }
+
+    /// Subjects a packet to the filter and the conditions.
+    void carry(Packet&& packet);
+    /// Delivers it regardless.
+    void inject(Packet packet, Duration delay = {});
+
+    void run_for(Duration duration);
+    /// False if `limit` has passed first.
+    bool run_until(const std::function<bool()>& is_done, Duration limit);
+
+    Dice dice;
+    Conditions conditions;
+    /// Sees each packet as it leaves, and says whether it goes on.
+    std::function<bool(const Packet&)> filter;
+    bool prints_packets = false;
+    std::uint64_t packets_carried = 0;
+    std::uint64_t wake_ups = 0;
+
+private:
+    friend Station;
+
+    struct InTransit {
+        Time time;
+        std::uint64_t order;
+        Packet packet;
+
+        bool operator<(const InTransit& other) const {
+            return std::tie(time, order) > std::tie(other.time, other.order);
+        }
+    };
+
+    bool step(Time limit);
+    bool loses(const Packet& packet);
+
+    Time now_{1h};
+    /// A heap, with the earliest on top.
+    std::vector<InTransit> in_transit_;
+    std::set<std::pair<Time, Port>> alarms_;
+    std::uint64_t event_count_ = 0;
+    std::vector<Station*> stations_;
+    unsigned burst_left_ = 0;
+};
+
+}  // namespace ucshim::simulation

@@ -1,0 +1,255 @@
+#include "protocol/process.hpp"
+
+namespace ucshim::simulation {
+
+Config make_config(Format format, Dice& dice) {
+    static const Settings::Ud defaults = Settings::defaults().ud;
+    return {.ud = defaults,
+            .seed = dice.roll(),
+            .token = format == Format::wide ? Token{dice.roll() | 1ULL << 40} : Token::none,
+            .name = {{"simulated"}, dice.roll() | 1},
+            .headroom = SimulatedLink::headroom};
+}
+
+Process::Process(Network& network, Ledger& ledger, Port port, const Hardware& hardware,
+                 const Config& config)
+    : Node(network, ledger, port), link_(network, port, hardware), engine_(link_, network, config) {
+    for (std::uint8_t handler = 0; handler < handler_count; ++handler) {
+        engine_.inbox().set_urgent(handler, handler % 8 < 3);
+    }
+}
+
+Process::~Process() {
+    take_messages(&Inbox::take_all);  // They were acknowledged, so the ledger counts on them.
+}
+
+void Process::set_state(State state) {
+    state_ = state;
+    has_returned_ = true;
+    wake_at(network_.now());
+}
+
+Stream& Process::adopt(Endpoint& endpoint, Port to) {
+    Stream& stream = ledger_.open(port(), to);
+    require(endpoint.owner == nullptr, "an endpoint was given out twice");
+    endpoint.owner = &stream;
+    endpoints_.emplace(stream.id, &endpoint);
+    plan_wake_up();
+    return stream;
+}
+
+Stream& Process::connect(Port to, Token token) {
+    return adopt(engine_.connect(address_of(to), token, 0), to);
+}
+
+Stream& Process::create(Port to) {
+    return adopt(engine_.create(0), to);
+}
+
+Credentials Process::credentials(const Stream& stream) {
+    return engine_.credentials(endpoint(stream));
+}
+
+void Process::pair(Stream& stream, const Credentials& remote) {
+    engine_.pair(endpoint(stream), address_of(stream.to), remote);
+    plan_wake_up();
+}
+
+Process::Request& Process::make_request(Stream& stream, std::optional<Method> method) {
+    Request& request = requests_.emplace_back();
+    request.stream = &stream;
+    request.method = method;
+    request.count = stream.sizes.size();
+    ++open_requests_;
+    return request;
+}
+
+const Process::Request& Process::send(Stream& stream, std::uint32_t size, Method method) {
+    stream.sizes.push_back(size);
+    return submit(make_request(stream, method));
+}
+
+const Process::Request& Process::flush(Stream& stream) {
+    return submit(make_request(stream, std::nullopt));
+}
+
+const Process::Request& Process::submit(Request& request) {
+    if (!try_request(request)) {
+        require(engine_.add_pending(endpoint(*request.stream), request),
+                "a request may neither go on nor wait");
+    }
+    plan_wake_up();
+    return request;
+}
+
+/// False if it has to wait.
+bool Process::try_request(Request& request) {
+    Endpoint& sender = endpoint(*request.stream);
+    if (!request.method && request.count == request.stream->cancelled) {
+        request.count = 0;
+    }
+    const ucs_status_t status =
+        request.method ? try_send(sender, request) : engine_.flush(sender, &request);
+    if (status != UCS_INPROGRESS && status != UCS_ERR_NO_RESOURCE) {
+        end(request, status);
+    }
+    return status != UCS_ERR_NO_RESOURCE;
+}
+
+ucs_status_t Process::try_send(Endpoint& endpoint, Request& request) {
+    if (const ucs_status_t status = engine_.admit(endpoint); status != UCS_OK) {
+        return status;
+    }
+    Stream& stream = *request.stream;
+    const std::uint32_t number = stream.accepted++;
+    require(request.count == stream.accepted, "stream {} let a message overtake", stream.id);
+    const std::uint8_t handler = Ledger::handler(stream, number);
+    std::vector<std::byte> message = Ledger::message(stream, number);
+    const Bytes head = Bytes(message).first(Ledger::least_size);
+    const Bytes rest = Bytes(message).subspan(head.size());
+
+    if (request.method == Method::borrow) {
+        const auto half = static_cast<std::uint32_t>(rest.size() / 2);
+        const std::array<Slice, 2> slices{
+            {{rest.data(), half, SimulatedLink::key},
+             {rest.data() + half, static_cast<std::uint32_t>(rest.size() - half),
+              SimulatedLink::key}}};
+        engine_.send_borrowed(endpoint, handler, head, slices, &request);
+        request.lent = std::move(message);
+        return UCS_INPROGRESS;
+    }
+    if (request.method == Method::fill) {
+        BufferRef buffer = engine_.take_buffer();
+        append(buffer->data(), message);
+        engine_.send_filled(endpoint, handler, std::move(buffer), message.size());
+    } else {
+        engine_.send(endpoint, handler, std::array{head, rest}, message.size());
+    }
+    return UCS_OK;
+}
+
+void Process::end(Request& request, ucs_status_t status) {
+    require(!request.status, "a request of stream {} ended twice", request.stream->id);
+    request.status = status;
+    --open_requests_;
+    // The application may reuse its memory now, so a late read shows as corruption.
+    std::ranges::fill(request.lent, std::byte{0xdd});
+    if (status == UCS_OK && request.method.value_or(Method::borrow) == Method::borrow) {
+        ledger_.confirm(*request.stream, request.count);
+    }
+}
+
+void Process::check(Stream& stream) {
+    Request& request = make_request(stream, std::nullopt);
+    request.count = 0;
+    if (const ucs_status_t status = engine_.check(endpoint(stream), &request);
+        status != UCS_INPROGRESS) {
+        end(request, status);
+    }
+    plan_wake_up();
+}
+
+void Process::purge(Stream& stream) {
+    Arbiter::purge(endpoint(stream).pending(), [&](Arbiter::Group&, Arbiter::Element& request) {
+        end(static_cast<Request&>(request), UCS_ERR_CANCELED);
+        return Arbiter::Result::remove_element;
+    });
+    stream.sizes.resize(stream.accepted);
+}
+
+void Process::cancel(Stream& stream) {
+    purge(stream);
+    stream.cancelled = stream.accepted;
+    engine_.cancel(endpoint(stream), nullptr);
+    take_completions(endpoint(stream).id);
+    plan_wake_up();
+}
+
+void Process::close(Stream& stream) {
+    purge(stream);
+    const EndpointId id = endpoint(stream).id;
+    engine_.close(endpoint(stream));
+    endpoints_.erase(stream.id);
+    take_completions(id);
+    plan_wake_up();
+}
+
+bool Process::leave(Duration limit) {
+    engine_.say_goodbye();
+    set_state(State::polling);
+    return network_.run_until([&] { return engine_.debt() == Engine::Debt::none; }, limit);
+}
+
+bool Process::is_at_rest() {
+    return engine_.resources_in_use() == 0 && link_.buffers_on_loan() == 0 && open_requests_ == 0;
+}
+
+void Process::arrive(Packet&& packet) {
+    link_.arrive(std::move(packet));
+    wake_at(network_.now());
+}
+
+void Process::run() {
+    if (link_.device_deadline() <= network_.now()) {
+        link_.drain();
+    }
+    if (state_ != State::stopped) {
+        const bool is_polling = state_ == State::polling;
+        engine_.transmit();
+        for (bool has_more = true; has_more;) {
+            has_more = engine_.receive(is_polling ? Application::present : Application::away) != 0;
+            engine_.expire_timers(network_.now());
+            is_polling ? dispatch() : take_messages(&Inbox::take_urgent);
+            engine_.transmit();
+        }
+    }
+    plan_wake_up();
+}
+
+void Process::plan_wake_up() {
+    const bool has_work =
+        engine_.is_holding() || (state_ == State::polling && engine_.has_events());
+    const Time due = has_work ? network_.now() : engine_.next_deadline();
+    wake_at(std::min(link_.device_deadline(), state_ == State::stopped ? never : due));
+}
+
+void Process::dispatch() {
+    take_messages(&Inbox::take_all);
+    has_returned_ = false;
+    take_completions();
+    while (std::optional<Engine::Failure> failure = engine_.take_failure()) {
+        Stream& stream = *static_cast<Stream*>(failure->owner);
+        require(!stream.failure, "stream {} failed twice", stream.id);
+        stream.failure = std::move(failure->error);
+    }
+    while (const std::optional<Engine::Turn> turn = engine_.begin_turn()) {
+        const bool finished = try_request(static_cast<Request&>(*turn->request));
+        if (!engine_.end_turn(*turn, finished) && !finished) {
+            return violate("a request got a turn that it could not use");
+        }
+    }
+}
+
+void Process::take_messages(void (Inbox::*take)(std::vector<Delivery>&)) {
+    (engine_.inbox().*take)(deliveries_);
+    engine_.resume_peers();
+    for (Delivery& delivery : deliveries_) {
+        MutableBytes rest = delivery.payload.bytes;
+        if (!delivery.is_bundle) {
+            ledger_.deliver(port(), delivery.handler, rest);
+        }
+        while (delivery.is_bundle && !rest.empty()) {
+            const Record record = take_record(rest);
+            ledger_.deliver(port(), record.handler, record.bytes);
+        }
+    }
+    deliveries_.clear();
+}
+
+void Process::take_completions(EndpointId of) {
+    while (const std::optional<Engine::Completion> completion = engine_.take_completion(of)) {
+        end(*static_cast<Request*>(completion->cookie), completion->status);
+    }
+}
+
+}  // namespace ucshim::simulation
