@@ -58,13 +58,13 @@ public:
 
     /// Fails as `from_environment` does.
     void set(const Setting& setting, std::string_view value);
+    /// The same, naming `variable` if it fails.
+    void set(const Setting& setting, std::string_view value, std::string_view variable);
     const std::string& get(const Setting& setting) const;
 
     const Settings& settings() const { return settings_; }
 
 private:
-    void set(const Setting& setting, std::string_view value, std::string_view variable);
-
     Settings settings_{};
     std::vector<std::string> texts_;  ///< in the table's order
 };

@@ -34,8 +34,12 @@ std::string own_folder() {
 }  // namespace
 
 const wire::Provider& Module::provider() const {
+    return provider_beside(own_folder());
+}
+
+const wire::Provider& Module::provider_beside(std::string_view library_folder) const {
     // The loader counts references, so a second call only finds what the first one loaded.
-    const std::string path = fmt::format("{}/ucshim/{}", own_folder(), file);
+    const std::string path = fmt::format("{}/ucshim/{}", library_folder, file);
     void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
     void* entry = module != nullptr ? dlsym(module, "ucshim_wire_provider") : nullptr;
     if (entry == nullptr) {

@@ -17,6 +17,8 @@ struct Module {
 
     /// Loads the module at the first call, for good. Fails with the loader's reason.
     const wire::Provider& provider() const;
+    /// The same, for a program that has not loaded the library but knows its folder.
+    const wire::Provider& provider_beside(std::string_view library_folder) const;
 
     /// The devices that can be used. The reason for each other one is logged.
     std::vector<wire::Device> usable_devices() const;
