@@ -1,3 +1,4 @@
+subdir('ucshim')
 if get_option('benchmarks')
   subdir('bench')
 endif

@@ -1,0 +1,107 @@
+"""`ucshim run` with real launchers. The far host is entered with a bare environment, as by ssh."""
+
+import os
+import shlex
+import unittest
+from collections.abc import Mapping, Sequence
+
+from harness import DEVICE, LIBRARY, Case, Outcome
+from network import Conditions
+
+CHECKED = {mpi: [os.path.abspath(os.environ["CHECKED_" + mpi.upper()]), "--max-size", "100000"]
+           for mpi in ("mpich", "openmpi")}
+OPEN_MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+            "OMPI_MCA_mpi_yield_when_idle": "1", "OMPI_MCA_hwloc_base_binding_policy": "none",
+            "OMPI_MCA_rmaps_base_oversubscribe": "1"}
+SHOW = ["/bin/sh", "-c", 'echo "$(/bin/uname -n) $LD_PRELOAD $UCX_TLS $MINE"']
+
+
+def carried(where: str) -> str:
+    """Open MPI opens a second worker for one-sided windows."""
+    return rf"ucshim: {where} carried [1-9]\d* messages in [1-9]\d* datagrams for [24] interfaces"
+
+
+class Launchers(Case):
+    conditions = Conditions(hosts=2)
+
+    def launcher(self, mpi: str, *hosts: int) -> list[str]:
+        """The far host has a name and shared memory of its own."""
+        remote_shell = self.home / "remote-shell"
+        remote_shell.write_text(
+            '#!/bin/sh\nshift\nexec env -i PATH="$PATH" HOME="$HOME" TMPDIR="$(mktemp -d)" '
+            f'{shlex.join(self.far.switch)} unshare --uts --ipc sh -c "hostname far; $*"\n')
+        remote_shell.chmod(0o755)
+        names = ",".join(map(self.network.address, hosts))
+        if mpi == "mpich":
+            return ["mpiexec.mpich", "-launcher", "rsh", "-launcher-exec", str(remote_shell),
+                    "-iface", "net", "-hosts", names]
+        return ["mpiexec.openmpi", "--mca", "plm_rsh_agent", str(remote_shell), "--host", names]
+
+    def job(self, *parts: Sequence[str], env: Mapping[str, str] | None = None) -> Outcome:
+        return self.ucshim("run", *(word for part in parts for word in part),
+                           env={**OPEN_MPI, **(env or {})})
+
+    def test_udp_between_hosts(self) -> None:
+        for mpi, label in (("mpich", "-l"), ("openmpi", "--tag-output")):
+            with self.subTest(mpi):
+                outcome = self.job(["--transport", "udp"], self.launcher(mpi, 0, 1),
+                                   [label, "-n", "2"], CHECKED[mpi])
+                self.expect(outcome, 0, "checked: passed", carried("udp on net"))
+                self.assertNotIn("transport=", outcome.err)
+
+    def test_one_host_needs_all_traffic(self) -> None:
+        for mpi, program in CHECKED.items():
+            with self.subTest(mpi):
+                command = [*self.launcher(mpi, 0), "-n", "2", *program]
+                env = {"UCX_NET_DEVICES": "lo"}
+                self.expect(self.job(["-t", "udp"], command, env=env), 0, "checked: passed",
+                            "carried nothing: .* --all-traffic")
+                self.expect(self.job(["-at", "udp"], command, env=env), 0, "checked: passed",
+                            carried("udp on lo"))
+
+    def test_ud_verbs_behind_another_preload(self) -> None:
+        for mpi, program in CHECKED.items():
+            with self.subTest(mpi):
+                outcome = self.job(["-at", "ud_verbs"], self.launcher(mpi, 0), ["-n", "2"], program,
+                                   env={"LD_PRELOAD": DEVICE})
+                self.expect(outcome, 0, "checked: passed", carried("ud_verbs on test0:1"))
+
+    def test_loss_shows_in_the_summary(self) -> None:
+        self.use_network(Conditions(hosts=2, loss_percent=3, offload=False))
+        outcome = self.job(["-t", "udp"], self.launcher("mpich", 0, 1), ["-n", "2"],
+                           CHECKED["mpich"], ["p2p"])
+        self.expect(outcome, 0, "checked: passed", carried("udp on net") + r"; [1-9]\d* resent")
+
+    def test_remote_ranks_get_our_variables_beside_the_users(self) -> None:
+        tune = self.home / "tune"
+        tune.write_text("-x MINE\n")
+        cases: list[tuple[str, list[str], dict[str, str]]] = [
+            ("mpich", [], {}),
+            ("mpich", ["-genvlist", "MINE"], {}),
+            ("mpich", ["-genvnone", "-genv", "MINE", "mine"], {}),
+            ("openmpi", ["-x", "MINE"], {}),
+            ("openmpi", ["--mca", "mca_base_env_list", "MINE"], {}),
+            ("openmpi", [], {"OMPI_MCA_mca_base_env_list": "MINE"}),
+            ("openmpi", ["--tune", str(tune)], {}),
+        ]
+        for mpi, options, env in cases:
+            with self.subTest(mpi=mpi, options=options):
+                outcome = self.job(["-t", "udp"], self.launcher(mpi, 1), options, ["-n", "1"], SHOW,
+                                   env={"MINE": "mine", **env})
+                self.assertEqual(outcome.out, f"far {LIBRARY} udp,sm,self mine\n", outcome)
+
+    def test_a_preload_among_the_launchers_options_is_kept(self) -> None:
+        for mpi, options in [("mpich", ["-genv", "LD_PRELOAD", "libm.so.6"]),
+                             ("openmpi", ["-x", "LD_PRELOAD=libm.so.6"])]:
+            outcome = self.job(self.launcher(mpi, 1), options, ["-n", "1"], SHOW)
+            self.assertEqual(outcome.out.split(), ["far", f"libm.so.6:{LIBRARY}"], outcome)
+
+    def test_a_launcher_inside_a_script_with_two_programs(self) -> None:
+        for mpi in CHECKED:
+            line = [*self.launcher(mpi, 1, 1), "-n", "1", *SHOW, ":", "-n", "1", *SHOW]
+            outcome = self.job(["sh", "-c", "true; " + shlex.join(line)])
+            self.assertEqual(outcome.out.split(), ["far", LIBRARY] * 2, outcome)
+
+
+if __name__ == "__main__":
+    unittest.main()

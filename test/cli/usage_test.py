@@ -1,0 +1,72 @@
+"""Help, the manual, and bad arguments."""
+
+import re
+import unittest
+from pathlib import Path
+
+from harness import Case
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+class Usage(Case):
+    def test_version(self) -> None:
+        self.expect(self.ucshim("--version"), 0, r"\Aucshim \d+\.\d+\.\d+\n\Z")
+
+    def test_every_option_is_in_the_man_page_and_the_docs(self) -> None:
+        man = (ROOT / "tools/ucshim/ucshim.1").read_text().replace("\\-", "-")
+        docs = (ROOT / "docs/command.md").read_text()
+        for subcommand in ("run", "info", "ping"):
+            self.expect(self.ucshim("--help"), 0, rf"\n  {subcommand} ")
+            usage = self.ucshim(subcommand, "--help")
+            self.expect(usage, 0, "Exit status")
+            for option in re.findall(r"--[a-z-]+", usage.out):
+                self.assertIn(option, man)
+                self.assertIn(option, docs)
+
+    def test_bad_arguments_are_named(self) -> None:
+        cases = [
+            ("", 2, "run, info and ping"),
+            ("pong", 2, "pong"),
+            ("info --jsn", 2, "--jsn"),
+            ("info ping", 2, "ping"),
+            ("run", 125, "command to run"),
+            ("run --", 125, "command to run"),
+            ("run --transport", 125, "--transport"),
+            ("run --transport tcp true", 125, '"tcp" is not a transport; expected udp or ud_verbs'),
+            ("run --all-traffic true", 125, "requires --transport"),
+            ("run --fast true", 125, "--fast"),
+            ("ping", 2, "host or --listen"),
+            ("ping 127.0.0.1 127.0.0.2", 2, "127.0.0.2"),
+            ("ping 127.0.0.1 --port 0", 2, "--port"),
+            ("ping 127.0.0.1 --port 65536", 2, "--port"),
+            ("ping 127.0.0.1 --port http", 2, "--port"),
+            ("ping 127.0.0.1 --transport rc", 2, "expected udp or ud_verbs"),
+            ("ping 127.0.0.1 --duration soon", 2, '--duration: "soon" is not a time'),
+            ("ping 127.0.0.1 --duration 0", 2, "1ms to 24h"),
+            ("ping 127.0.0.1 --timeout inf", 2, "1ms to 24h"),
+            ("ping --listen --duration 1", 2, "excludes"),
+        ]
+        for arguments, status, complaint in cases:
+            with self.subTest(arguments):
+                outcome = self.ucshim(*arguments.split())
+                self.expect(outcome, status, r"\A\Z", re.escape(complaint))
+
+    def test_every_subcommand_names_a_bad_value(self) -> None:
+        env = {"UCSHIM_UDP_SOCKET_BUFFER": "lots"}
+        complaint = 'UCSHIM_UDP_SOCKET_BUFFER="lots" is not valid; expected a size'
+        self.expect(self.ucshim("run", "echo", "ran", env=env), 125, r"\A\Z", complaint)
+        self.expect(self.ucshim("info", env=env), 1, complaint)
+        self.expect(self.ucshim("ping", "127.0.0.1", env=env), 1, err=complaint)
+        self.expect(self.ucshim("ping", "--listen", env=env), 1, err=complaint)
+
+    def test_every_subcommand_names_a_mistyped_name(self) -> None:
+        env = {"UCSHIM_STAT": "y"}
+        complaint = "UCSHIM_STAT is not a setting; the settings are .*UCSHIM_STATS"
+        self.expect(self.ucshim("run", "echo", "ran", env=env), 0, "ran", complaint)
+        self.expect(self.ucshim("info", env=env), 1, complaint)
+        self.expect(self.ucshim("ping", "--timeout=1ms", "127.0.0.1", env=env), 1, err=complaint)
+
+
+if __name__ == "__main__":
+    unittest.main()

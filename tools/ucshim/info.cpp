@@ -1,0 +1,208 @@
+// `ucshim info`: the facts are gathered as JSON, and the text is made from that.
+
+#include <dlfcn.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+
+#include <climits>
+#include <nlohmann/json.hpp>
+
+#include "base/descriptor.hpp"
+#include "base/parse.hpp"
+#include "commands.hpp"
+#include "host/host.hpp"
+#include "host/variables.hpp"
+#include "installation.hpp"
+
+namespace ucshim::tool {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Problems = std::vector<std::string>;
+
+/// The UCX that the loader would give a program with no run path of its own.
+Json find_ucx(Problems& problems) {
+    void* library = dlopen("libucp.so.0", RTLD_LAZY | RTLD_LOCAL);
+    Dl_info place{};
+    if (library == nullptr || dladdr(dlsym(library, "ucp_get_version"), &place) == 0) {
+        return nullptr;
+    }
+    const host::Host& host = host::detect();
+    const bool is_supported = host.support == host::Support::supported;
+    if (!is_supported) {
+        problems.push_back(
+            fmt::format("UCX {} is not supported (1.{} to 1.{} are), so jobs run on it unchanged",
+                        host.version, host::releases.front().minor, host::releases.back().minor));
+    }
+    return {{"version", host.version}, {"path", place.dli_fname}, {"supported", is_supported}};
+}
+
+/// Applies the environment to `configuration`, going on past a bad value to find them all.
+Json read_settings(Configuration& configuration, Problems& problems) {
+    Json rows = Json::array();
+    for (const Setting& setting : all_settings()) {
+        const std::vector<std::string> variables = setting.variables();
+        Json set_by;
+        for (const std::string& variable : variables) {
+            const std::string value = host::read_variable(variable);
+            if (parse::normalised(value).empty()) {
+                continue;
+            }
+            if (const auto set = attempt([&] { configuration.set(setting, value, variable); })) {
+                set_by = variable;
+            } else {
+                problems.push_back(set.error().message);
+            }
+            break;
+        }
+        rows.push_back({{"name", variables.back()},
+                        {"value", configuration.get(setting)},
+                        {"set_by", set_by},
+                        {"default", setting.default_value},
+                        {"accepted", setting.type.accepted()},
+                        {"help", setting.help}});
+    }
+    return rows;
+}
+
+Json text_or_null(const std::string& text) {
+    return text.empty() ? Json() : Json(text);
+}
+
+Json list_transports(const Settings& settings, Problems& problems) {
+    Json transports = Json::array();
+    bool any_is_usable = false;
+    for (const transport::Module* module : modules) {
+        const auto devices =
+            attempt([&] { return value_or_fail(provider_of(*module).devices(settings)); });
+        Json rows = Json::array();
+        for (const wire::Device& device : devices.value_or(std::vector<wire::Device>())) {
+            any_is_usable |= device.skip_reason.empty();
+            rows.push_back({{"name", device.name},
+                            {"address", text_or_null(device.address)},
+                            {"mtu", device.mtu},
+                            {"skipped", text_or_null(device.skip_reason)}});
+        }
+        transports.push_back({{"name", module->transport},
+                              {"error", devices ? Json() : Json(devices.error().message)},
+                              {"devices", rows}});
+    }
+    if (!any_is_usable) {
+        problems.emplace_back("no device is usable");
+    }
+    return transports;
+}
+
+/// Asks a socket, since a network namespace may hide the sysctl.
+int largest_socket_buffer(int option) {
+    const Descriptor probe(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0), "socket");
+    int bytes = INT_MAX / 2;
+    socklen_t size = sizeof bytes;
+    check_errno(setsockopt(probe.get(), SOL_SOCKET, option, &bytes, size), "setsockopt");
+    check_errno(getsockopt(probe.get(), SOL_SOCKET, option, &bytes, &size), "getsockopt");
+    return bytes / 2;  // The kernel doubles it, for its own records.
+}
+
+Json read_limits() {
+    rlimit locked{};
+    check_errno(getrlimit(RLIMIT_MEMLOCK, &locked), "getrlimit");
+    return {{"socket_receive_buffer", largest_socket_buffer(SO_RCVBUF)},
+            {"socket_send_buffer", largest_socket_buffer(SO_SNDBUF)},
+            {"locked_memory", locked.rlim_cur == RLIM_INFINITY ? Json() : Json(locked.rlim_cur)}};
+}
+
+Json gather() {
+    Problems problems = unknown_variables();
+    const auto library = attempt(library_path);
+    if (!library) {
+        problems.push_back(library.error().message);
+    }
+    const Json ucx = find_ucx(problems);
+    Configuration configuration;
+    const Json settings = read_settings(configuration, problems);
+    const Json transports = list_transports(configuration.settings(), problems);
+    return {{"version", UCSHIM_VERSION},
+            {"library", text_or_null(library.value_or(""))},
+            {"ucx", ucx},
+            {"transports", transports},
+            {"limits", read_limits()},
+            {"settings", settings},
+            {"problems", problems}};
+}
+
+std::string text(const Json& value, const char* if_null = "") {
+    return value.is_null() ? if_null : value.get<std::string>();
+}
+
+void print_devices(const Json& transport) {
+    fmt::print("\nDevices for {}\n", text(transport["name"]));
+    if (transport["devices"].empty()) {
+        fmt::print("  {}\n", text(transport["error"], "none"));
+    }
+    for (const Json& device : transport["devices"]) {
+        fmt::print("  {:<16} {}\n", text(device["name"]),
+                   device["skipped"].is_null() ? fmt::format("{}, MTU {}", text(device["address"]),
+                                                             device["mtu"].get<unsigned>())
+                                               : "skipped: " + text(device["skipped"]));
+    }
+}
+
+void print_limits(const Json& limits) {
+    const auto row = [](const char* name, const Json& bytes, const char* source) {
+        const std::string amount =
+            bytes.is_null() ? "unlimited" : fmt::format("{} KiB", bytes.get<std::uint64_t>() >> 10);
+        fmt::print("  {:<22} {:>12}  ({})\n", name, amount, source);
+    };
+    fmt::print("\nLimits\n");
+    row("socket receive buffer", limits["socket_receive_buffer"], "net.core.rmem_max");
+    row("socket send buffer", limits["socket_send_buffer"], "net.core.wmem_max");
+    row("locked memory", limits["locked_memory"], "ulimit -l");
+}
+
+void print_settings(const Json& settings) {
+    fmt::print("\nSettings\n");
+    for (const Json& setting : settings) {
+        const std::string origin =
+            setting["set_by"].is_null()
+                ? "default"
+                : fmt::format("set by {}; default {}", text(setting["set_by"]),
+                              text(setting["default"]));
+        fmt::print("  {}={}  ({})\n      {}\n", text(setting["name"]), text(setting["value"]),
+                   origin, text(setting["help"]));
+    }
+}
+
+void print_text(const Json& facts) {
+    fmt::print("ucshim {}: {}\n", UCSHIM_VERSION, text(facts["library"], "library not found"));
+    if (const Json& ucx = facts["ucx"]; ucx.is_null()) {
+        fmt::print("UCX: none found; only programs linked with ucshim-standalone can run\n");
+    } else {
+        fmt::print("UCX {}: {} ({})\n", text(ucx["version"]), text(ucx["path"]),
+                   ucx["supported"].get<bool>() ? "supported" : "not supported");
+    }
+    for (const Json& transport : facts["transports"]) {
+        print_devices(transport);
+    }
+    print_limits(facts["limits"]);
+    print_settings(facts["settings"]);
+    fmt::print("\n{}\n", facts["problems"].empty() ? "No problems found" : "Problems");
+    for (const Json& problem : facts["problems"]) {
+        fmt::print("  {}\n", text(problem));
+    }
+}
+
+}  // namespace
+
+int info(const InfoOptions& options) {
+    const Json facts = gather();
+    if (options.json) {
+        // Names of variables, files and interfaces need not be UTF-8.
+        fmt::print("{}\n", facts.dump(2, ' ', false, Json::error_handler_t::replace));
+    } else {
+        print_text(facts);
+    }
+    check_errno(std::fflush(stdout), "cannot write the report");
+    return facts["problems"].empty() ? status::ok : status::failed;
+}
+
+}  // namespace ucshim::tool

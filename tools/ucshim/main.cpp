@@ -1,0 +1,164 @@
+// The command line.
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "base/log.hpp"
+#include "base/parse.hpp"
+#include "commands.hpp"
+#include "installation.hpp"
+
+namespace ucshim::tool {
+namespace {
+
+CLI::Option* add_transport(CLI::App& app, std::string& transport, const std::string& help) {
+    const auto take = [&transport](const std::string& text) {
+        transport = parse::normalised(text);
+        if (const auto known = attempt([&] { module_of(transport); }); !known) {
+            throw CLI::ValidationError("--transport", known.error().message);
+        }
+    };
+    return app.add_option_function<std::string>("-t,--transport", take, help)
+        ->type_name("udp|ud_verbs");
+}
+
+CLI::Option* add_time(CLI::App& app, const std::string& name, Duration& time,
+                      const std::string& help) {
+    const auto take = [&time, name](const std::string& text) {
+        const auto value = parse::duration(text);
+        if (!value || *value < PingOptions::shortest_time || *value > PingOptions::longest_time) {
+            throw CLI::ValidationError(
+                name, fmt::format("{:?} is not a time from 1ms to 24h, such as 30s", text));
+        }
+        time = *value;
+    };
+    return app.add_option_function<std::string>(name, take, help)
+        ->type_name("TIME")
+        ->default_str(fmt::format("{}s", in_seconds(time)));
+}
+
+CLI::App& add_run(CLI::App& parent, RunOptions& options) {
+    CLI::App& app =
+        *parent.add_subcommand("run", "Run a command on ucshim, and sum up its traffic");
+    CLI::Option* transport =
+        add_transport(app, options.transport, "Use this transport between nodes");
+    app.add_flag("-a,--all-traffic", options.all_traffic, "Use it within a node too")
+        ->needs(transport);
+    app.add_flag("--no-summary", options.no_summary,
+                 "Become the command, and leave its stderr alone");
+    app.add_option("command", options.command, "The command and its arguments")->type_name("");
+    app.footer(
+        "Example: ucshim run --transport udp mpiexec -n 4 ./app\n"
+        "Exit status: the command's; 125 for a bad option or setting, 126 if the command cannot\n"
+        "be run, 127 if it is not found.");
+    return app;
+}
+
+CLI::App& add_info(CLI::App& parent, InfoOptions& options) {
+    CLI::App& app = *parent.add_subcommand("info", "Show the UCX, devices, limits and settings");
+    app.add_flag("--json", options.json, "Print one JSON object");
+    app.footer("Exit status: 0, or 1 if it lists a problem, or 2 for a bad option.");
+    return app;
+}
+
+void add_ping(CLI::App& parent, PingOptions& options) {
+    CLI::App& app = *parent.add_subcommand("ping", "Test the path between two nodes, without MPI");
+    CLI::Option* host =
+        app.add_option("host", options.host,
+                       "The node that listens; with --listen, the only address to listen on");
+    CLI::Option* listen = app.add_flag("-l,--listen", options.listen, "Serve one test, then exit");
+    app.add_option("-p,--port", options.port, "TCP port on which the two ends meet")
+        ->check(CLI::Range(1, UINT16_MAX).description(""))
+        ->type_name("PORT")
+        ->capture_default_str();
+    app.add_option("-d,--device", options.devices, "This end's device, as `ucshim info` names it")
+        ->type_name("NAME")
+        ->envname("UCX_NET_DEVICES");
+    add_transport(app, options.transport, "The transport to test")
+        ->default_str(options.transport)
+        ->excludes(listen);
+    add_time(app, "--duration", options.duration, "Length of each of the three measurements")
+        ->excludes(listen);
+    add_time(app, "--timeout", options.timeout, "How long to wait for an answer")->excludes(listen);
+    app.callback([&options, host] {
+        if (!options.listen && options.host.empty()) {
+            throw CLI::RequiredError(host->get_name() + " or --listen");
+        }
+    });
+    app.footer(
+        "Example: `ucshim ping --listen` on node2, and `ucshim ping node2` on node1\n"
+        "Exit status: 0 for a sound path, 1 if the test failed, 2 for a bad option, 3 if the path\n"
+        "loses 1% of its datagrams or drops large ones silently.");
+}
+
+/// Takes what follows `run`'s own options out of `arguments`. CLI11 must not see it, because it
+/// would split a word such as "[a,b]" and act on one such as "++".
+std::vector<std::string> take_command(const CLI::App& run, std::vector<std::string>& arguments) {
+    if (arguments.empty() || arguments.front() != run.get_name()) {
+        return {};
+    }
+    auto word = arguments.begin() + 1;
+    while (word != arguments.end() && word->starts_with('-') && *word != "--") {
+        // Of several short options in one word, only the last can take the next as its value.
+        const bool is_flags = word->find_first_not_of('a', 1) == word->size() - 1;
+        const CLI::Option* option =
+            run.get_option_no_throw(is_flags ? std::string{'-', word->back()} : *word);
+        ++word;
+        if (option != nullptr && option->get_items_expected() != 0 && word != arguments.end()) {
+            ++word;
+        }
+    }
+    std::vector<std::string> command(word != arguments.end() && *word == "--" ? word + 1 : word,
+                                     arguments.end());
+    arguments.erase(word, arguments.end());
+    return command;
+}
+
+int dispatch(std::vector<std::string> arguments, int failure_status) {
+    CLI::App app("Runs jobs on ucshim, and finds out why one is slow or does not start.", "ucshim");
+    app.set_version_flag("--version", "ucshim " UCSHIM_VERSION);
+    app.require_subcommand(0, 1);
+    app.footer("`ucshim SUBCOMMAND --help` and `man ucshim` say more.");
+    RunOptions run_options;
+    InfoOptions info_options;
+    PingOptions ping_options;
+    const CLI::App& run_app = add_run(app, run_options);
+    const CLI::App& info_app = add_info(app, info_options);
+    add_ping(app, ping_options);
+
+    std::vector<std::string> command = take_command(run_app, arguments);
+    try {
+        std::ranges::reverse(arguments);  // as CLI11 takes them
+        app.parse(arguments);
+        if (app.get_subcommands().empty()) {
+            throw CLI::RequiredError("One of run, info and ping");
+        }
+        if (run_app.parsed() && command.empty()) {
+            throw CLI::RequiredError("A command to run");
+        }
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? status::ok : std::max(status::usage, failure_status);
+    }
+    run_options.command = std::move(command);
+    if (run_app.parsed()) {
+        return run(run_options);
+    }
+    return info_app.parsed() ? info(info_options) : ping(ping_options);
+}
+
+}  // namespace
+}  // namespace ucshim::tool
+
+int main(int argc, char** argv) {
+    using namespace ucshim;
+    const bool is_run = argc > 1 && std::string_view(argv[1]) == "run";
+    const int failure_status = is_run ? tool::status::run_failed : tool::status::failed;
+    const auto status = attempt([&] {
+        return tool::dispatch({argv + 1, argv + argc}, failure_status);
+    });
+    if (!status) {
+        log::write_line("ucshim: " + status.error().message);
+    }
+    return status.value_or(failure_status);
+}

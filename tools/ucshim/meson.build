@@ -1,0 +1,14 @@
+cpp.has_header('CLI/App.hpp', required: true)
+
+ucshim_command = executable(
+  'ucshim',
+  'info.cpp', 'installation.cpp', 'main.cpp',
+  'ping/bandwidth.cpp', 'ping/control.cpp', 'ping/ping.cpp', 'ping/probes.cpp', 'ping/session.cpp',
+  'run/launch.cpp', 'run/relay.cpp', 'run/run.cpp', 'run/supervisor.cpp', 'run/tally.cpp',
+  cpp_args: ['-DUCSHIM_BINDIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
+             '-DUCSHIM_LIBDIR="@0@"'.format(get_option('prefix') / get_option('libdir'))],
+  dependencies: [transport_dep, dependency('nlohmann_json')],
+  override_options: one_unit + ['optimization=1'],  # Its fast paths are the library's.
+  install: true)
+
+install_man('ucshim.1')

@@ -1,0 +1,139 @@
+#include "ping/bandwidth.hpp"
+
+#include "protocol/engine.hpp"
+
+namespace ucshim::tool {
+namespace {
+
+using protocol::Engine;
+
+/// Between two looks at the clock and the wire.
+constexpr unsigned messages_per_burst = 64;
+
+class SteadyTime final : public protocol::TimeSource {
+    Time now() noexcept override { return Clock::now(); }
+};
+
+protocol::Config engine_config(const Session& session) {
+    protocol::Config config{.ud = session.settings().ud,
+                            .seed = session.plan().token + session.wire().address().queue,
+                            .name = {.pid = static_cast<std::uint32_t>(getpid())}};
+    config.ud.timeout = session.plan().timeout;
+    if (session.wire().traits().format == protocol::Format::wide) {
+        config.token = protocol::Token{session.plan().token};
+    }
+    return config;
+}
+
+/// A connection to the other end's stream.
+class Stream {
+public:
+    Stream(const Session& session, std::uint32_t largest_datagram)
+        : session_(session),
+          engine_(session.wire(), time_, engine_config(session)),
+          endpoint_(engine_.create(0)),
+          contents_(engine_.take_buffer()),
+          message_size_(engine_.max_message()) {
+        // On verbs, a message is one datagram. On UDP, the engine finds the limit as in a job.
+        if (const std::uint32_t limit = session.wire().traits().max_datagram;
+            session.wire().traits().format == protocol::Format::stock) {
+            message_size_ -= limit - std::clamp<std::uint32_t>(largest_datagram, 16, limit);
+        }
+        std::ranges::fill(contents_->bytes(), std::byte{0x5a});
+        endpoint_.owner = this;
+        session.control().send(engine_.credentials(endpoint_));
+        engine_.pair(endpoint_, session.peer(), session.control().receive<protocol::Credentials>());
+    }
+
+    Transfer send() {
+        Stopwatch watch("sending", session_.plan().duration);
+        const protocol::Counters before = engine_.counters();
+        const protocol::Slice slice{contents_->data(), message_size_, contents_->key()};
+        std::uint64_t bytes = 0;
+        while (bytes == 0 || !watch.is_over()) {
+            for (unsigned count = 0; count < messages_per_burst && has_room(); ++count) {
+                engine_.send_borrowed(endpoint_, 0, {}, {&slice, 1}, nullptr);
+                bytes += slice.size;
+            }
+            if (advance(has_room() ? Time() : never)) {
+                session_.fail_with_peer();
+            }
+            watch.show_progress([&] { return format_rate(bytes, watch.elapsed()); });
+        }
+        while (engine_.flush_all() != UCS_OK) {
+            if (advance(never)) {
+                session_.fail_with_peer();
+            }
+        }
+        const Transfer transfer{bytes, watch.elapsed(),
+                                engine_.counters().datagrams - before.datagrams,
+                                engine_.counters().resends - before.resends};
+        session_.control().send(transfer);
+        return transfer;
+    }
+
+    Transfer receive() {
+        Stopwatch watch("receiving", session_.plan().duration);
+        const std::uint64_t before = received_;
+        while (!advance(never)) {
+            watch.show_progress([&] { return format_rate(received_ - before, watch.elapsed()); });
+        }
+        return session_.control().receive<Transfer>();
+    }
+
+private:
+    bool has_room() const { return engine_.admit(endpoint_) == UCS_OK; }
+
+    /// Handles what has come, waiting for it until `deadline` or the engine's own. True if the
+    /// other end has spoken over TCP.
+    bool advance(Time deadline) {
+        engine_.transmit();
+        const bool has_word = session_.await(std::min(deadline, engine_.next_deadline()), [this] {
+            engine_.transmit();
+            return engine_.receive(protocol::Application::present) != 0;
+        });
+        engine_.inbox().take_all(deliveries_);
+        for (const protocol::Delivery& delivery : deliveries_) {
+            received_ += delivery.payload.bytes.size();
+        }
+        deliveries_.clear();
+        engine_.resume_peers();
+        engine_.expire_timers(Clock::now());
+        engine_.transmit();
+        if (const auto failure = engine_.take_failure()) {
+            throw Failure(failure->error);
+        }
+        return has_word;
+    }
+
+    const Session& session_;
+    SteadyTime time_;
+    Engine engine_;
+    protocol::Endpoint& endpoint_;
+    BufferRef contents_;
+    std::uint32_t message_size_;
+    std::vector<protocol::Delivery> deliveries_;
+    std::uint64_t received_ = 0;
+};
+
+}  // namespace
+
+Bandwidth measure_bandwidth(const Session& session, std::uint32_t largest_datagram) {
+    session.control().send(largest_datagram);
+    Stream stream(session, largest_datagram);
+    return {stream.send(), stream.receive()};
+}
+
+void serve_bandwidth(const Session& session) {
+    Stream stream(session, session.control().receive<std::uint32_t>());
+    stream.receive();
+    stream.send();
+}
+
+std::string format_rate(std::uint64_t bytes, Duration time) {
+    const double megabits = static_cast<double>(bytes) * 8e-6 / in_seconds(time);
+    return megabits < 1000 ? fmt::format("{:.1f} Mbit/s", megabits)
+                           : fmt::format("{:.2f} Gbit/s", megabits / 1000);
+}
+
+}  // namespace ucshim::tool

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+
+#include "ping/session.hpp"
+
+/// Measurements with bare datagrams, which the listener echoes. Nothing is resent, so they show
+/// the path as it is.
+namespace ucshim::tool {
+
+/// Keeps three digits of each time, so that a test of any length needs little memory.
+class Histogram {
+public:
+    void add(Duration time);
+    std::uint64_t count() const { return count_; }
+    /// The least time that `fraction` of the samples do not exceed. Needs a sample.
+    Duration percentile(double fraction) const;
+
+private:
+    std::map<Duration, std::uint64_t> buckets_;
+    std::uint64_t count_ = 0;
+};
+
+struct PathReport {
+    /// The largest that came back, and the largest that the two ends knew no reason against.
+    std::uint32_t largest_datagram;
+    std::uint32_t expected_datagram;
+    Histogram round_trips;
+    /// Of the small, timed probes: those sent, and those that reached the listener.
+    std::uint64_t sent;
+    std::uint64_t arrived;
+};
+
+/// Fails if nothing comes back, saying in which direction.
+PathReport probe_path(const Session& session);
+
+/// The listener's part in `probe_path`.
+void echo_probes(const Session& session);
+
+}  // namespace ucshim::tool

@@ -1,0 +1,117 @@
+#include "ping/session.hpp"
+
+#include <netinet/ip.h>
+
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
+
+#include "base/log.hpp"
+#include "base/parse.hpp"
+#include "base/text.hpp"
+#include "installation.hpp"
+#include "transport/bell.hpp"
+
+namespace ucshim::tool {
+namespace {
+
+/// What each end tells the other of its wire.
+struct Card {
+    std::array<char, 192> description;
+    std::uint32_t queue;
+    std::uint32_t address_size;
+    std::array<std::byte, decltype(protocol::Address::device)::static_capacity> address;
+};
+
+template <std::size_t size>
+std::string printable(const std::array<char, size>& field) {
+    return {field.begin(), std::ranges::find_if(field, [](char each) { return each < ' '; })};
+}
+
+/// Of the devices that `list` allows, `preferred` if it is usable, or else the first that is.
+wire::Device choose_device(std::string_view transport, std::vector<wire::Device> devices,
+                           const std::string& list, const std::string& preferred) {
+    const std::string clean = parse::normalised(list);
+    if (!clean.empty() && clean != "all") {
+        std::vector<std::string> names;
+        boost::split(names, clean, boost::is_any_of("^, "));
+        std::erase_if(devices, [&](const wire::Device& device) {
+            const bool is_named = std::ranges::count(names, parse::normalised(device.name)) != 0 ||
+                                  std::ranges::count(names, parse::normalised(device.domain)) != 0;
+            return is_named == clean.starts_with('^');
+        });
+        if (devices.empty()) {
+            fail(UCS_ERR_NO_DEVICE, "{} has no device {:?}; `ucshim info` lists them", transport,
+                 list);
+        }
+    }
+    const auto best = std::ranges::min_element(devices, {}, [&](const wire::Device& device) {
+        return std::pair(!device.skip_reason.empty(), device.name != preferred);
+    });
+    if (best == devices.end()) {
+        fail(UCS_ERR_NO_DEVICE, "there is no device for {}", transport);
+    }
+    if (!best->skip_reason.empty()) {
+        fail(UCS_ERR_NO_DEVICE, "{} cannot use {}: {}", transport, best->name, best->skip_reason);
+    }
+    return *best;
+}
+
+}  // namespace
+
+Session::Session(const Control& control, const Plan& plan, const Settings& settings,
+                 const std::string& devices)
+    : control_(control), plan_(plan), settings_(settings) {
+    const transport::Module& module = module_of(printable(plan.transport));
+    const wire::Provider& provider = provider_of(module);
+    device_ = choose_device(module.transport, value_or_fail(provider.devices(settings)), devices,
+                            control.local_interface());
+    domain_ = value_or_fail(provider.open_domain(device_.domain));
+    wire_ = value_or_fail(domain_->open_wire(device_.name, settings, {}));
+
+    const protocol::Address& address = wire_->address();
+    Card ours{.queue = address.queue,
+              .address_size = static_cast<std::uint32_t>(address.device.size())};
+    std::ranges::copy(address.device, ours.address.begin());
+    copy_text(ours.description,
+              fmt::format("{} ({}, MTU {})", device_.name, device_.address, device_.mtu));
+    control.send(ours);
+
+    const auto theirs = control.receive<Card>();
+    peer_.queue = theirs.queue;
+    peer_.device.assign(
+        theirs.address.begin(),
+        theirs.address.begin() + std::min<std::size_t>(theirs.address_size, theirs.address.size()));
+    description_ = fmt::format("{} from {} to {}", module.transport, printable(ours.description),
+                               printable(theirs.description));
+
+    value_or_fail(wire_->check_reachable({peer_.device.data(), peer_.device.size()}));
+    path_ = value_or_fail(wire_->resolve(peer_, 0));
+    control.send(path_->max_datagram);
+    peer_max_datagram_ = control.receive<std::uint32_t>();
+}
+
+std::uint32_t Session::header_overhead() const {
+    // A verbs MTU counts the payload alone.
+    const protocol::LinkTraits& traits = wire_->traits();
+    return traits.format == protocol::Format::wide
+               ? std::min<std::uint32_t>(device_.mtu, IP_MAXPACKET) - traits.max_datagram
+               : 0;
+}
+
+void Session::fail_with_peer() const {
+    control_.receive<std::byte>();
+    fail(UCS_ERR_INVALID_PARAM, "the other end spoke out of turn");
+}
+
+bool Session::sleep_until(Time deadline) const {
+    return transport::sleep_until(deadline, control_.descriptor(), wire_->event_descriptor());
+}
+
+void Stopwatch::report(const std::string& state) {
+    const auto seconds = std::chrono::floor<std::chrono::seconds>(elapsed());
+    next_report_ = seconds + std::chrono::seconds(1);
+    log::write_line(
+        fmt::format("  {}, {} of {:g} s: {}", name_, seconds.count(), in_seconds(length_), state));
+}
+
+}  // namespace ucshim::tool

@@ -1,0 +1,232 @@
+// Launchers are steered through the environment, which reaches one inside a script too.
+
+#include "run/launch.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/join.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <fstream>
+#include <span>
+
+#include "base/log.hpp"
+#include "base/setting_table.hpp"
+#include "installation.hpp"
+
+namespace ucshim::tool {
+namespace {
+
+using Words = std::initializer_list<std::string_view>;
+using Names = std::vector<std::string>;
+
+constexpr const char* preload_separators = ": ";
+
+bool is_one_of(std::string_view word, Words words) {
+    return std::ranges::find(words, word) != words.end();
+}
+
+bool starts_with_any(std::string_view word, Words starts) {
+    return std::ranges::any_of(starts, [&](auto start) { return word.starts_with(start); });
+}
+
+std::string_view file_name(std::string_view path) {
+    return path.substr(path.rfind('/') + 1);
+}
+
+void set_variable(const std::string& name, const std::string& value) {
+    check_errno(setenv(name.c_str(), value.c_str(), 1), "setenv");
+}
+
+std::string extended(const std::string& list, const Names& more, const std::string& separator) {
+    return (list.empty() ? "" : list + separator) + boost::join(more, separator);
+}
+
+/// The user's own entries stay in front, as AddressSanitizer's must, but UCX's may not.
+std::string with_library(const std::string& preloads) {
+    const std::string library = library_path();
+    if (library.find_first_of(preload_separators) != std::string::npos) {
+        fail(UCS_ERR_INVALID_PARAM,
+             "LD_PRELOAD cannot name {:?}; install ucshim in a path without spaces or colons",
+             library);
+    }
+    Names entries;
+    boost::split(entries, preloads, boost::is_any_of(preload_separators));
+    std::erase_if(entries, [](const std::string& entry) {
+        return entry.empty() || file_name(entry).starts_with("libucshim.so");
+    });
+    const auto is_ucx = [](const std::string& entry) {
+        return starts_with_any(file_name(entry), {"libucs", "libuct", "libucp"});
+    };
+    entries.insert(std::ranges::find_if(entries, is_ucx), library);
+    return boost::join(entries, ":");
+}
+
+void choose_transport(const RunOptions& options) {
+    const std::string list = options.transport + (options.all_traffic ? ",self" : ",sm,self");
+    if (const std::string old = environment_variable("UCX_TLS"); !old.empty() && old != list) {
+        log::write_line(
+            fmt::format("ucshim: --transport sets UCX_TLS={}, in place of {:?}", list, old));
+    }
+    set_variable("UCX_TLS", list);
+    // MPICH has shared memory of its own, above UCX.
+    if (options.all_traffic && environment_variable("MPIR_CVAR_NOLOCAL").empty()) {
+        set_variable("MPIR_CVAR_NOLOCAL", "1");
+    }
+}
+
+/// What every rank must agree on.
+Names variables_for_ranks() {
+    Names names;
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+        const std::string_view assignment = *entry;
+        if (starts_with_any(assignment, {"LD_PRELOAD=", "MPIR_CVAR_NOLOCAL=", "UCX_", "UCSHIM_"})) {
+            names.emplace_back(assignment.substr(0, assignment.find('=')));
+        }
+    }
+    return names;
+}
+
+/// A command, of which the words after an MPI launcher may be that launcher's options.
+class LaunchLine {
+public:
+    explicit LaunchLine(Command command) : words_(std::move(command)) {
+        const auto launcher = std::ranges::find_if(words_, [](const std::string& word) {
+            return starts_with_any(file_name(word), {"mpiexec", "mpirun", "orterun", "oshrun"});
+        });
+        first_option_ = launcher - words_.begin() + (launcher != words_.end() ? 1 : 0);
+    }
+
+    const Command& command() const { return words_; }
+
+    bool has(Words options) const {
+        return std::any_of(words_.begin() + first_option_, words_.end(),
+                           [&](const std::string& word) { return is_one_of(word, options); });
+    }
+
+    /// The VALUE of `--mca name VALUE`, or null.
+    std::string* mca_value(std::string_view name) {
+        for (auto rest = options(); rest.size() >= 3; rest = rest.subspan(1)) {
+            if (is_one_of(rest[0], {"-mca", "--mca", "-gmca", "--gmca"}) && rest[1] == name) {
+                return &rest[2];
+            }
+        }
+        return nullptr;
+    }
+
+    /// The user's own options come later, and so win.
+    void prepend(const Command& options) {
+        words_.insert(words_.begin() + first_option_, options.begin(), options.end());
+    }
+
+    /// An LD_PRELOAD among the options would replace the one in the environment.
+    void add_library_to_preloads() {
+        constexpr std::string_view assignment = "LD_PRELOAD=";
+        for (auto rest = options(); rest.size() >= 3; rest = rest.subspan(1)) {
+            const bool is_hydra = is_one_of(rest[0], {"-genv", "--genv", "-env", "--env"});
+            if ((is_hydra || rest[0] == "-x") && rest[1].starts_with(assignment)) {
+                rest[1] = std::string(assignment) + with_library(rest[1].substr(assignment.size()));
+            } else if (is_hydra && rest[1] == "LD_PRELOAD") {
+                rest[2] = with_library(rest[2]);
+            }
+        }
+    }
+
+private:
+    std::span<std::string> options() { return std::span(words_).subspan(first_option_); }
+
+    Command words_;
+    std::ptrdiff_t first_option_;
+};
+
+/// An Open MPI parameter as the user has set it, or empty. The site's file is not the user's:
+/// Debian's is what switches UCX off.
+std::string users_parameter(LaunchLine& line, const std::string& name) {
+    if (const std::string* value = line.mca_value(name)) {
+        return *value;
+    }
+    std::string value = environment_variable("OMPI_MCA_" + name);
+    std::ifstream file(environment_variable("HOME") + "/.openmpi/mca-params.conf");
+    for (std::string row; value.empty() && std::getline(file, row);) {
+        const std::size_t equals = row.find('=');
+        if (equals != std::string::npos && boost::trim_copy(row.substr(0, equals)) == name) {
+            value = boost::trim_copy(row.substr(equals + 1));
+        }
+    }
+    return value;
+}
+
+/// By itself Open MPI takes UCX only on Mellanox cards, if at all.
+void make_open_mpi_use_ucx(LaunchLine& line) {
+    const auto supply = [&](const Names& synonyms, const std::string& value) {
+        const auto is_set = [&](const auto& name) { return !users_parameter(line, name).empty(); };
+        if (std::ranges::none_of(synonyms, is_set)) {
+            set_variable("OMPI_MCA_" + synonyms.front(), value);
+        }
+    };
+    supply({"pml"}, "ucx");
+    supply({"osc"}, "ucx,sm");  // Only sm can do MPI_Win_allocate_shared.
+    supply({"opal_common_ucx_tls", "pml_ucx_tls", "osc_ucx_tls"}, "any");
+    supply({"opal_common_ucx_devices", "pml_ucx_devices", "osc_ucx_devices"}, "any");
+}
+
+/// Open MPI gives other nodes only the variables that it is told to. Version 4 refuses to start
+/// if it has both mca_base_env_list and -x, so the user's choice between them decides ours.
+void forward_under_open_mpi(LaunchLine& line, const Names& names) {
+    const std::string env_list = "mca_base_env_list";
+    if (const std::string list = users_parameter(line, env_list); !list.empty()) {
+        const std::string delimiter = users_parameter(line, env_list + "_delimiter");
+        const std::string longer = extended(list, names, delimiter.empty() ? ";" : delimiter);
+        if (std::string* value = line.mca_value(env_list)) {
+            *value = longer;
+        } else {
+            set_variable("OMPI_MCA_" + env_list, longer);
+        }
+    } else if (line.has({"-tune", "--tune"})) {
+        for (const std::string& name : names) {
+            line.prepend({"-x", name});
+        }
+    } else {
+        // Version 4 keeps a tune file's -x options here. They apply to every program of a job.
+        set_variable("OMPI_MCA_mca_base_env_list_internal", boost::join(names, ";"));
+    }
+    // Version 5 leaves the work to PMIx.
+    const std::string harvest = "PMIX_MCA_pmdl_ompi_include_envars";
+    const std::string patterns = environment_variable(harvest);
+    set_variable(harvest, extended(patterns.empty() ? "OMPI_*,OPAL_*" : patterns, names, ","));
+}
+
+/// MPICH's Hydra forwards the whole environment, unless it is told not to.
+void forward_under_hydra(LaunchLine& line, const Names& names) {
+    if (line.has({"-genvnone", "-envnone", "-genvlist", "-envlist"})) {
+        for (const std::string& name : names) {
+            line.prepend({"-genv", name, environment_variable(name)});
+        }
+    }
+}
+
+}  // namespace
+
+Command prepare_launch(const RunOptions& options) {
+    set_variable("LD_PRELOAD", with_library(environment_variable("LD_PRELOAD")));
+    if (!options.transport.empty()) {
+        choose_transport(options);
+    }
+    LaunchLine line(options.command);
+    line.add_library_to_preloads();
+    make_open_mpi_use_ucx(line);
+    const Names names = variables_for_ranks();
+    forward_under_open_mpi(line, names);
+    forward_under_hydra(line, names);
+    return line.command();
+}
+
+bool open_mpi_avoids_ucx(const Command& command) {
+    LaunchLine line(command);
+    const std::string pml = users_parameter(line, "pml");
+    return pml.starts_with('^') == (pml.find("ucx") != std::string::npos);
+}
+
+}  // namespace ucshim::tool

@@ -1,0 +1,126 @@
+// `ucshim run`.
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/log.hpp"
+#include "base/parse.hpp"
+#include "base/setting_table.hpp"
+#include "commands.hpp"
+#include "installation.hpp"
+#include "run/supervisor.hpp"
+#include "transport/component.hpp"
+
+namespace ucshim::tool {
+namespace {
+
+/// A shell does its job control through stderr, which must then be the real terminal.
+bool is_interactive_shell(const Command& command) {
+    if (isatty(STDIN_FILENO) == 0 || command.size() != 1) {
+        return false;
+    }
+    while (const char* shell = getusershell()) {
+        if (std::strcmp(basename(shell), basename(command.front().c_str())) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool has_standard_streams() {
+    return std::ranges::all_of(std::array{STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO},
+                               [](int stream) { return fcntl(stream, F_GETFD) >= 0; });
+}
+
+void refuse_contradiction(const RunOptions& options, const Settings& settings) {
+    const bool is_udp = options.transport == transport::udp_module.transport;
+    if (!options.transport.empty() &&
+        !(is_udp ? settings.offer_udp.value_or(true) : settings.replace_ud_verbs)) {
+        fail(UCS_ERR_INVALID_PARAM, "--transport {} contradicts {}, which switches it off",
+             options.transport, is_udp ? "UCSHIM_UDP" : "UCSHIM_UD_VERBS");
+    }
+}
+
+bool has_verbs_port(const Settings& settings) {
+    const auto devices = attempt(
+        [&] { return value_or_fail(provider_of(transport::verbs_module).devices(settings)); });
+    return devices &&
+           std::ranges::any_of(*devices, &std::string::empty, &wire::Device::skip_reason);
+}
+
+std::string why_nothing(const RunOptions& options, const Settings& settings, const Tally& tally,
+                        int wait_status) {
+    if (tally.saw_unsupported_host()) {
+        return "the job's UCX is not supported";
+    }
+    if (wait_status != 0) {
+        return "the command failed, and a process that is killed reports nothing";
+    }
+    if (tally.idle_interfaces() != 0) {
+        return options.all_traffic ? "the job opened its transport, but had nothing to send"
+               : options.transport.empty()
+                   ? "UCX preferred shared memory or another transport; see --transport and "
+                     "--all-traffic"
+                   : "ranks on one node use shared memory, unless you add --all-traffic";
+    }
+    if (open_mpi_avoids_ucx(options.command)) {
+        return "your own pml setting keeps Open MPI off UCX";
+    }
+    const bool offers_udp = settings.offer_udp.value_or(transport::names_transport(
+        environment_variable("UCX_TLS"), transport::udp_module.transport));
+    if (!offers_udp && !settings.replace_ud_verbs) {
+        return "UCSHIM_UD_VERBS switches ud_verbs off, and udp needs --transport udp";
+    }
+    if (!offers_udp && !has_verbs_port(settings)) {
+        return "this node has no usable RDMA port, and udp needs --transport udp";
+    }
+    return "no process opened one of its transports: the program may not use UCX, UCX_TLS may "
+           "leave them out, or the ranks' stderr may go elsewhere";
+}
+
+void print_traffic(const std::string& where, const Traffic& sum) {
+    log::write_line(fmt::format(
+        "ucshim: {} carried {} messages in {} datagrams for {} interface{}; {} resent ({:.2f}%), "
+        "{} dropped",
+        where, sum.messages, sum.datagrams, sum.interfaces, sum.interfaces == 1 ? "" : "s",
+        sum.resends,
+        100.0 * static_cast<double>(sum.resends) /
+            std::max(1.0, static_cast<double>(sum.datagrams)),
+        sum.drops));
+}
+
+}  // namespace
+
+int run(const RunOptions& options) {
+    // A bad value is better found here than by every rank.
+    const Settings settings = Settings::from_environment();
+    refuse_contradiction(options, settings);
+
+    const bool refuses_stats =
+        !settings.stats && !parse::normalised(environment_variable("UCSHIM_STATS")).empty();
+    if (options.no_summary || refuses_stats || is_interactive_shell(options.command) ||
+        !has_standard_streams()) {
+        execute(prepare_launch(options));
+    }
+
+    check_errno(setenv("UCSHIM_STATS", "y", 1), "setenv");
+    Tally tally(settings.stats);
+    const int wait_status = supervise(prepare_launch(options), tally);
+    for (const auto& [where, sum] : tally.busy()) {
+        print_traffic(where, sum);
+    }
+    const bool has_started =
+        !WIFEXITED(wait_status) || (WEXITSTATUS(wait_status) != status::not_found &&
+                                    WEXITSTATUS(wait_status) != status::not_executable);
+    if (tally.busy().empty() && has_started) {
+        log::write_line("ucshim: carried nothing: " +
+                        why_nothing(options, settings, tally, wait_status));
+    }
+    return end_like(wait_status);
+}
+
+}  // namespace ucshim::tool
