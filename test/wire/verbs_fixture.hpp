@@ -11,7 +11,7 @@
 #include "device/inspect.hpp"
 #include "wire/verbs/provider.hpp"
 
-/// Verbs wires on the test device, which delivers within the send call: no test has to wait.
+/// Verbs wires for tests. The test device delivers within the send call, so nothing there waits.
 namespace ucshim::wire::verbs::test {
 
 using Catch::Contains;
@@ -115,6 +115,24 @@ struct Node {
     std::unique_ptr<Domain> domain;
     std::unique_ptr<Wire> wire;
     std::deque<std::unique_ptr<protocol::Path>> paths;
+};
+
+/// Bytes that the card may read by reference.
+struct Registered {
+    Registered(Node& node, std::string bytes)
+        : text(std::move(bytes)),
+          registration(value_or_fail(
+              node.domain->register_memory(std::as_writable_bytes(std::span(text))))) {}
+
+    protocol::Datagram datagram(protocol::Path& path) const {
+        protocol::Datagram stable = datagram_of(path, text);
+        stable.stable = true;
+        stable.slices[0].key = registration->key();
+        return stable;
+    }
+
+    std::string text;
+    std::unique_ptr<Registration> registration;
 };
 
 }  // namespace ucshim::wire::verbs::test

@@ -10,24 +10,6 @@ namespace {
 
 using protocol::Datagram;
 
-/// Bytes that the card may read by reference.
-struct Registered {
-    Registered(Node& node, std::string bytes)
-        : text(std::move(bytes)),
-          registration(value_or_fail(
-              node.domain->register_memory(std::as_writable_bytes(std::span(text))))) {}
-
-    Datagram datagram(protocol::Path& path) const {
-        Datagram stable = datagram_of(path, text);
-        stable.stable = true;
-        stable.slices[0].key = registration->key();
-        return stable;
-    }
-
-    std::string text;
-    std::unique_ptr<Registration> registration;
-};
-
 void require_every_size_arrives(Node& from, const Node& to) {
     protocol::Path& path = from.path_to(to);
     for (std::size_t size = 1; size <= path.max_datagram; size += size < 300 ? 1 : 73) {
