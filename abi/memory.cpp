@@ -1,5 +1,8 @@
 // Registration and allocation of memory.
 
+#include <array>
+#include <cstdarg>
+
 #include "dispatch.hpp"
 #include "transport/interface.hpp"
 #include "transport/memory_domain.hpp"
@@ -83,13 +86,24 @@ void uct_iface_mem_free(const uct_allocated_memory_t* mem) {
 }
 
 /// The host looks inside each domain that it is given, so ours are left out: they allocate
-/// nothing. The last four arguments are for hosts before 1.10, where there were nine.
+/// nothing. Before 1.10 there were four more arguments. They are variadic here because the
+/// compiler may write to a named one's stack slot, which a newer caller has not given us.
 ucs_status_t uct_mem_alloc(size_t length, const uct_alloc_method_t* methods, unsigned num_methods,
-                           const abi::AllocateParams* params, uct_allocated_memory_t* mem,
-                           Word sixth, Word seventh, Word eighth, Word ninth) {
+                           const abi::AllocateParams* params, uct_allocated_memory_t* mem, ...) {
+    std::array<Word, 4> rest{};
+    if (host::passes_through()) {
+        std::va_list arguments;
+        va_start(arguments, mem);
+        for (Word& argument : rest) {
+            argument = va_arg(arguments, Word);
+        }
+        va_end(arguments);
+    }
+    static constinit host::Function<ucs_status_t(size_t, const void*, unsigned, const void*, void*,
+                                                 Word, Word, Word, Word)>
+        hosts(host::Library::uct, "uct_mem_alloc");
     const auto allocate = [&](const abi::AllocateParams* with) {
-        return UCSHIM_FORWARD(uct_mem_alloc, length, methods, num_methods, with, mem, sixth,
-                              seventh, eighth, ninth);
+        return hosts(length, methods, num_methods, with, mem, rest[0], rest[1], rest[2], rest[3]);
     };
     if (host::passes_through() || params->md_count() == 0) {
         return allocate(params);

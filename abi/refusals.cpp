@@ -8,18 +8,15 @@
 #include "transport/memory_domain.hpp"
 
 using namespace ucshim;
-using host::Word;
 using namespace ucshim::transport;
+using host::Word;
 
 /// Defines `name`, which returns `refusal` if its first argument is a `Class` of ours. Others go
-/// to the host with nine arguments, the most that any release has.
-#define UCSHIM_REFUSE(name, Class, Handle, refusal)                                             \
-    extern "C" auto name(Handle handle, Word b, Word c, Word d, Word e, Word f, Word g, Word h, \
-                         Word i)                                                                \
-        ->decltype(refusal) {                                                                   \
-        return Class::from(handle) != nullptr                                                   \
-                   ? (refusal)                                                                  \
-                   : UCSHIM_FORWARD(name, handle, b, c, d, e, f, g, h, i);                      \
+/// to the host with all six argument registers, whatever this release keeps in them.
+#define UCSHIM_REFUSE(name, Class, Handle, refusal)                                            \
+    extern "C" decltype(refusal) name(Handle handle, Word b, Word c, Word d, Word e, Word f) { \
+        return Class::from(handle) != nullptr ? (refusal)                                      \
+                                              : UCSHIM_FORWARD(name, handle, b, c, d, e, f);   \
     }
 
 UCSHIM_REFUSE(uct_cm_config_read, Component, uct_component_h, UCS_ERR_UNSUPPORTED)
@@ -38,5 +35,12 @@ UCSHIM_REFUSE(uct_iface_mem_element_pack, Interface, uct_iface_h, UCS_ERR_UNSUPP
 
 UCSHIM_REFUSE(uct_ep_get_device_ep, Endpoint, uct_ep_h, UCS_ERR_UNSUPPORTED)
 UCSHIM_REFUSE(uct_ep_invalidate, Endpoint, uct_ep_h, UCS_ERR_UNSUPPORTED)
-UCSHIM_REFUSE(uct_ep_put_sgl_zcopy, Endpoint, uct_ep_h, UCS_ERR_UNSUPPORTED)
 UCSHIM_REFUSE(uct_ep_query, Endpoint, uct_ep_h, UCS_ERR_UNSUPPORTED)
+
+/// The only one with arguments on the stack.
+extern "C" ucs_status_t uct_ep_put_sgl_zcopy(uct_ep_h ep, Word b, Word c, Word d, Word e, Word f,
+                                             Word g, Word h, Word i) {
+    return Endpoint::from(ep) != nullptr
+               ? UCS_ERR_UNSUPPORTED
+               : UCSHIM_FORWARD(uct_ep_put_sgl_zcopy, ep, b, c, d, e, f, g, h, i);
+}
