@@ -1,0 +1,3 @@
+project('consumer', 'c')
+
+executable('relinked', 'exchange.c', dependencies: [dependency('ucshim'), dependency('mpich')])

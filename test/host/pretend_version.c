@@ -1,0 +1,7 @@
+/* Preloaded, makes any UCX state that it is 1.MINOR.0. */
+
+void ucp_get_version(unsigned* major, unsigned* minor, unsigned* patch) {
+    *major = 1;
+    *minor = MINOR;
+    *patch = 0;
+}
