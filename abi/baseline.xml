@@ -94,251 +94,236 @@
     <elf-symbol name='uct_rkey_release' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uct_rkey_unpack' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uct_rkey_unpack_v2' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_dump_packet' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_grh_get_dgid' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_add_ep' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_cep_cleanup' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_cep_get_conn_sn' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_cep_get_ep' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_cep_get_peer_address' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_cep_init' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_cep_insert' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_cep_insert_ep' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_cep_lookup' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_cep_remove' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_cep_remove_ep' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_cep_rollback' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_complete_init' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_ctl_skb_complete' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_ctl_skb_get' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_dispatch_async_comps_do' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_dispatch_pending_rx_do' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_event_arm' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_flush' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_get_address' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_progress_disable' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_progress_enable' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_query' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_release_desc' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_remove_async_handlers' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_remove_ep' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_replace_ep' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ud_iface_send_completion' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uct_worker_create' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uct_worker_destroy' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
   <elf-variable-symbols>
     <elf-symbol name='ucshim_memory_type_names' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-variable-symbols>
-  <abi-instr address-size='64' path='arbiter.cpp' language='LANG_C_plus_plus_14'>
-    <type-decl name='char' size-in-bits='8' id='a84c031d'/>
-    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='8' id='89feb1ec'>
-      <subrange length='1' type-id='f0981eeb' id='52f813b4'/>
+  <abi-instr address-size='64' path='component.cpp' language='LANG_C_plus_plus_14'>
+    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='128' id='ac1fa8c0'>
+      <subrange length='16' type-id='f0981eeb' id='848d0938'/>
     </array-type-def>
-    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='160' id='664ac0b7'>
-      <subrange length='20' type-id='f0981eeb' id='fdca39cf'/>
-    </array-type-def>
-    <enum-decl name='ucs_arbiter_cb_result_t' naming-typedef-id='2a7e1604' linkage-name='23ucs_arbiter_cb_result_t' id='5e7e6f70'>
-      <underlying-type type-id='9cac1fee'/>
-      <enumerator name='UCS_ARBITER_CB_RESULT_REMOVE_ELEM' value='0'/>
-      <enumerator name='UCS_ARBITER_CB_RESULT_NEXT_GROUP' value='1'/>
-      <enumerator name='UCS_ARBITER_CB_RESULT_DESCHED_GROUP' value='2'/>
-      <enumerator name='UCS_ARBITER_CB_RESULT_RESCHED_GROUP' value='3'/>
-      <enumerator name='UCS_ARBITER_CB_RESULT_STOP' value='4'/>
+    <enum-decl name='ucs_status_t' naming-typedef-id='812996ef' linkage-name='12ucs_status_t' id='83e5cf5b'>
+      <underlying-type type-id='4aba8549'/>
+      <enumerator name='UCS_OK' value='0'/>
+      <enumerator name='UCS_INPROGRESS' value='1'/>
+      <enumerator name='UCS_ERR_NO_MESSAGE' value='-1'/>
+      <enumerator name='UCS_ERR_NO_RESOURCE' value='-2'/>
+      <enumerator name='UCS_ERR_IO_ERROR' value='-3'/>
+      <enumerator name='UCS_ERR_NO_MEMORY' value='-4'/>
+      <enumerator name='UCS_ERR_INVALID_PARAM' value='-5'/>
+      <enumerator name='UCS_ERR_UNREACHABLE' value='-6'/>
+      <enumerator name='UCS_ERR_INVALID_ADDR' value='-7'/>
+      <enumerator name='UCS_ERR_NOT_IMPLEMENTED' value='-8'/>
+      <enumerator name='UCS_ERR_MESSAGE_TRUNCATED' value='-9'/>
+      <enumerator name='UCS_ERR_NO_PROGRESS' value='-10'/>
+      <enumerator name='UCS_ERR_BUFFER_TOO_SMALL' value='-11'/>
+      <enumerator name='UCS_ERR_NO_ELEM' value='-12'/>
+      <enumerator name='UCS_ERR_SOME_CONNECTS_FAILED' value='-13'/>
+      <enumerator name='UCS_ERR_NO_DEVICE' value='-14'/>
+      <enumerator name='UCS_ERR_BUSY' value='-15'/>
+      <enumerator name='UCS_ERR_CANCELED' value='-16'/>
+      <enumerator name='UCS_ERR_SHMEM_SEGMENT' value='-17'/>
+      <enumerator name='UCS_ERR_ALREADY_EXISTS' value='-18'/>
+      <enumerator name='UCS_ERR_OUT_OF_RANGE' value='-19'/>
+      <enumerator name='UCS_ERR_TIMED_OUT' value='-20'/>
+      <enumerator name='UCS_ERR_EXCEEDS_LIMIT' value='-21'/>
+      <enumerator name='UCS_ERR_UNSUPPORTED' value='-22'/>
+      <enumerator name='UCS_ERR_REJECTED' value='-23'/>
+      <enumerator name='UCS_ERR_NOT_CONNECTED' value='-24'/>
+      <enumerator name='UCS_ERR_CONNECTION_RESET' value='-25'/>
+      <enumerator name='UCS_ERR_FIRST_LINK_FAILURE' value='-40'/>
+      <enumerator name='UCS_ERR_LAST_LINK_FAILURE' value='-59'/>
+      <enumerator name='UCS_ERR_FIRST_ENDPOINT_FAILURE' value='-60'/>
+      <enumerator name='UCS_ERR_ENDPOINT_TIMEOUT' value='-80'/>
+      <enumerator name='UCS_ERR_LAST_ENDPOINT_FAILURE' value='-89'/>
+      <enumerator name='UCS_ERR_LAST' value='-100'/>
     </enum-decl>
-    <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
-    <type-decl name='long int' size-in-bits='64' id='95e97e5f'/>
-    <type-decl name='signed char' size-in-bits='8' id='28577a57'/>
-    <class-decl name='_IO_FILE' size-in-bits='1728' is-struct='yes' visibility='default' id='ec1ed955'>
+    <class-decl name='uct_component_attr' size-in-bits='384' is-struct='yes' visibility='default' id='919a3a33'>
       <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='_flags' type-id='95e97e5e' visibility='default'/>
+        <var-decl name='field_mask' type-id='9c313c2d' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='_IO_read_ptr' type-id='26a90f95' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='_IO_read_end' type-id='26a90f95' visibility='default'/>
+        <var-decl name='name' type-id='ac1fa8c0' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='_IO_read_base' type-id='26a90f95' visibility='default'/>
+        <var-decl name='md_resource_count' type-id='f0981eec' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='_IO_write_base' type-id='26a90f95' visibility='default'/>
+        <var-decl name='md_resources' type-id='673fbbd9' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='_IO_write_ptr' type-id='26a90f95' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='_IO_write_end' type-id='26a90f95' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='_IO_buf_base' type-id='26a90f95' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='_IO_buf_end' type-id='26a90f95' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='576'>
-        <var-decl name='_IO_save_base' type-id='26a90f95' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='640'>
-        <var-decl name='_IO_backup_base' type-id='26a90f95' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='704'>
-        <var-decl name='_IO_save_end' type-id='26a90f95' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='768'>
-        <var-decl name='_markers' type-id='e4c6fa61' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='832'>
-        <var-decl name='_chain' type-id='dca988a5' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='896'>
-        <var-decl name='_fileno' type-id='95e97e5e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='928'>
-        <var-decl name='_flags2' type-id='95e97e5e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='960'>
-        <var-decl name='_old_offset' type-id='79989e9c' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1024'>
-        <var-decl name='_cur_column' type-id='f0981eec' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1040'>
-        <var-decl name='_vtable_offset' type-id='28577a57' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1048'>
-        <var-decl name='_shortbuf' type-id='89feb1ec' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1088'>
-        <var-decl name='_lock' type-id='cecf4ea7' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1152'>
-        <var-decl name='_offset' type-id='724e4de6' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1216'>
-        <var-decl name='_codecvt' type-id='570f8c59' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1280'>
-        <var-decl name='_wide_data' type-id='c65a1f29' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1344'>
-        <var-decl name='_freeres_list' type-id='dca988a5' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1408'>
-        <var-decl name='_freeres_buf' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1472'>
-        <var-decl name='__pad5' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1536'>
-        <var-decl name='_mode' type-id='95e97e5e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1568'>
-        <var-decl name='_unused2' type-id='664ac0b7' visibility='default'/>
+        <var-decl name='flags' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='ucs_arbiter' size-in-bits='128' is-struct='yes' visibility='default' id='00499354'>
+    <class-decl name='uct_md_resource_desc' size-in-bits='128' is-struct='yes' visibility='default' id='785bf83a'>
       <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='list' type-id='df791f6c' visibility='default'/>
+        <var-decl name='md_name' type-id='ac1fa8c0' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='ucs_arbiter_elem' size-in-bits='256' is-struct='yes' visibility='default' id='bb5081e6'>
+    <class-decl name='uct_rkey_bundle' size-in-bits='192' is-struct='yes' visibility='default' id='d2118d56'>
       <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='list' type-id='df791f6c' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='next' type-id='462aa60d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='group' type-id='75f7e313' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='ucs_arbiter_group' size-in-bits='64' is-struct='yes' visibility='default' id='8f8e8268'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='tail' type-id='462aa60d' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='ucs_list_link' size-in-bits='128' is-struct='yes' visibility='default' id='bee9a3a4'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='prev' type-id='40fcb892' visibility='default'/>
+        <var-decl name='rkey' type-id='63aac14b' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='next' type-id='40fcb892' visibility='default'/>
+        <var-decl name='handle' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='type' type-id='eaa32e2f' visibility='default'/>
       </data-member>
     </class-decl>
-    <typedef-decl name='FILE' type-id='ec1ed955' id='aa12d1ba'/>
-    <typedef-decl name='_IO_lock_t' type-id='48b5725f' id='bb4788fa'/>
-    <typedef-decl name='__off64_t' type-id='95e97e5f' id='724e4de6'/>
-    <typedef-decl name='__off_t' type-id='95e97e5f' id='79989e9c'/>
-    <typedef-decl name='size_t' type-id='f0981eeb' id='b59d7dce'/>
-    <typedef-decl name='ucs_arbiter_callback_t' type-id='931ada01' id='8d3ac91c'/>
-    <typedef-decl name='ucs_arbiter_cb_result_t' type-id='5e7e6f70' id='2a7e1604'/>
-    <typedef-decl name='ucs_arbiter_elem_t' type-id='bb5081e6' id='261963dc'/>
-    <typedef-decl name='ucs_arbiter_group_t' type-id='8f8e8268' id='af606414'/>
-    <typedef-decl name='ucs_arbiter_t' type-id='00499354' id='ce89ad60'/>
-    <typedef-decl name='ucs_list_link_t' type-id='bee9a3a4' id='df791f6c'/>
-    <type-decl name='unnamed-enum-underlying-type-32' is-anonymous='yes' size-in-bits='32' alignment-in-bits='32' id='9cac1fee'/>
-    <type-decl name='unsigned int' size-in-bits='32' id='f0981eed'/>
-    <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
-    <type-decl name='unsigned short int' size-in-bits='16' id='f0981eec'/>
-    <pointer-type-def type-id='aa12d1ba' size-in-bits='64' id='822cd80b'/>
-    <pointer-type-def type-id='ec1ed955' size-in-bits='64' id='dca988a5'/>
-    <pointer-type-def type-id='a4036571' size-in-bits='64' id='570f8c59'/>
-    <pointer-type-def type-id='bb4788fa' size-in-bits='64' id='cecf4ea7'/>
-    <pointer-type-def type-id='010ae0b9' size-in-bits='64' id='e4c6fa61'/>
-    <pointer-type-def type-id='79bd3751' size-in-bits='64' id='c65a1f29'/>
-    <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
-    <pointer-type-def type-id='09557b85' size-in-bits='64' id='931ada01'/>
-    <pointer-type-def type-id='261963dc' size-in-bits='64' id='462aa60d'/>
-    <pointer-type-def type-id='af606414' size-in-bits='64' id='75f7e313'/>
-    <pointer-type-def type-id='ce89ad60' size-in-bits='64' id='4b717b67'/>
-    <pointer-type-def type-id='bee9a3a4' size-in-bits='64' id='40fcb892'/>
-    <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
-    <class-decl name='_IO_codecvt' is-struct='yes' visibility='default' is-declaration-only='yes' id='a4036571'/>
-    <class-decl name='_IO_marker' is-struct='yes' visibility='default' is-declaration-only='yes' id='010ae0b9'/>
-    <class-decl name='_IO_wide_data' is-struct='yes' visibility='default' is-declaration-only='yes' id='79bd3751'/>
-    <type-decl name='void' id='48b5725f'/>
-    <function-decl name='ucs_arbiter_init' mangled-name='ucs_arbiter_init' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_init'>
-      <parameter type-id='4b717b67'/>
+    <typedef-decl name='__uint64_t' type-id='f0981eeb' id='8910171f'/>
+    <typedef-decl name='ucs_status_t' type-id='83e5cf5b' id='812996ef'/>
+    <typedef-decl name='uct_component_attr_t' type-id='919a3a33' id='3d30d81d'/>
+    <typedef-decl name='uct_component_h' type-id='908913a7' id='013867b3'/>
+    <typedef-decl name='uct_md_config_t' type-id='5770a26c' id='ce0ad68c'/>
+    <typedef-decl name='uct_md_h' type-id='94d0d371' id='b0dcf2af'/>
+    <typedef-decl name='uct_md_resource_desc_t' type-id='785bf83a' id='2ef4ef14'/>
+    <typedef-decl name='uct_rkey_bundle_t' type-id='d2118d56' id='7b3a4496'/>
+    <typedef-decl name='uct_rkey_t' type-id='e475ab95' id='63aac14b'/>
+    <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
+    <typedef-decl name='uintptr_t' type-id='f0981eeb' id='e475ab95'/>
+    <type-decl name='unnamed-enum-underlying-type-8' is-anonymous='yes' size-in-bits='8' alignment-in-bits='8' id='4aba8549'/>
+    <qualified-type-def type-id='a84c031d' const='yes' id='9b45d938'/>
+    <pointer-type-def type-id='9b45d938' size-in-bits='64' id='80f4b756'/>
+    <qualified-type-def type-id='ce0ad68c' const='yes' id='965c53fc'/>
+    <pointer-type-def type-id='965c53fc' size-in-bits='64' id='8957f9e2'/>
+    <qualified-type-def type-id='7b3a4496' const='yes' id='9ee6f7a6'/>
+    <pointer-type-def type-id='9ee6f7a6' size-in-bits='64' id='b197b164'/>
+    <pointer-type-def type-id='95e97e5e' size-in-bits='64' id='7292109c'/>
+    <pointer-type-def type-id='45dbb8af' size-in-bits='64' id='908913a7'/>
+    <pointer-type-def type-id='3d30d81d' size-in-bits='64' id='75b8f0a6'/>
+    <pointer-type-def type-id='013867b3' size-in-bits='64' id='74b683ae'/>
+    <pointer-type-def type-id='74b683ae' size-in-bits='64' id='3f5108cc'/>
+    <pointer-type-def type-id='5ae05129' size-in-bits='64' id='94d0d371'/>
+    <pointer-type-def type-id='b0dcf2af' size-in-bits='64' id='c6245b74'/>
+    <pointer-type-def type-id='2ef4ef14' size-in-bits='64' id='673fbbd9'/>
+    <pointer-type-def type-id='7b3a4496' size-in-bits='64' id='b97374bd'/>
+    <pointer-type-def type-id='f0981eec' size-in-bits='64' id='807869d3'/>
+    <class-decl name='uct_component' is-struct='yes' visibility='default' is-declaration-only='yes' id='45dbb8af'/>
+    <class-decl name='uct_md' is-struct='yes' visibility='default' is-declaration-only='yes' id='5ae05129'/>
+    <class-decl name='uct_md_config' is-struct='yes' visibility='default' is-declaration-only='yes' id='5770a26c'/>
+    <function-decl name='uct_query_components' mangled-name='uct_query_components' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_query_components'>
+      <parameter type-id='3f5108cc'/>
+      <parameter type-id='807869d3'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <function-decl name='uct_release_component_list' mangled-name='uct_release_component_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_release_component_list'>
+      <parameter type-id='74b683ae'/>
       <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='ucs_arbiter_cleanup' mangled-name='ucs_arbiter_cleanup' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_cleanup'>
-      <parameter type-id='4b717b67'/>
-      <return type-id='48b5725f'/>
+    <function-decl name='uct_component_query' mangled-name='uct_component_query' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_component_query'>
+      <parameter type-id='013867b3'/>
+      <parameter type-id='75b8f0a6'/>
+      <return type-id='812996ef'/>
     </function-decl>
-    <function-decl name='ucs_arbiter_group_init' mangled-name='ucs_arbiter_group_init' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_init'>
-      <parameter type-id='75f7e313'/>
-      <return type-id='48b5725f'/>
+    <function-decl name='uct_md_open' mangled-name='uct_md_open' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_open'>
+      <parameter type-id='013867b3'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='8957f9e2'/>
+      <parameter type-id='c6245b74'/>
+      <return type-id='812996ef'/>
     </function-decl>
-    <function-decl name='ucs_arbiter_group_cleanup' mangled-name='ucs_arbiter_group_cleanup' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_cleanup'>
-      <parameter type-id='75f7e313'/>
-      <return type-id='48b5725f'/>
+    <function-decl name='uct_rkey_unpack' mangled-name='uct_rkey_unpack' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_rkey_unpack'>
+      <parameter type-id='013867b3'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b97374bd'/>
+      <return type-id='812996ef'/>
     </function-decl>
-    <function-decl name='ucs_arbiter_group_is_scheduled' mangled-name='ucs_arbiter_group_is_scheduled' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_is_scheduled'>
-      <parameter type-id='75f7e313'/>
-      <return type-id='95e97e5e'/>
+    <function-decl name='uct_rkey_unpack_v2' mangled-name='uct_rkey_unpack_v2' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_rkey_unpack_v2'>
+      <parameter type-id='013867b3'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b97374bd'/>
+      <return type-id='812996ef'/>
     </function-decl>
-    <function-decl name='ucs_arbiter_group_num_elems' mangled-name='ucs_arbiter_group_num_elems' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_num_elems'>
-      <parameter type-id='75f7e313'/>
-      <return type-id='b59d7dce'/>
+    <function-decl name='uct_rkey_compare' mangled-name='uct_rkey_compare' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_rkey_compare'>
+      <parameter type-id='013867b3'/>
+      <parameter type-id='63aac14b'/>
+      <parameter type-id='63aac14b'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='7292109c'/>
+      <return type-id='812996ef'/>
     </function-decl>
-    <function-decl name='ucs_arbiter_group_push_elem_always' mangled-name='ucs_arbiter_group_push_elem_always' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_push_elem_always'>
-      <parameter type-id='75f7e313'/>
-      <parameter type-id='462aa60d'/>
-      <return type-id='48b5725f'/>
+    <function-decl name='uct_rkey_release' mangled-name='uct_rkey_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_rkey_release'>
+      <parameter type-id='013867b3'/>
+      <parameter type-id='b197b164'/>
+      <return type-id='812996ef'/>
     </function-decl>
-    <function-decl name='ucs_arbiter_group_push_head_elem_always' mangled-name='ucs_arbiter_group_push_head_elem_always' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_push_head_elem_always'>
-      <parameter type-id='75f7e313'/>
-      <parameter type-id='462aa60d'/>
-      <return type-id='48b5725f'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='config.cpp' language='LANG_C_plus_plus_14'>
+    <typedef-decl name='uct_iface_config_t' type-id='073e3085' id='b892ec87'/>
+    <pointer-type-def type-id='b892ec87' size-in-bits='64' id='d49c6bd4'/>
+    <pointer-type-def type-id='d49c6bd4' size-in-bits='64' id='b03e00da'/>
+    <pointer-type-def type-id='ce0ad68c' size-in-bits='64' id='13ea6b2f'/>
+    <pointer-type-def type-id='13ea6b2f' size-in-bits='64' id='5f0678df'/>
+    <class-decl name='uct_component' is-struct='yes' visibility='default' is-declaration-only='yes' id='45dbb8b0'/>
+    <class-decl name='uct_iface_config' is-struct='yes' visibility='default' is-declaration-only='yes' id='073e3085'/>
+    <class-decl name='uct_md' is-struct='yes' visibility='default' is-declaration-only='yes' id='5ae0512a'/>
+    <class-decl name='uct_md_config' is-struct='yes' visibility='default' is-declaration-only='yes' id='5770a26d'/>
+    <function-decl name='uct_md_config_read' mangled-name='uct_md_config_read' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_config_read'>
+      <parameter type-id='013867b3'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='5f0678df'/>
+      <return type-id='812996ef'/>
     </function-decl>
-    <function-decl name='ucs_arbiter_group_schedule_nonempty' mangled-name='ucs_arbiter_group_schedule_nonempty' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_schedule_nonempty'>
-      <parameter type-id='4b717b67'/>
-      <parameter type-id='75f7e313'/>
-      <return type-id='48b5725f'/>
+    <function-decl name='uct_md_iface_config_read' mangled-name='uct_md_iface_config_read' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_iface_config_read'>
+      <parameter type-id='b0dcf2af'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='b03e00da'/>
+      <return type-id='812996ef'/>
     </function-decl>
-    <function-decl name='ucs_arbiter_group_desched_nonempty' mangled-name='ucs_arbiter_group_desched_nonempty' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_desched_nonempty'>
-      <parameter type-id='4b717b67'/>
-      <parameter type-id='75f7e313'/>
-      <return type-id='48b5725f'/>
+    <function-decl name='uct_config_get' mangled-name='uct_config_get' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_config_get'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='26a90f95'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='812996ef'/>
     </function-decl>
-    <function-decl name='ucs_arbiter_dispatch_nonempty' mangled-name='ucs_arbiter_dispatch_nonempty' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_dispatch_nonempty'>
-      <parameter type-id='4b717b67'/>
-      <parameter type-id='f0981eed'/>
-      <parameter type-id='8d3ac91c'/>
+    <function-decl name='uct_config_modify' mangled-name='uct_config_modify' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_config_modify'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <function-decl name='uct_config_release' mangled-name='uct_config_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_config_release'>
       <parameter type-id='eaa32e2f'/>
       <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='ucs_arbiter_group_purge' mangled-name='ucs_arbiter_group_purge' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_purge'>
-      <parameter type-id='4b717b67'/>
-      <parameter type-id='75f7e313'/>
-      <parameter type-id='8d3ac91c'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ucs_arbiter_dump' mangled-name='ucs_arbiter_dump' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_dump'>
-      <parameter type-id='4b717b67'/>
-      <parameter type-id='822cd80b'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='09557b85'>
-      <parameter type-id='4b717b67'/>
-      <parameter type-id='75f7e313'/>
-      <parameter type-id='462aa60d'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='2a7e1604'/>
-    </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='conn_match.cpp' language='LANG_C_plus_plus_14'>
     <enum-decl name='ucs_conn_match_queue_type' id='7124e5d3'>
@@ -573,7 +558,7 @@
         <var-decl name='disconnect_cb' type-id='3272f7b2' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='832'>
-        <var-decl name='path_index' type-id='f0981eed' visibility='default'/>
+        <var-decl name='path_index' type-id='f0981eec' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='896'>
         <var-decl name='cm_resolve_cb' type-id='8c8365e9' visibility='default'/>
@@ -777,7 +762,7 @@
         <var-decl name='max_num_eps' type-id='b59d7dce' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='4224'>
-        <var-decl name='dev_num_paths' type-id='f0981eed' visibility='default'/>
+        <var-decl name='dev_num_paths' type-id='f0981eec' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='uct_iface_ops' size-in-bits='3200' is-struct='yes' visibility='default' id='cd2ee191'>
@@ -946,7 +931,7 @@
         <var-decl name='stride' type-id='b59d7dce' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='count' type-id='f0981eed' visibility='default'/>
+        <var-decl name='count' type-id='f0981eec' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='uct_pending_req' size-in-bits='384' is-struct='yes' visibility='default' id='37ae0424'>
@@ -965,11 +950,11 @@
         <var-decl name='shared' type-id='a0eb0f08' visibility='default'/>
       </data-member>
     </class-decl>
-    <typedef-decl name='__socklen_t' type-id='f0981eed' id='83f97a0a'/>
+    <typedef-decl name='__socklen_t' type-id='f0981eec' id='83f97a0a'/>
     <typedef-decl name='__ssize_t' type-id='95e97e5f' id='41060289'/>
-    <typedef-decl name='__uint32_t' type-id='f0981eed' id='62f1140c'/>
+    <typedef-decl name='__uint32_t' type-id='f0981eec' id='62f1140c'/>
     <typedef-decl name='__uint8_t' type-id='002ac4a6' id='c51d6389'/>
-    <typedef-decl name='sa_family_t' type-id='f0981eec' id='376fda66'/>
+    <typedef-decl name='sa_family_t' type-id='f0981eed' id='376fda66'/>
     <typedef-decl name='socklen_t' type-id='83f97a0a' id='6b2697b0'/>
     <typedef-decl name='ssize_t' type-id='41060289' id='79a0948f'/>
     <typedef-decl name='ucs_linear_func_t' type-id='52fcfbfa' id='b60305d1'/>
@@ -1142,7 +1127,7 @@
     </function-decl>
     <function-decl name='uct_ep_check' mangled-name='uct_ep_check' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ep_check'>
       <parameter type-id='efde7f2b'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <parameter type-id='5d49f825'/>
       <return type-id='812996ef'/>
     </function-decl>
@@ -1188,7 +1173,7 @@
     <function-type size-in-bits='64' id='cf839236'>
       <parameter type-id='efde7f2b'/>
       <parameter type-id='c380b387'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <return type-id='812996ef'/>
     </function-type>
     <function-type size-in-bits='64' id='9debccba'>
@@ -1203,28 +1188,28 @@
       <parameter type-id='b96825af'/>
       <parameter type-id='9c313c2d'/>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <return type-id='812996ef'/>
     </function-type>
     <function-type size-in-bits='64' id='2fcbbd56'>
       <parameter type-id='efde7f2b'/>
       <parameter type-id='b96825af'/>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <parameter type-id='1b24dfc8'/>
       <parameter type-id='b59d7dce'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <parameter type-id='5d49f825'/>
       <return type-id='812996ef'/>
     </function-type>
     <function-type size-in-bits='64' id='a4f1b0f4'>
       <parameter type-id='efde7f2b'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <return type-id='812996ef'/>
     </function-type>
     <function-type size-in-bits='64' id='36eb7ef0'>
       <parameter type-id='efde7f2b'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <parameter type-id='5d49f825'/>
       <return type-id='812996ef'/>
     </function-type>
@@ -1234,13 +1219,13 @@
       <parameter type-id='9c313c2d'/>
       <parameter type-id='1b24dfc8'/>
       <parameter type-id='b59d7dce'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <parameter type-id='5d49f825'/>
       <return type-id='812996ef'/>
     </function-type>
     <function-type size-in-bits='64' id='ecbf5100'>
       <parameter type-id='efde7f2b'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <parameter type-id='8f92235e'/>
       <parameter type-id='90421557'/>
       <parameter type-id='9c313c2d'/>
@@ -1250,7 +1235,7 @@
     </function-type>
     <function-type size-in-bits='64' id='8fdf22ed'>
       <parameter type-id='efde7f2b'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <parameter type-id='9c313c2d'/>
       <parameter type-id='5d6479ae'/>
       <parameter type-id='9c313c2d'/>
@@ -1260,7 +1245,7 @@
     </function-type>
     <function-type size-in-bits='64' id='78c71d52'>
       <parameter type-id='efde7f2b'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <parameter type-id='8f92235e'/>
       <parameter type-id='9c313c2d'/>
       <parameter type-id='63aac14b'/>
@@ -1268,7 +1253,7 @@
     </function-type>
     <function-type size-in-bits='64' id='78c71d53'>
       <parameter type-id='efde7f2b'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <parameter type-id='9c313c2d'/>
       <parameter type-id='9c313c2d'/>
       <parameter type-id='63aac14b'/>
@@ -1305,8 +1290,8 @@
       <parameter type-id='efde7f2b'/>
       <parameter type-id='d0ac0774'/>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='f0981eed'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eec'/>
       <return type-id='812996ef'/>
     </function-type>
     <function-type size-in-bits='64' id='24e9f46b'>
@@ -1327,7 +1312,7 @@
     <function-type size-in-bits='64' id='cce2adba'>
       <parameter type-id='efde7f2b'/>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <parameter type-id='9c313c2d'/>
       <parameter type-id='63aac14b'/>
       <return type-id='812996ef'/>
@@ -1360,12 +1345,12 @@
     </function-type>
     <function-type size-in-bits='64' id='1cd767b7'>
       <parameter type-id='8364f71e'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <return type-id='812996ef'/>
     </function-type>
     <function-type size-in-bits='64' id='2b5abcd9'>
       <parameter type-id='8364f71e'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <parameter type-id='5d49f825'/>
       <return type-id='812996ef'/>
     </function-type>
@@ -1397,7 +1382,7 @@
       <parameter type-id='b96825af'/>
       <parameter type-id='0a27ead1'/>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <return type-id='79a0948f'/>
     </function-type>
     <function-type size-in-bits='64' id='964faff6'>
@@ -1414,7 +1399,7 @@
       <parameter type-id='9c313c2d'/>
       <parameter type-id='0a27ead1'/>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <return type-id='79a0948f'/>
     </function-type>
     <function-type size-in-bits='64' id='eb7e6426'>
@@ -1431,7 +1416,7 @@
     </function-type>
     <function-type size-in-bits='64' id='9ed5888d'>
       <parameter type-id='8364f71e'/>
-      <return type-id='f0981eed'/>
+      <return type-id='f0981eec'/>
     </function-type>
     <function-type size-in-bits='64' id='bc750c92'>
       <parameter type-id='eaa32e2f'/>
@@ -1475,7 +1460,7 @@
     </function-type>
     <function-type size-in-bits='64' id='fd8fd0eb'>
       <parameter type-id='8364f71e'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='eeb35ec2'>
@@ -1493,141 +1478,13 @@
       <parameter type-id='efde7f2b'/>
       <parameter type-id='d0ac0774'/>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <parameter type-id='1b24dfc8'/>
       <parameter type-id='b59d7dce'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <parameter type-id='5d49f825'/>
       <return type-id='630d672e'/>
     </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='frag_list.cpp' language='LANG_C_plus_plus_14'>
-    <enum-decl name='ucs_frag_list_ooo_type_t' naming-typedef-id='baaf1de7' linkage-name='24ucs_frag_list_ooo_type_t' id='cda4b09b'>
-      <underlying-type type-id='9cac1fee'/>
-      <enumerator name='UCS_FRAG_LIST_INSERT_FAST' value='0'/>
-      <enumerator name='UCS_FRAG_LIST_INSERT_FIRST' value='1'/>
-      <enumerator name='UCS_FRAG_LIST_INSERT_SLOW' value='2'/>
-      <enumerator name='UCS_FRAG_LIST_INSERT_DUP' value='3'/>
-      <enumerator name='UCS_FRAG_LIST_INSERT_READY' value='4'/>
-      <enumerator name='UCS_FRAG_LIST_INSERT_FAIL' value='5'/>
-    </enum-decl>
-    <class-decl name='ucs_frag_list' size-in-bits='512' is-struct='yes' visibility='default' id='15788aa0'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='list' type-id='f62be19b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='ready_list' type-id='f62be19b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='head_sn' type-id='30dfa246' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='288'>
-        <var-decl name='elem_count' type-id='f0981eed' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='list_count' type-id='f0981eed' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='352'>
-        <var-decl name='max_holes' type-id='95e97e5e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='stats' type-id='26056d8b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='prev_sn' type-id='30dfa246' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='ucs_frag_list_elem_t' size-in-bits='256' is-struct='yes' visibility='default' id='e5f17149'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='list' type-id='82390872' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='head' type-id='bc6b1e81' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='ucs_frag_list_head' size-in-bits='192' is-struct='yes' visibility='default' id='8818a05b'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='list' type-id='f62be19b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='first_sn' type-id='30dfa246' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='144'>
-        <var-decl name='last_sn' type-id='30dfa246' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='ucs_queue_elem' size-in-bits='64' is-struct='yes' visibility='default' id='14d3bfcc'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='next' type-id='b36a63bf' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='ucs_queue_head' size-in-bits='128' is-struct='yes' visibility='default' id='527e0175'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='head' type-id='b36a63bf' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='ptail' type-id='057ac38f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='__uint16_t' type-id='f0981eec' id='253c2d2a'/>
-    <typedef-decl name='ucs_frag_list_elem_t' type-id='e5f17149' id='bba53ba0'/>
-    <typedef-decl name='ucs_frag_list_head_t' type-id='8818a05b' id='bc6b1e81'/>
-    <typedef-decl name='ucs_frag_list_ooo_type_t' type-id='cda4b09b' id='baaf1de7'/>
-    <typedef-decl name='ucs_frag_list_sn_t' type-id='149c6638' id='30dfa246'/>
-    <typedef-decl name='ucs_frag_list_t' type-id='15788aa0' id='427d3c44'/>
-    <typedef-decl name='ucs_queue_elem_t' type-id='14d3bfcc' id='82390872'/>
-    <typedef-decl name='ucs_queue_head_t' type-id='527e0175' id='f62be19b'/>
-    <typedef-decl name='uint16_t' type-id='253c2d2a' id='149c6638'/>
-    <pointer-type-def type-id='bba53ba0' size-in-bits='64' id='f3456151'/>
-    <pointer-type-def type-id='427d3c44' size-in-bits='64' id='a5f9d8bb'/>
-    <pointer-type-def type-id='82390872' size-in-bits='64' id='b36a63bf'/>
-    <pointer-type-def type-id='b36a63bf' size-in-bits='64' id='057ac38f'/>
-    <pointer-type-def type-id='f1bf59cb' size-in-bits='64' id='26056d8b'/>
-    <class-decl name='ucs_stats_node' is-struct='yes' visibility='default' is-declaration-only='yes' id='f1bf59cb'/>
-    <function-decl name='ucs_frag_list_init' mangled-name='ucs_frag_list_init' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_init'>
-      <parameter type-id='30dfa246'/>
-      <parameter type-id='a5f9d8bb'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='26056d8b'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-    <function-decl name='ucshim_frag_list_init' mangled-name='ucshim_frag_list_init' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucshim_frag_list_init'>
-      <parameter type-id='30dfa246'/>
-      <parameter type-id='a5f9d8bb'/>
-      <parameter type-id='95e97e5e'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-    <function-decl name='ucs_frag_list_cleanup' mangled-name='ucs_frag_list_cleanup' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_cleanup'>
-      <parameter type-id='a5f9d8bb'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ucs_frag_list_insert_slow' mangled-name='ucs_frag_list_insert_slow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_insert_slow'>
-      <parameter type-id='a5f9d8bb'/>
-      <parameter type-id='f3456151'/>
-      <parameter type-id='30dfa246'/>
-      <return type-id='baaf1de7'/>
-    </function-decl>
-    <function-decl name='ucs_frag_list_insert_head' mangled-name='ucs_frag_list_insert_head' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_insert_head'>
-      <parameter type-id='a5f9d8bb'/>
-      <parameter type-id='f3456151'/>
-      <parameter type-id='30dfa246'/>
-      <return type-id='baaf1de7'/>
-    </function-decl>
-    <function-decl name='ucs_frag_list_pull_slow' mangled-name='ucs_frag_list_pull_slow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_pull_slow'>
-      <parameter type-id='a5f9d8bb'/>
-      <parameter type-id='95e97e5e'/>
-      <return type-id='f3456151'/>
-    </function-decl>
-    <function-decl name='ucshim_frag_list_pull_slow' mangled-name='ucshim_frag_list_pull_slow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucshim_frag_list_pull_slow'>
-      <parameter type-id='a5f9d8bb'/>
-      <parameter type-id='95e97e5e'/>
-      <return type-id='f3456151'/>
-    </function-decl>
-    <function-decl name='ucs_frag_list_dump' mangled-name='ucs_frag_list_dump' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_dump'>
-      <parameter type-id='a5f9d8bb'/>
-      <parameter type-id='95e97e5e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='iface.cpp' language='LANG_C_plus_plus_14'>
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='576' id='8a77ef7e'>
@@ -1657,7 +1514,7 @@
         <var-decl name='arg' type-id='eaa32e2f' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='flags' type-id='f0981eed' visibility='default'/>
+        <var-decl name='flags' type-id='f0981eec' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='160'>
         <var-decl name='id' type-id='95e97e5e' visibility='default'/>
@@ -1773,7 +1630,7 @@
     <typedef-decl name='ucs_callbackq_t' type-id='f603f66f' id='3240c56f'/>
     <typedef-decl name='ucs_cpu_mask_t' type-id='f0981eeb' id='0603bc8e'/>
     <typedef-decl name='ucs_cpu_set_t' type-id='464cbcb3' id='703ede5c'/>
-    <typedef-decl name='ucs_stats_node_t' type-id='f1bf59cc' id='f5a0ddf5'/>
+    <typedef-decl name='ucs_stats_node_t' type-id='f1bf59cb' id='f5a0ddf5'/>
     <typedef-decl name='ucs_time_t' type-id='f0981eeb' id='886a07e8'/>
     <typedef-decl name='uct_am_callback_t' type-id='f9b94864' id='d61b86d0'/>
     <typedef-decl name='uct_am_trace_type_t' type-id='89b18586' id='63b0c271'/>
@@ -1809,11 +1666,11 @@
     <pointer-type-def type-id='390cad58' size-in-bits='64' id='0ef8a3aa'/>
     <pointer-type-def type-id='609191f2' size-in-bits='64' id='76794904'/>
     <pointer-type-def type-id='eaa32e2f' size-in-bits='64' id='63e171df'/>
-    <class-decl name='ucs_stats_node' is-struct='yes' visibility='default' is-declaration-only='yes' id='f1bf59cc'/>
+    <class-decl name='ucs_stats_node' is-struct='yes' visibility='default' is-declaration-only='yes' id='f1bf59cb'/>
     <class-decl name='uct_device_addr' is-struct='yes' visibility='default' is-declaration-only='yes' id='2f3e2109'/>
     <class-decl name='uct_iface_addr' is-struct='yes' visibility='default' is-declaration-only='yes' id='429e59c1'/>
-    <class-decl name='uct_iface_config' is-struct='yes' visibility='default' is-declaration-only='yes' id='073e3085'/>
-    <class-decl name='uct_md' is-struct='yes' visibility='default' is-declaration-only='yes' id='5ae05129'/>
+    <class-decl name='uct_iface_config' is-struct='yes' visibility='default' is-declaration-only='yes' id='073e3086'/>
+    <class-decl name='uct_md' is-struct='yes' visibility='default' is-declaration-only='yes' id='5ae0512b'/>
     <function-decl name='uct_iface_open' mangled-name='uct_iface_open' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_iface_open'>
       <parameter type-id='b0dcf2af'/>
       <parameter type-id='6d0862ac'/>
@@ -1869,7 +1726,7 @@
     </function-decl>
     <function-decl name='uct_iface_event_arm' mangled-name='uct_iface_event_arm' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_iface_event_arm'>
       <parameter type-id='8364f71e'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <return type-id='812996ef'/>
     </function-decl>
     <function-decl name='uct_iface_set_am_handler' mangled-name='uct_iface_set_am_handler' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_iface_set_am_handler'>
@@ -1899,10 +1756,10 @@
     </function-type>
     <function-type size-in-bits='64' id='02996e56'>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <parameter type-id='9c313c2d'/>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <parameter type-id='9c313c2d'/>
       <parameter type-id='b59d7dce'/>
       <parameter type-id='eaa32e2f'/>
@@ -1912,14 +1769,14 @@
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='b59d7dce'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <return type-id='812996ef'/>
     </function-type>
     <function-type size-in-bits='64' id='af67e954'>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='b59d7dce'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <parameter type-id='d0ac0774'/>
       <parameter type-id='9c313c2d'/>
       <parameter type-id='63e171df'/>
@@ -1927,7 +1784,7 @@
     </function-type>
     <function-type size-in-bits='64' id='2ea97d28'>
       <parameter type-id='eaa32e2f'/>
-      <return type-id='f0981eed'/>
+      <return type-id='f0981eec'/>
     </function-type>
     <function-type size-in-bits='64' id='62483937'>
       <parameter type-id='8364f71e'/>
@@ -1949,204 +1806,140 @@
     </function-type>
     <function-type size-in-bits='64' id='609191f2'>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eec'/>
       <return type-id='48b5725f'/>
     </function-type>
   </abi-instr>
-  <abi-instr address-size='64' path='component.cpp' language='LANG_C_plus_plus_14'>
-    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='128' id='ac1fa8c0'>
-      <subrange length='16' type-id='f0981eeb' id='848d0938'/>
-    </array-type-def>
-    <enum-decl name='ucs_status_t' naming-typedef-id='812996ef' linkage-name='12ucs_status_t' id='83e5cf5b'>
-      <underlying-type type-id='4aba8549'/>
-      <enumerator name='UCS_OK' value='0'/>
-      <enumerator name='UCS_INPROGRESS' value='1'/>
-      <enumerator name='UCS_ERR_NO_MESSAGE' value='-1'/>
-      <enumerator name='UCS_ERR_NO_RESOURCE' value='-2'/>
-      <enumerator name='UCS_ERR_IO_ERROR' value='-3'/>
-      <enumerator name='UCS_ERR_NO_MEMORY' value='-4'/>
-      <enumerator name='UCS_ERR_INVALID_PARAM' value='-5'/>
-      <enumerator name='UCS_ERR_UNREACHABLE' value='-6'/>
-      <enumerator name='UCS_ERR_INVALID_ADDR' value='-7'/>
-      <enumerator name='UCS_ERR_NOT_IMPLEMENTED' value='-8'/>
-      <enumerator name='UCS_ERR_MESSAGE_TRUNCATED' value='-9'/>
-      <enumerator name='UCS_ERR_NO_PROGRESS' value='-10'/>
-      <enumerator name='UCS_ERR_BUFFER_TOO_SMALL' value='-11'/>
-      <enumerator name='UCS_ERR_NO_ELEM' value='-12'/>
-      <enumerator name='UCS_ERR_SOME_CONNECTS_FAILED' value='-13'/>
-      <enumerator name='UCS_ERR_NO_DEVICE' value='-14'/>
-      <enumerator name='UCS_ERR_BUSY' value='-15'/>
-      <enumerator name='UCS_ERR_CANCELED' value='-16'/>
-      <enumerator name='UCS_ERR_SHMEM_SEGMENT' value='-17'/>
-      <enumerator name='UCS_ERR_ALREADY_EXISTS' value='-18'/>
-      <enumerator name='UCS_ERR_OUT_OF_RANGE' value='-19'/>
-      <enumerator name='UCS_ERR_TIMED_OUT' value='-20'/>
-      <enumerator name='UCS_ERR_EXCEEDS_LIMIT' value='-21'/>
-      <enumerator name='UCS_ERR_UNSUPPORTED' value='-22'/>
-      <enumerator name='UCS_ERR_REJECTED' value='-23'/>
-      <enumerator name='UCS_ERR_NOT_CONNECTED' value='-24'/>
-      <enumerator name='UCS_ERR_CONNECTION_RESET' value='-25'/>
-      <enumerator name='UCS_ERR_FIRST_LINK_FAILURE' value='-40'/>
-      <enumerator name='UCS_ERR_LAST_LINK_FAILURE' value='-59'/>
-      <enumerator name='UCS_ERR_FIRST_ENDPOINT_FAILURE' value='-60'/>
-      <enumerator name='UCS_ERR_ENDPOINT_TIMEOUT' value='-80'/>
-      <enumerator name='UCS_ERR_LAST_ENDPOINT_FAILURE' value='-89'/>
-      <enumerator name='UCS_ERR_LAST' value='-100'/>
+  <abi-instr address-size='64' path='memory.cpp' language='LANG_C_plus_plus_14'>
+    <enum-decl name='ucs_memory_type' id='8478ae22'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='UCS_MEMORY_TYPE_HOST' value='0'/>
+      <enumerator name='UCS_MEMORY_TYPE_CUDA' value='1'/>
+      <enumerator name='UCS_MEMORY_TYPE_CUDA_MANAGED' value='2'/>
+      <enumerator name='UCS_MEMORY_TYPE_ROCM' value='3'/>
+      <enumerator name='UCS_MEMORY_TYPE_ROCM_MANAGED' value='4'/>
+      <enumerator name='UCS_MEMORY_TYPE_LAST' value='5'/>
+      <enumerator name='UCS_MEMORY_TYPE_UNKNOWN' value='5'/>
     </enum-decl>
-    <class-decl name='uct_component_attr' size-in-bits='384' is-struct='yes' visibility='default' id='919a3a33'>
+    <enum-decl name='uct_alloc_method_t' naming-typedef-id='1c3d34c5' linkage-name='18uct_alloc_method_t' id='c7323099'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='UCT_ALLOC_METHOD_THP' value='0'/>
+      <enumerator name='UCT_ALLOC_METHOD_MD' value='1'/>
+      <enumerator name='UCT_ALLOC_METHOD_HEAP' value='2'/>
+      <enumerator name='UCT_ALLOC_METHOD_MMAP' value='3'/>
+      <enumerator name='UCT_ALLOC_METHOD_HUGE' value='4'/>
+      <enumerator name='UCT_ALLOC_METHOD_LAST' value='5'/>
+      <enumerator name='UCT_ALLOC_METHOD_DEFAULT' value='5'/>
+    </enum-decl>
+    <class-decl name='uct_allocated_memory' size-in-bits='320' is-struct='yes' visibility='default' id='854502bd'>
       <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='field_mask' type-id='9c313c2d' visibility='default'/>
+        <var-decl name='address' type-id='eaa32e2f' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='name' type-id='ac1fa8c0' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='md_resource_count' type-id='f0981eed' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='md_resources' type-id='673fbbd9' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='flags' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='uct_md_resource_desc' size-in-bits='128' is-struct='yes' visibility='default' id='785bf83a'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='md_name' type-id='ac1fa8c0' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='uct_rkey_bundle' size-in-bits='192' is-struct='yes' visibility='default' id='d2118d56'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='rkey' type-id='63aac14b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='handle' type-id='eaa32e2f' visibility='default'/>
+        <var-decl name='length' type-id='b59d7dce' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='type' type-id='eaa32e2f' visibility='default'/>
+        <var-decl name='method' type-id='1c3d34c5' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='mem_type' type-id='eafc6895' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='md' type-id='b0dcf2af' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='memh' type-id='6ad7d065' visibility='default'/>
       </data-member>
     </class-decl>
-    <typedef-decl name='__uint64_t' type-id='f0981eeb' id='8910171f'/>
-    <typedef-decl name='ucs_status_t' type-id='83e5cf5b' id='812996ef'/>
-    <typedef-decl name='uct_component_attr_t' type-id='919a3a33' id='3d30d81d'/>
-    <typedef-decl name='uct_component_h' type-id='908913a7' id='013867b3'/>
-    <typedef-decl name='uct_md_config_t' type-id='5770a26c' id='ce0ad68c'/>
-    <typedef-decl name='uct_md_h' type-id='94d0d371' id='b0dcf2af'/>
-    <typedef-decl name='uct_md_resource_desc_t' type-id='785bf83a' id='2ef4ef14'/>
-    <typedef-decl name='uct_rkey_bundle_t' type-id='d2118d56' id='7b3a4496'/>
-    <typedef-decl name='uct_rkey_t' type-id='e475ab95' id='63aac14b'/>
-    <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
-    <typedef-decl name='uintptr_t' type-id='f0981eeb' id='e475ab95'/>
-    <type-decl name='unnamed-enum-underlying-type-8' is-anonymous='yes' size-in-bits='8' alignment-in-bits='8' id='4aba8549'/>
-    <qualified-type-def type-id='a84c031d' const='yes' id='9b45d938'/>
-    <pointer-type-def type-id='9b45d938' size-in-bits='64' id='80f4b756'/>
-    <qualified-type-def type-id='ce0ad68c' const='yes' id='965c53fc'/>
-    <pointer-type-def type-id='965c53fc' size-in-bits='64' id='8957f9e2'/>
-    <qualified-type-def type-id='7b3a4496' const='yes' id='9ee6f7a6'/>
-    <pointer-type-def type-id='9ee6f7a6' size-in-bits='64' id='b197b164'/>
-    <pointer-type-def type-id='95e97e5e' size-in-bits='64' id='7292109c'/>
-    <pointer-type-def type-id='45dbb8af' size-in-bits='64' id='908913a7'/>
-    <pointer-type-def type-id='3d30d81d' size-in-bits='64' id='75b8f0a6'/>
-    <pointer-type-def type-id='013867b3' size-in-bits='64' id='74b683ae'/>
-    <pointer-type-def type-id='74b683ae' size-in-bits='64' id='3f5108cc'/>
-    <pointer-type-def type-id='5ae0512a' size-in-bits='64' id='94d0d371'/>
-    <pointer-type-def type-id='b0dcf2af' size-in-bits='64' id='c6245b74'/>
-    <pointer-type-def type-id='2ef4ef14' size-in-bits='64' id='673fbbd9'/>
-    <pointer-type-def type-id='7b3a4496' size-in-bits='64' id='b97374bd'/>
-    <pointer-type-def type-id='f0981eed' size-in-bits='64' id='807869d3'/>
-    <class-decl name='uct_component' is-struct='yes' visibility='default' is-declaration-only='yes' id='45dbb8af'/>
-    <class-decl name='uct_md' is-struct='yes' visibility='default' is-declaration-only='yes' id='5ae0512a'/>
-    <class-decl name='uct_md_config' is-struct='yes' visibility='default' is-declaration-only='yes' id='5770a26c'/>
-    <function-decl name='uct_query_components' mangled-name='uct_query_components' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_query_components'>
-      <parameter type-id='3f5108cc'/>
-      <parameter type-id='807869d3'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-    <function-decl name='uct_release_component_list' mangled-name='uct_release_component_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_release_component_list'>
-      <parameter type-id='74b683ae'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='uct_component_query' mangled-name='uct_component_query' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_component_query'>
-      <parameter type-id='013867b3'/>
-      <parameter type-id='75b8f0a6'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-    <function-decl name='uct_md_open' mangled-name='uct_md_open' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_open'>
-      <parameter type-id='013867b3'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='8957f9e2'/>
-      <parameter type-id='c6245b74'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-    <function-decl name='uct_rkey_unpack' mangled-name='uct_rkey_unpack' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_rkey_unpack'>
-      <parameter type-id='013867b3'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='b97374bd'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-    <function-decl name='uct_rkey_unpack_v2' mangled-name='uct_rkey_unpack_v2' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_rkey_unpack_v2'>
-      <parameter type-id='013867b3'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='b97374bd'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-    <function-decl name='uct_rkey_compare' mangled-name='uct_rkey_compare' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_rkey_compare'>
-      <parameter type-id='013867b3'/>
-      <parameter type-id='63aac14b'/>
-      <parameter type-id='63aac14b'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='7292109c'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-    <function-decl name='uct_rkey_release' mangled-name='uct_rkey_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_rkey_release'>
-      <parameter type-id='013867b3'/>
-      <parameter type-id='b197b164'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='config.cpp' language='LANG_C_plus_plus_14'>
-    <typedef-decl name='uct_iface_config_t' type-id='073e3086' id='b892ec87'/>
-    <pointer-type-def type-id='b892ec87' size-in-bits='64' id='d49c6bd4'/>
-    <pointer-type-def type-id='d49c6bd4' size-in-bits='64' id='b03e00da'/>
-    <pointer-type-def type-id='ce0ad68c' size-in-bits='64' id='13ea6b2f'/>
-    <pointer-type-def type-id='13ea6b2f' size-in-bits='64' id='5f0678df'/>
-    <class-decl name='uct_component' is-struct='yes' visibility='default' is-declaration-only='yes' id='45dbb8b0'/>
-    <class-decl name='uct_iface_config' is-struct='yes' visibility='default' is-declaration-only='yes' id='073e3086'/>
-    <class-decl name='uct_md' is-struct='yes' visibility='default' is-declaration-only='yes' id='5ae0512b'/>
-    <class-decl name='uct_md_config' is-struct='yes' visibility='default' is-declaration-only='yes' id='5770a26d'/>
-    <function-decl name='uct_md_config_read' mangled-name='uct_md_config_read' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_config_read'>
-      <parameter type-id='013867b3'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='5f0678df'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-    <function-decl name='uct_md_iface_config_read' mangled-name='uct_md_iface_config_read' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_iface_config_read'>
+    <typedef-decl name='ucs_memory_type_t' type-id='8478ae22' id='eafc6895'/>
+    <typedef-decl name='uct_alloc_method_t' type-id='c7323099' id='1c3d34c5'/>
+    <typedef-decl name='uct_allocated_memory_t' type-id='854502bd' id='542121ff'/>
+    <qualified-type-def type-id='ea46d8d7' const='yes' id='07311728'/>
+    <pointer-type-def type-id='07311728' size-in-bits='64' id='54473826'/>
+    <qualified-type-def type-id='98e2e76e' const='yes' id='e9683479'/>
+    <pointer-type-def type-id='e9683479' size-in-bits='64' id='c20a5ea9'/>
+    <qualified-type-def type-id='39f82ec9' const='yes' id='c3f8340e'/>
+    <pointer-type-def type-id='c3f8340e' size-in-bits='64' id='a3ba14ac'/>
+    <qualified-type-def type-id='1c3d34c5' const='yes' id='205c2335'/>
+    <pointer-type-def type-id='205c2335' size-in-bits='64' id='100b49cd'/>
+    <qualified-type-def type-id='542121ff' const='yes' id='7293c9af'/>
+    <pointer-type-def type-id='7293c9af' size-in-bits='64' id='e3a63c5f'/>
+    <pointer-type-def type-id='542121ff' size-in-bits='64' id='34d482cc'/>
+    <pointer-type-def type-id='6ad7d065' size-in-bits='64' id='393c086c'/>
+    <class-decl name='uct_md' is-struct='yes' visibility='default' is-declaration-only='yes' id='5ae0512c'/>
+    <type-decl name='variadic parameter type' id='2c1145c5'/>
+    <function-decl name='uct_md_mem_reg' mangled-name='uct_md_mem_reg' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mem_reg'>
       <parameter type-id='b0dcf2af'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='b03e00da'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-    <function-decl name='uct_config_get' mangled-name='uct_config_get' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_config_get'>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='26a90f95'/>
       <parameter type-id='b59d7dce'/>
+      <parameter type-id='f0981eec'/>
+      <parameter type-id='393c086c'/>
       <return type-id='812996ef'/>
     </function-decl>
-    <function-decl name='uct_config_modify' mangled-name='uct_config_modify' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_config_modify'>
+    <function-decl name='uct_md_mem_reg_v2' mangled-name='uct_md_mem_reg_v2' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mem_reg_v2'>
+      <parameter type-id='b0dcf2af'/>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='80f4b756'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='a3ba14ac'/>
+      <parameter type-id='393c086c'/>
       <return type-id='812996ef'/>
     </function-decl>
-    <function-decl name='uct_config_release' mangled-name='uct_config_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_config_release'>
+    <function-decl name='uct_md_mem_dereg' mangled-name='uct_md_mem_dereg' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mem_dereg'>
+      <parameter type-id='b0dcf2af'/>
+      <parameter type-id='6ad7d065'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <function-decl name='uct_md_mem_dereg_v2' mangled-name='uct_md_mem_dereg_v2' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mem_dereg_v2'>
+      <parameter type-id='b0dcf2af'/>
+      <parameter type-id='c20a5ea9'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <function-decl name='uct_md_mkey_pack' mangled-name='uct_md_mkey_pack' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mkey_pack'>
+      <parameter type-id='b0dcf2af'/>
+      <parameter type-id='6ad7d065'/>
       <parameter type-id='eaa32e2f'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <function-decl name='uct_md_mkey_pack_v2' mangled-name='uct_md_mkey_pack_v2' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mkey_pack_v2'>
+      <parameter type-id='b0dcf2af'/>
+      <parameter type-id='6ad7d065'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <function-decl name='uct_iface_mem_alloc' mangled-name='uct_iface_mem_alloc' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_iface_mem_alloc'>
+      <parameter type-id='8364f71e'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='f0981eec'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='34d482cc'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <function-decl name='uct_iface_mem_free' mangled-name='uct_iface_mem_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_iface_mem_free'>
+      <parameter type-id='e3a63c5f'/>
       <return type-id='48b5725f'/>
     </function-decl>
+    <function-decl name='uct_mem_alloc' mangled-name='uct_mem_alloc' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_mem_alloc'>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='100b49cd'/>
+      <parameter type-id='f0981eec'/>
+      <parameter type-id='54473826'/>
+      <parameter type-id='34d482cc'/>
+      <parameter is-variadic='yes'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <namespace-decl name='ucshim'>
+      <namespace-decl name='abi'>
+        <class-decl name='RegisterParams' is-struct='yes' visibility='default' is-declaration-only='yes' id='39f82ec9'/>
+        <class-decl name='DeregisterParams' is-struct='yes' visibility='default' is-declaration-only='yes' id='98e2e76e'/>
+        <class-decl name='AllocateParams' is-struct='yes' visibility='default' is-declaration-only='yes' id='ea46d8d7'/>
+      </namespace-decl>
+      <namespace-decl name='host'>
+        <typedef-decl name='Word' type-id='e475ab95' id='cca919c7'/>
+      </namespace-decl>
+    </namespace-decl>
   </abi-instr>
   <abi-instr address-size='64' path='memory_domain.cpp' language='LANG_C_plus_plus_14'>
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='80' id='f0110942'>
@@ -2226,7 +2019,7 @@
     <pointer-type-def type-id='1dea8101' size-in-bits='64' id='ff68a298'/>
     <pointer-type-def type-id='dc27b031' size-in-bits='64' id='76b14332'/>
     <pointer-type-def type-id='76b14332' size-in-bits='64' id='f10c9ec8'/>
-    <class-decl name='uct_md' is-struct='yes' visibility='default' is-declaration-only='yes' id='5ae0512c'/>
+    <class-decl name='uct_md' is-struct='yes' visibility='default' is-declaration-only='yes' id='5ae0512d'/>
     <function-decl name='uct_md_close' mangled-name='uct_md_close' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_close'>
       <parameter type-id='b0dcf2af'/>
       <return type-id='48b5725f'/>
@@ -2252,15 +2045,504 @@
       <return type-id='48b5725f'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='names.cpp' language='LANG_C_plus_plus_14'>
-    <array-type-def dimensions='1' type-id='80f4b756' size-in-bits='384' id='35d7790a'>
-      <subrange length='6' type-id='f0981eeb' id='52fa524b'/>
-    </array-type-def>
-    <function-decl name='ucs_status_string' mangled-name='ucs_status_string' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_status_string'>
-      <parameter type-id='812996ef'/>
-      <return type-id='80f4b756'/>
+  <abi-instr address-size='64' path='refusals.cpp' language='LANG_C_plus_plus_14'>
+    <class-decl name='uct_component' is-struct='yes' visibility='default' is-declaration-only='yes' id='45dbb8b1'/>
+    <class-decl name='uct_md' is-struct='yes' visibility='default' is-declaration-only='yes' id='5ae0512e'/>
+    <function-decl name='uct_cm_config_read' mangled-name='uct_cm_config_read' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_cm_config_read'>
+      <parameter type-id='013867b3'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <return type-id='812996ef'/>
     </function-decl>
-    <var-decl name='ucshim_memory_type_names' type-id='35d7790a' mangled-name='ucshim_memory_type_names' visibility='default' elf-symbol-id='ucshim_memory_type_names'/>
+    <function-decl name='uct_cm_open' mangled-name='uct_cm_open' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_cm_open'>
+      <parameter type-id='013867b3'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <function-decl name='uct_rkey_ptr' mangled-name='uct_rkey_ptr' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_rkey_ptr'>
+      <parameter type-id='013867b3'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <function-decl name='uct_md_detect_memory_type' mangled-name='uct_md_detect_memory_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_detect_memory_type'>
+      <parameter type-id='b0dcf2af'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <function-decl name='uct_md_is_sockaddr_accessible' mangled-name='uct_md_is_sockaddr_accessible' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_is_sockaddr_accessible'>
+      <parameter type-id='b0dcf2af'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='uct_md_mem_advise' mangled-name='uct_md_mem_advise' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mem_advise'>
+      <parameter type-id='b0dcf2af'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <function-decl name='uct_md_mem_attach' mangled-name='uct_md_mem_attach' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mem_attach'>
+      <parameter type-id='b0dcf2af'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <function-decl name='uct_md_mem_elem_pack' mangled-name='uct_md_mem_elem_pack' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mem_elem_pack'>
+      <parameter type-id='b0dcf2af'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <function-decl name='uct_md_mem_query' mangled-name='uct_md_mem_query' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mem_query'>
+      <parameter type-id='b0dcf2af'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <function-decl name='uct_md_mem_query_v2' mangled-name='uct_md_mem_query_v2' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mem_query_v2'>
+      <parameter type-id='b0dcf2af'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <function-decl name='uct_iface_mem_element_pack' mangled-name='uct_iface_mem_element_pack' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_iface_mem_element_pack'>
+      <parameter type-id='8364f71e'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <function-decl name='uct_ep_get_device_ep' mangled-name='uct_ep_get_device_ep' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ep_get_device_ep'>
+      <parameter type-id='efde7f2b'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <function-decl name='uct_ep_invalidate' mangled-name='uct_ep_invalidate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ep_invalidate'>
+      <parameter type-id='efde7f2b'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <function-decl name='uct_ep_query' mangled-name='uct_ep_query' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ep_query'>
+      <parameter type-id='efde7f2b'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <function-decl name='uct_ep_put_sgl_zcopy' mangled-name='uct_ep_put_sgl_zcopy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ep_put_sgl_zcopy'>
+      <parameter type-id='efde7f2b'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <parameter type-id='cca919c7'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <namespace-decl name='ucshim'>
+      <namespace-decl name='host'>
+      </namespace-decl>
+    </namespace-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ud_iface.cpp' language='LANG_C_plus_plus_14'>
+    <class-decl name='ibv_grh' size-in-bits='320' is-struct='yes' visibility='default' id='8dc70ec8'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='version_tclass_flow' type-id='78a133c2' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='paylen' type-id='84a5c3d4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='48'>
+        <var-decl name='next_hdr' type-id='b96825af' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='56'>
+        <var-decl name='hop_limit' type-id='b96825af' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='sgid' type-id='9c3d32dc' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='dgid' type-id='9c3d32dc' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='__be16' type-id='d315442e' id='84a5c3d4'/>
+    <typedef-decl name='__be32' type-id='3f1a6b60' id='78a133c2'/>
+    <typedef-decl name='__be64' type-id='d3130597' id='0899c7ad'/>
+    <typedef-decl name='__u16' type-id='f0981eed' id='d315442e'/>
+    <typedef-decl name='__u32' type-id='f0981eec' id='3f1a6b60'/>
+    <typedef-decl name='__u64' type-id='f0981eee' id='d3130597'/>
+    <array-type-def dimensions='1' type-id='b96825af' size-in-bits='128' id='fa9986a5'>
+      <subrange length='16' type-id='f0981eeb' id='848d0938'/>
+    </array-type-def>
+    <union-decl name='ibv_gid' size-in-bits='128' visibility='default' id='9c3d32dc'>
+      <member-type access='public'>
+        <class-decl name='__anonymous_struct__' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f7d'>
+          <data-member access='public' layout-offset-in-bits='0'>
+            <var-decl name='subnet_prefix' type-id='0899c7ad' visibility='default'/>
+          </data-member>
+          <data-member access='public' layout-offset-in-bits='64'>
+            <var-decl name='interface_id' type-id='0899c7ad' visibility='default'/>
+          </data-member>
+        </class-decl>
+      </member-type>
+      <data-member access='public'>
+        <var-decl name='raw' type-id='fa9986a5' visibility='default'/>
+      </data-member>
+      <data-member access='public'>
+        <var-decl name='global' type-id='e7f43f7d' visibility='default'/>
+      </data-member>
+    </union-decl>
+    <type-decl name='unsigned long long int' size-in-bits='64' id='f0981eee'/>
+    <pointer-type-def type-id='9c3d32dc' size-in-bits='64' id='9f68d777'/>
+    <pointer-type-def type-id='8dc70ec8' size-in-bits='64' id='8613a4be'/>
+    <function-decl name='uct_ud_grh_get_dgid' mangled-name='uct_ud_grh_get_dgid' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_grh_get_dgid'>
+      <parameter type-id='8613a4be'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='9f68d777'/>
+    </function-decl>
+    <namespace-decl name='ucshim'>
+      <namespace-decl name='abi'>
+        <function-decl name='bare_uct_ud_dump_packet' mangled-name='uct_ud_dump_packet' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_dump_packet'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_add_ep' mangled-name='uct_ud_iface_add_ep' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_add_ep'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_cep_cleanup' mangled-name='uct_ud_iface_cep_cleanup' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_cleanup'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_cep_get_conn_sn' mangled-name='uct_ud_iface_cep_get_conn_sn' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_get_conn_sn'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_cep_get_ep' mangled-name='uct_ud_iface_cep_get_ep' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_get_ep'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_cep_get_peer_address' mangled-name='uct_ud_iface_cep_get_peer_address' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_get_peer_address'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_cep_init' mangled-name='uct_ud_iface_cep_init' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_init'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_cep_insert' mangled-name='uct_ud_iface_cep_insert' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_insert'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_cep_insert_ep' mangled-name='uct_ud_iface_cep_insert_ep' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_insert_ep'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_cep_lookup' mangled-name='uct_ud_iface_cep_lookup' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_lookup'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_cep_remove' mangled-name='uct_ud_iface_cep_remove' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_remove'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_cep_remove_ep' mangled-name='uct_ud_iface_cep_remove_ep' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_remove_ep'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_cep_rollback' mangled-name='uct_ud_iface_cep_rollback' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_rollback'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_complete_init' mangled-name='uct_ud_iface_complete_init' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_complete_init'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_ctl_skb_complete' mangled-name='uct_ud_iface_ctl_skb_complete' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_ctl_skb_complete'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_ctl_skb_get' mangled-name='uct_ud_iface_ctl_skb_get' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_ctl_skb_get'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_dispatch_async_comps_do' mangled-name='uct_ud_iface_dispatch_async_comps_do' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_dispatch_async_comps_do'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_dispatch_pending_rx_do' mangled-name='uct_ud_iface_dispatch_pending_rx_do' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_dispatch_pending_rx_do'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_event_arm' mangled-name='uct_ud_iface_event_arm' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_event_arm'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_flush' mangled-name='uct_ud_iface_flush' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_flush'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_get_address' mangled-name='uct_ud_iface_get_address' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_get_address'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_progress_disable' mangled-name='uct_ud_iface_progress_disable' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_progress_disable'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_progress_enable' mangled-name='uct_ud_iface_progress_enable' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_progress_enable'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_query' mangled-name='uct_ud_iface_query' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_query'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_release_desc' mangled-name='uct_ud_iface_release_desc' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_release_desc'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_remove_async_handlers' mangled-name='uct_ud_iface_remove_async_handlers' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_remove_async_handlers'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_remove_ep' mangled-name='uct_ud_iface_remove_ep' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_remove_ep'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_replace_ep' mangled-name='uct_ud_iface_replace_ep' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_replace_ep'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+        <function-decl name='bare_uct_ud_iface_send_completion' mangled-name='uct_ud_iface_send_completion' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_send_completion'>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <parameter type-id='cca919c7'/>
+          <return type-id='cca919c7'/>
+        </function-decl>
+      </namespace-decl>
+      <namespace-decl name='host'>
+      </namespace-decl>
+    </namespace-decl>
   </abi-instr>
   <abi-instr address-size='64' path='worker.cpp' language='LANG_C_plus_plus_14'>
     <enum-decl name='ucs_async_mode_t' naming-typedef-id='08c0cb17' linkage-name='16ucs_async_mode_t' id='2e1842bb'>
@@ -2315,325 +2597,382 @@
       <return type-id='48b5725f'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='memory.cpp' language='LANG_C_plus_plus_14'>
-    <enum-decl name='ucs_memory_type' id='8478ae22'>
+  <abi-instr address-size='64' path='arbiter.cpp' language='LANG_C_plus_plus_14'>
+    <type-decl name='char' size-in-bits='8' id='a84c031d'/>
+    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='8' id='89feb1ec'>
+      <subrange length='1' type-id='f0981eeb' id='52f813b4'/>
+    </array-type-def>
+    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='160' id='664ac0b7'>
+      <subrange length='20' type-id='f0981eeb' id='fdca39cf'/>
+    </array-type-def>
+    <enum-decl name='ucs_arbiter_cb_result_t' naming-typedef-id='2a7e1604' linkage-name='23ucs_arbiter_cb_result_t' id='5e7e6f70'>
       <underlying-type type-id='9cac1fee'/>
-      <enumerator name='UCS_MEMORY_TYPE_HOST' value='0'/>
-      <enumerator name='UCS_MEMORY_TYPE_CUDA' value='1'/>
-      <enumerator name='UCS_MEMORY_TYPE_CUDA_MANAGED' value='2'/>
-      <enumerator name='UCS_MEMORY_TYPE_ROCM' value='3'/>
-      <enumerator name='UCS_MEMORY_TYPE_ROCM_MANAGED' value='4'/>
-      <enumerator name='UCS_MEMORY_TYPE_LAST' value='5'/>
-      <enumerator name='UCS_MEMORY_TYPE_UNKNOWN' value='5'/>
+      <enumerator name='UCS_ARBITER_CB_RESULT_REMOVE_ELEM' value='0'/>
+      <enumerator name='UCS_ARBITER_CB_RESULT_NEXT_GROUP' value='1'/>
+      <enumerator name='UCS_ARBITER_CB_RESULT_DESCHED_GROUP' value='2'/>
+      <enumerator name='UCS_ARBITER_CB_RESULT_RESCHED_GROUP' value='3'/>
+      <enumerator name='UCS_ARBITER_CB_RESULT_STOP' value='4'/>
     </enum-decl>
-    <enum-decl name='uct_alloc_method_t' naming-typedef-id='1c3d34c5' linkage-name='18uct_alloc_method_t' id='c7323099'>
-      <underlying-type type-id='9cac1fee'/>
-      <enumerator name='UCT_ALLOC_METHOD_THP' value='0'/>
-      <enumerator name='UCT_ALLOC_METHOD_MD' value='1'/>
-      <enumerator name='UCT_ALLOC_METHOD_HEAP' value='2'/>
-      <enumerator name='UCT_ALLOC_METHOD_MMAP' value='3'/>
-      <enumerator name='UCT_ALLOC_METHOD_HUGE' value='4'/>
-      <enumerator name='UCT_ALLOC_METHOD_LAST' value='5'/>
-      <enumerator name='UCT_ALLOC_METHOD_DEFAULT' value='5'/>
-    </enum-decl>
-    <class-decl name='uct_allocated_memory' size-in-bits='320' is-struct='yes' visibility='default' id='854502bd'>
+    <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
+    <type-decl name='long int' size-in-bits='64' id='95e97e5f'/>
+    <type-decl name='signed char' size-in-bits='8' id='28577a57'/>
+    <class-decl name='_IO_FILE' size-in-bits='1728' is-struct='yes' visibility='default' id='ec1ed955'>
       <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='address' type-id='eaa32e2f' visibility='default'/>
+        <var-decl name='_flags' type-id='95e97e5e' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='length' type-id='b59d7dce' visibility='default'/>
+        <var-decl name='_IO_read_ptr' type-id='26a90f95' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='method' type-id='1c3d34c5' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='mem_type' type-id='eafc6895' visibility='default'/>
+        <var-decl name='_IO_read_end' type-id='26a90f95' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='md' type-id='b0dcf2af' visibility='default'/>
+        <var-decl name='_IO_read_base' type-id='26a90f95' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='memh' type-id='6ad7d065' visibility='default'/>
+        <var-decl name='_IO_write_base' type-id='26a90f95' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='_IO_write_ptr' type-id='26a90f95' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='_IO_write_end' type-id='26a90f95' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='_IO_buf_base' type-id='26a90f95' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='_IO_buf_end' type-id='26a90f95' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='_IO_save_base' type-id='26a90f95' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='_IO_backup_base' type-id='26a90f95' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='_IO_save_end' type-id='26a90f95' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='_markers' type-id='e4c6fa61' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='832'>
+        <var-decl name='_chain' type-id='dca988a5' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='896'>
+        <var-decl name='_fileno' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='928'>
+        <var-decl name='_flags2' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='960'>
+        <var-decl name='_old_offset' type-id='79989e9c' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1024'>
+        <var-decl name='_cur_column' type-id='f0981eed' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1040'>
+        <var-decl name='_vtable_offset' type-id='28577a57' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1048'>
+        <var-decl name='_shortbuf' type-id='89feb1ec' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1088'>
+        <var-decl name='_lock' type-id='cecf4ea7' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1152'>
+        <var-decl name='_offset' type-id='724e4de6' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1216'>
+        <var-decl name='_codecvt' type-id='570f8c59' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1280'>
+        <var-decl name='_wide_data' type-id='c65a1f29' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1344'>
+        <var-decl name='_freeres_list' type-id='dca988a5' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1408'>
+        <var-decl name='_freeres_buf' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1472'>
+        <var-decl name='__pad5' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1536'>
+        <var-decl name='_mode' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1568'>
+        <var-decl name='_unused2' type-id='664ac0b7' visibility='default'/>
       </data-member>
     </class-decl>
-    <typedef-decl name='ucs_memory_type_t' type-id='8478ae22' id='eafc6895'/>
-    <typedef-decl name='uct_alloc_method_t' type-id='c7323099' id='1c3d34c5'/>
-    <typedef-decl name='uct_allocated_memory_t' type-id='854502bd' id='542121ff'/>
-    <qualified-type-def type-id='ea46d8d7' const='yes' id='07311728'/>
-    <pointer-type-def type-id='07311728' size-in-bits='64' id='54473826'/>
-    <qualified-type-def type-id='98e2e76e' const='yes' id='e9683479'/>
-    <pointer-type-def type-id='e9683479' size-in-bits='64' id='c20a5ea9'/>
-    <qualified-type-def type-id='39f82ec9' const='yes' id='c3f8340e'/>
-    <pointer-type-def type-id='c3f8340e' size-in-bits='64' id='a3ba14ac'/>
-    <qualified-type-def type-id='1c3d34c5' const='yes' id='205c2335'/>
-    <pointer-type-def type-id='205c2335' size-in-bits='64' id='100b49cd'/>
-    <qualified-type-def type-id='542121ff' const='yes' id='7293c9af'/>
-    <pointer-type-def type-id='7293c9af' size-in-bits='64' id='e3a63c5f'/>
-    <pointer-type-def type-id='542121ff' size-in-bits='64' id='34d482cc'/>
-    <pointer-type-def type-id='6ad7d065' size-in-bits='64' id='393c086c'/>
-    <class-decl name='uct_md' is-struct='yes' visibility='default' is-declaration-only='yes' id='5ae0512d'/>
-    <function-decl name='uct_md_mem_reg' mangled-name='uct_md_mem_reg' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mem_reg'>
-      <parameter type-id='b0dcf2af'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='f0981eed'/>
-      <parameter type-id='393c086c'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-    <function-decl name='uct_md_mem_reg_v2' mangled-name='uct_md_mem_reg_v2' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mem_reg_v2'>
-      <parameter type-id='b0dcf2af'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='a3ba14ac'/>
-      <parameter type-id='393c086c'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-    <function-decl name='uct_md_mem_dereg' mangled-name='uct_md_mem_dereg' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mem_dereg'>
-      <parameter type-id='b0dcf2af'/>
-      <parameter type-id='6ad7d065'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-    <function-decl name='uct_md_mem_dereg_v2' mangled-name='uct_md_mem_dereg_v2' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mem_dereg_v2'>
-      <parameter type-id='b0dcf2af'/>
-      <parameter type-id='c20a5ea9'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-    <function-decl name='uct_md_mkey_pack' mangled-name='uct_md_mkey_pack' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mkey_pack'>
-      <parameter type-id='b0dcf2af'/>
-      <parameter type-id='6ad7d065'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-    <function-decl name='uct_md_mkey_pack_v2' mangled-name='uct_md_mkey_pack_v2' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mkey_pack_v2'>
-      <parameter type-id='b0dcf2af'/>
-      <parameter type-id='6ad7d065'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-    <function-decl name='uct_iface_mem_alloc' mangled-name='uct_iface_mem_alloc' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_iface_mem_alloc'>
-      <parameter type-id='8364f71e'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='f0981eed'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='34d482cc'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-    <function-decl name='uct_iface_mem_free' mangled-name='uct_iface_mem_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_iface_mem_free'>
-      <parameter type-id='e3a63c5f'/>
+    <class-decl name='ucs_arbiter' size-in-bits='128' is-struct='yes' visibility='default' id='00499354'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='list' type-id='df791f6c' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ucs_arbiter_elem' size-in-bits='256' is-struct='yes' visibility='default' id='bb5081e6'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='list' type-id='df791f6c' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='next' type-id='462aa60d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='group' type-id='75f7e313' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ucs_arbiter_group' size-in-bits='64' is-struct='yes' visibility='default' id='8f8e8268'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='tail' type-id='462aa60d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ucs_list_link' size-in-bits='128' is-struct='yes' visibility='default' id='bee9a3a4'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='prev' type-id='40fcb892' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='next' type-id='40fcb892' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='FILE' type-id='ec1ed955' id='aa12d1ba'/>
+    <typedef-decl name='_IO_lock_t' type-id='48b5725f' id='bb4788fa'/>
+    <typedef-decl name='__off64_t' type-id='95e97e5f' id='724e4de6'/>
+    <typedef-decl name='__off_t' type-id='95e97e5f' id='79989e9c'/>
+    <typedef-decl name='size_t' type-id='f0981eeb' id='b59d7dce'/>
+    <typedef-decl name='ucs_arbiter_callback_t' type-id='931ada01' id='8d3ac91c'/>
+    <typedef-decl name='ucs_arbiter_cb_result_t' type-id='5e7e6f70' id='2a7e1604'/>
+    <typedef-decl name='ucs_arbiter_elem_t' type-id='bb5081e6' id='261963dc'/>
+    <typedef-decl name='ucs_arbiter_group_t' type-id='8f8e8268' id='af606414'/>
+    <typedef-decl name='ucs_arbiter_t' type-id='00499354' id='ce89ad60'/>
+    <typedef-decl name='ucs_list_link_t' type-id='bee9a3a4' id='df791f6c'/>
+    <type-decl name='unnamed-enum-underlying-type-32' is-anonymous='yes' size-in-bits='32' alignment-in-bits='32' id='9cac1fee'/>
+    <type-decl name='unsigned int' size-in-bits='32' id='f0981eec'/>
+    <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
+    <type-decl name='unsigned short int' size-in-bits='16' id='f0981eed'/>
+    <pointer-type-def type-id='aa12d1ba' size-in-bits='64' id='822cd80b'/>
+    <pointer-type-def type-id='ec1ed955' size-in-bits='64' id='dca988a5'/>
+    <pointer-type-def type-id='a4036571' size-in-bits='64' id='570f8c59'/>
+    <pointer-type-def type-id='bb4788fa' size-in-bits='64' id='cecf4ea7'/>
+    <pointer-type-def type-id='010ae0b9' size-in-bits='64' id='e4c6fa61'/>
+    <pointer-type-def type-id='79bd3751' size-in-bits='64' id='c65a1f29'/>
+    <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
+    <pointer-type-def type-id='09557b85' size-in-bits='64' id='931ada01'/>
+    <pointer-type-def type-id='261963dc' size-in-bits='64' id='462aa60d'/>
+    <pointer-type-def type-id='af606414' size-in-bits='64' id='75f7e313'/>
+    <pointer-type-def type-id='ce89ad60' size-in-bits='64' id='4b717b67'/>
+    <pointer-type-def type-id='bee9a3a4' size-in-bits='64' id='40fcb892'/>
+    <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
+    <class-decl name='_IO_codecvt' is-struct='yes' visibility='default' is-declaration-only='yes' id='a4036571'/>
+    <class-decl name='_IO_marker' is-struct='yes' visibility='default' is-declaration-only='yes' id='010ae0b9'/>
+    <class-decl name='_IO_wide_data' is-struct='yes' visibility='default' is-declaration-only='yes' id='79bd3751'/>
+    <type-decl name='void' id='48b5725f'/>
+    <function-decl name='ucs_arbiter_init' mangled-name='ucs_arbiter_init' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_init'>
+      <parameter type-id='4b717b67'/>
       <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='uct_mem_alloc' mangled-name='uct_mem_alloc' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_mem_alloc'>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='100b49cd'/>
-      <parameter type-id='f0981eed'/>
-      <parameter type-id='54473826'/>
-      <parameter type-id='34d482cc'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <return type-id='812996ef'/>
+    <function-decl name='ucs_arbiter_cleanup' mangled-name='ucs_arbiter_cleanup' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_cleanup'>
+      <parameter type-id='4b717b67'/>
+      <return type-id='48b5725f'/>
     </function-decl>
-    <namespace-decl name='ucshim'>
-      <namespace-decl name='abi'>
-        <class-decl name='RegisterParams' is-struct='yes' visibility='default' is-declaration-only='yes' id='39f82ec9'/>
-        <class-decl name='DeregisterParams' is-struct='yes' visibility='default' is-declaration-only='yes' id='98e2e76e'/>
-        <class-decl name='AllocateParams' is-struct='yes' visibility='default' is-declaration-only='yes' id='ea46d8d7'/>
-      </namespace-decl>
-      <namespace-decl name='host'>
-        <typedef-decl name='Word' type-id='e475ab95' id='cca919c7'/>
-      </namespace-decl>
-    </namespace-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='refusals.cpp' language='LANG_C_plus_plus_14'>
-    <class-decl name='uct_component' is-struct='yes' visibility='default' is-declaration-only='yes' id='45dbb8b1'/>
-    <class-decl name='uct_md' is-struct='yes' visibility='default' is-declaration-only='yes' id='5ae0512e'/>
-    <function-decl name='uct_cm_config_read' mangled-name='uct_cm_config_read' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_cm_config_read'>
-      <parameter type-id='013867b3'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <return type-id='812996ef'/>
+    <function-decl name='ucs_arbiter_group_init' mangled-name='ucs_arbiter_group_init' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_init'>
+      <parameter type-id='75f7e313'/>
+      <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='uct_cm_open' mangled-name='uct_cm_open' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_cm_open'>
-      <parameter type-id='013867b3'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <return type-id='812996ef'/>
+    <function-decl name='ucs_arbiter_group_cleanup' mangled-name='ucs_arbiter_group_cleanup' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_cleanup'>
+      <parameter type-id='75f7e313'/>
+      <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='uct_rkey_ptr' mangled-name='uct_rkey_ptr' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_rkey_ptr'>
-      <parameter type-id='013867b3'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-    <function-decl name='uct_md_detect_memory_type' mangled-name='uct_md_detect_memory_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_detect_memory_type'>
-      <parameter type-id='b0dcf2af'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-    <function-decl name='uct_md_is_sockaddr_accessible' mangled-name='uct_md_is_sockaddr_accessible' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_is_sockaddr_accessible'>
-      <parameter type-id='b0dcf2af'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
+    <function-decl name='ucs_arbiter_group_is_scheduled' mangled-name='ucs_arbiter_group_is_scheduled' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_is_scheduled'>
+      <parameter type-id='75f7e313'/>
       <return type-id='95e97e5e'/>
     </function-decl>
-    <function-decl name='uct_md_mem_advise' mangled-name='uct_md_mem_advise' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mem_advise'>
-      <parameter type-id='b0dcf2af'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
+    <function-decl name='ucs_arbiter_group_num_elems' mangled-name='ucs_arbiter_group_num_elems' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_num_elems'>
+      <parameter type-id='75f7e313'/>
+      <return type-id='b59d7dce'/>
+    </function-decl>
+    <function-decl name='ucs_arbiter_group_push_elem_always' mangled-name='ucs_arbiter_group_push_elem_always' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_push_elem_always'>
+      <parameter type-id='75f7e313'/>
+      <parameter type-id='462aa60d'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ucs_arbiter_group_push_head_elem_always' mangled-name='ucs_arbiter_group_push_head_elem_always' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_push_head_elem_always'>
+      <parameter type-id='75f7e313'/>
+      <parameter type-id='462aa60d'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ucs_arbiter_group_schedule_nonempty' mangled-name='ucs_arbiter_group_schedule_nonempty' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_schedule_nonempty'>
+      <parameter type-id='4b717b67'/>
+      <parameter type-id='75f7e313'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ucs_arbiter_group_desched_nonempty' mangled-name='ucs_arbiter_group_desched_nonempty' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_desched_nonempty'>
+      <parameter type-id='4b717b67'/>
+      <parameter type-id='75f7e313'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ucs_arbiter_dispatch_nonempty' mangled-name='ucs_arbiter_dispatch_nonempty' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_dispatch_nonempty'>
+      <parameter type-id='4b717b67'/>
+      <parameter type-id='f0981eec'/>
+      <parameter type-id='8d3ac91c'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ucs_arbiter_group_purge' mangled-name='ucs_arbiter_group_purge' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_purge'>
+      <parameter type-id='4b717b67'/>
+      <parameter type-id='75f7e313'/>
+      <parameter type-id='8d3ac91c'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ucs_arbiter_dump' mangled-name='ucs_arbiter_dump' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_dump'>
+      <parameter type-id='4b717b67'/>
+      <parameter type-id='822cd80b'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='09557b85'>
+      <parameter type-id='4b717b67'/>
+      <parameter type-id='75f7e313'/>
+      <parameter type-id='462aa60d'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='2a7e1604'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='frag_list.cpp' language='LANG_C_plus_plus_14'>
+    <enum-decl name='ucs_frag_list_ooo_type_t' naming-typedef-id='baaf1de7' linkage-name='24ucs_frag_list_ooo_type_t' id='cda4b09b'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='UCS_FRAG_LIST_INSERT_FAST' value='0'/>
+      <enumerator name='UCS_FRAG_LIST_INSERT_FIRST' value='1'/>
+      <enumerator name='UCS_FRAG_LIST_INSERT_SLOW' value='2'/>
+      <enumerator name='UCS_FRAG_LIST_INSERT_DUP' value='3'/>
+      <enumerator name='UCS_FRAG_LIST_INSERT_READY' value='4'/>
+      <enumerator name='UCS_FRAG_LIST_INSERT_FAIL' value='5'/>
+    </enum-decl>
+    <class-decl name='ucs_frag_list' size-in-bits='512' is-struct='yes' visibility='default' id='15788aa0'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='list' type-id='f62be19b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='ready_list' type-id='f62be19b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='head_sn' type-id='30dfa246' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='288'>
+        <var-decl name='elem_count' type-id='f0981eec' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='list_count' type-id='f0981eec' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='352'>
+        <var-decl name='max_holes' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='stats' type-id='26056d8b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='prev_sn' type-id='30dfa246' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ucs_frag_list_elem_t' size-in-bits='256' is-struct='yes' visibility='default' id='e5f17149'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='list' type-id='82390872' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='head' type-id='bc6b1e81' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ucs_frag_list_head' size-in-bits='192' is-struct='yes' visibility='default' id='8818a05b'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='list' type-id='f62be19b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='first_sn' type-id='30dfa246' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='144'>
+        <var-decl name='last_sn' type-id='30dfa246' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ucs_queue_elem' size-in-bits='64' is-struct='yes' visibility='default' id='14d3bfcc'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='next' type-id='b36a63bf' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ucs_queue_head' size-in-bits='128' is-struct='yes' visibility='default' id='527e0175'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='head' type-id='b36a63bf' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='ptail' type-id='057ac38f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='__uint16_t' type-id='f0981eed' id='253c2d2a'/>
+    <typedef-decl name='ucs_frag_list_elem_t' type-id='e5f17149' id='bba53ba0'/>
+    <typedef-decl name='ucs_frag_list_head_t' type-id='8818a05b' id='bc6b1e81'/>
+    <typedef-decl name='ucs_frag_list_ooo_type_t' type-id='cda4b09b' id='baaf1de7'/>
+    <typedef-decl name='ucs_frag_list_sn_t' type-id='149c6638' id='30dfa246'/>
+    <typedef-decl name='ucs_frag_list_t' type-id='15788aa0' id='427d3c44'/>
+    <typedef-decl name='ucs_queue_elem_t' type-id='14d3bfcc' id='82390872'/>
+    <typedef-decl name='ucs_queue_head_t' type-id='527e0175' id='f62be19b'/>
+    <typedef-decl name='uint16_t' type-id='253c2d2a' id='149c6638'/>
+    <pointer-type-def type-id='bba53ba0' size-in-bits='64' id='f3456151'/>
+    <pointer-type-def type-id='427d3c44' size-in-bits='64' id='a5f9d8bb'/>
+    <pointer-type-def type-id='82390872' size-in-bits='64' id='b36a63bf'/>
+    <pointer-type-def type-id='b36a63bf' size-in-bits='64' id='057ac38f'/>
+    <pointer-type-def type-id='f1bf59cc' size-in-bits='64' id='26056d8b'/>
+    <class-decl name='ucs_stats_node' is-struct='yes' visibility='default' is-declaration-only='yes' id='f1bf59cc'/>
+    <function-decl name='ucs_frag_list_init' mangled-name='ucs_frag_list_init' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_init'>
+      <parameter type-id='30dfa246'/>
+      <parameter type-id='a5f9d8bb'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='26056d8b'/>
       <return type-id='812996ef'/>
     </function-decl>
-    <function-decl name='uct_md_mem_attach' mangled-name='uct_md_mem_attach' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mem_attach'>
-      <parameter type-id='b0dcf2af'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
+    <function-decl name='ucshim_frag_list_init' mangled-name='ucshim_frag_list_init' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucshim_frag_list_init'>
+      <parameter type-id='30dfa246'/>
+      <parameter type-id='a5f9d8bb'/>
+      <parameter type-id='95e97e5e'/>
       <return type-id='812996ef'/>
     </function-decl>
-    <function-decl name='uct_md_mem_elem_pack' mangled-name='uct_md_mem_elem_pack' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mem_elem_pack'>
-      <parameter type-id='b0dcf2af'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <return type-id='812996ef'/>
+    <function-decl name='ucs_frag_list_cleanup' mangled-name='ucs_frag_list_cleanup' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_cleanup'>
+      <parameter type-id='a5f9d8bb'/>
+      <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='uct_md_mem_query' mangled-name='uct_md_mem_query' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mem_query'>
-      <parameter type-id='b0dcf2af'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <return type-id='812996ef'/>
+    <function-decl name='ucs_frag_list_insert_slow' mangled-name='ucs_frag_list_insert_slow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_insert_slow'>
+      <parameter type-id='a5f9d8bb'/>
+      <parameter type-id='f3456151'/>
+      <parameter type-id='30dfa246'/>
+      <return type-id='baaf1de7'/>
     </function-decl>
-    <function-decl name='uct_md_mem_query_v2' mangled-name='uct_md_mem_query_v2' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mem_query_v2'>
-      <parameter type-id='b0dcf2af'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <return type-id='812996ef'/>
+    <function-decl name='ucs_frag_list_insert_head' mangled-name='ucs_frag_list_insert_head' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_insert_head'>
+      <parameter type-id='a5f9d8bb'/>
+      <parameter type-id='f3456151'/>
+      <parameter type-id='30dfa246'/>
+      <return type-id='baaf1de7'/>
     </function-decl>
-    <function-decl name='uct_iface_mem_element_pack' mangled-name='uct_iface_mem_element_pack' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_iface_mem_element_pack'>
-      <parameter type-id='8364f71e'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <return type-id='812996ef'/>
+    <function-decl name='ucs_frag_list_pull_slow' mangled-name='ucs_frag_list_pull_slow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_pull_slow'>
+      <parameter type-id='a5f9d8bb'/>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='f3456151'/>
     </function-decl>
-    <function-decl name='uct_ep_get_device_ep' mangled-name='uct_ep_get_device_ep' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ep_get_device_ep'>
-      <parameter type-id='efde7f2b'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <return type-id='812996ef'/>
+    <function-decl name='ucshim_frag_list_pull_slow' mangled-name='ucshim_frag_list_pull_slow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucshim_frag_list_pull_slow'>
+      <parameter type-id='a5f9d8bb'/>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='f3456151'/>
     </function-decl>
-    <function-decl name='uct_ep_invalidate' mangled-name='uct_ep_invalidate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ep_invalidate'>
-      <parameter type-id='efde7f2b'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <return type-id='812996ef'/>
+    <function-decl name='ucs_frag_list_dump' mangled-name='ucs_frag_list_dump' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_dump'>
+      <parameter type-id='a5f9d8bb'/>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='uct_ep_put_sgl_zcopy' mangled-name='uct_ep_put_sgl_zcopy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ep_put_sgl_zcopy'>
-      <parameter type-id='efde7f2b'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <return type-id='812996ef'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='names.cpp' language='LANG_C_plus_plus_14'>
+    <array-type-def dimensions='1' type-id='80f4b756' size-in-bits='384' id='35d7790a'>
+      <subrange length='6' type-id='f0981eeb' id='52fa524b'/>
+    </array-type-def>
+    <function-decl name='ucs_status_string' mangled-name='ucs_status_string' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_status_string'>
+      <parameter type-id='812996ef'/>
+      <return type-id='80f4b756'/>
     </function-decl>
-    <function-decl name='uct_ep_query' mangled-name='uct_ep_query' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ep_query'>
-      <parameter type-id='efde7f2b'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-    <namespace-decl name='ucshim'>
-      <namespace-decl name='host'>
-      </namespace-decl>
-    </namespace-decl>
+    <var-decl name='ucshim_memory_type_names' type-id='35d7790a' mangled-name='ucshim_memory_type_names' visibility='default' elf-symbol-id='ucshim_memory_type_names'/>
   </abi-instr>
 </abi-corpus>

@@ -47,8 +47,12 @@ static uct_md_h find_domain(const char* transport, const char* device, uct_compo
             uct_md_config_t* config;
             uct_md_h md;
             OK(uct_md_config_read(components[i], NULL, NULL, &config));
-            OK(uct_md_open(components[i], attr.md_resources[j].md_name, config, &md));
+            const char* name = attr.md_resources[j].md_name;
+            const ucs_status_t status = uct_md_open(components[i], name, config, &md);
             uct_config_release(config);
+            if (status != UCS_OK) { /* some of the host's need a real card */
+                continue;
+            }
             if (lists(md, transport, device)) {
                 CHECK(found == NULL);
                 found = md;
