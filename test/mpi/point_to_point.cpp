@@ -70,11 +70,17 @@ void non_blocking(const Round& round, const std::vector<std::size_t>& sizes) {
 
 /// The marker is sent last and received first, so everything before it has had to wait.
 void unexpected(const Round& round, const std::vector<std::size_t>& sizes) {
+#if MPICH_NUMVERSION >= 50000000
+    // MPICH 5.0.2 hangs when a wildcard meets a message that is already here, on stock UCX too.
+    const int source = round.previous();
+#else
+    const int source = MPI_ANY_SOURCE;
+#endif
     const Sends sends(round, "unexpected", sizes, 2);
     const Sends marker(round, "marker", {1}, 3);
     receive({round, "marker", round.previous(), 1}, round.previous(), 3);
     for (std::size_t index = 0; index < sizes.size(); ++index) {
-        receive({round, "unexpected", round.previous(), sizes[index], index}, MPI_ANY_SOURCE, 2);
+        receive({round, "unexpected", round.previous(), sizes[index], index}, source, 2);
     }
 }
 
