@@ -56,9 +56,9 @@ foreach network, conditions : {'no loss': [], 'loss': roce + lossy + quick_stock
 endforeach
 
 # Each group is a prefix for names, a runner, its first arguments, and its jobs.
-groups = [['', run_job, [], jobs], ['beside stock 1.13: ', run_job, [], beside_stock]]
+groups = [['', run_job, [], jobs], ['beside stock 1.13, ', run_job, [], beside_stock]]
 if find_program('micromamba', required: false).found()
-  groups += [['beside stock 1.22: ', find_program('with-ucx'), ['1.22'], beside_stock]]
+  groups += [['beside stock 1.22, ', find_program('with-ucx'), ['1.22'], beside_stock]]
 else
   warning('The tests beside stock UCX 1.22 are left out: they need micromamba.')
 endif
