@@ -36,6 +36,8 @@ struct Links {
             "ip link add up0 type veth peer name up1 && ip link add down0 type veth peer name down1"
             " && ip address add 192.0.2.1/24 dev up0 && ip address add 198.51.100.1/24 dev down0"
             " && ip link set up0 up && ip link set up1 up && ip link set down0 up");
+        // The kernel notices a carrier in the background.
+        shell("until ip link show up0 | grep -q 'state UP'; do sleep 0.05; done");
     }
     ~Links() { std::ignore = std::system("ip link delete up0; ip link delete down0"); }
 };
