@@ -1,0 +1,104 @@
+// The parsers' targets, and libFuzzer's entry. FUZZ_TARGET picks the target.
+
+#include <cstdlib>
+#include <map>
+
+#include "fuzz/targets.hpp"
+#include "protocol/network.hpp"
+#include "wire/udp/address.hpp"
+#include "wire/verbs/address.hpp"
+
+namespace ucshim::fuzz {
+namespace {
+
+using namespace simulation;
+
+void parse_body(Format format, Kind kind, Bytes body) {
+    if (kind == Kind::bundle) {
+        std::vector<std::byte> copy(body.begin(), body.end());
+        for (MutableBytes rest = copy; !rest.empty();) {
+            require(take_record(rest).handler < handler_count, "a record has no such handler");
+        }
+    } else if (is_handshake(kind)) {
+        if (const auto introduction = decode_introduction(format, kind, body)) {
+            const std::string name = introduction->name.describe();
+            require(std::ranges::all_of(name,
+                                        [](char letter) { return letter >= ' ' && letter <= '~'; }),
+                    "a peer's name is not safe to print");
+            const EncodedIntroduction encoded = encode(format, kind, *introduction);
+            const auto again = decode_introduction(format, kind, {encoded.data(), encoded.size()});
+            require(again && again->sender == introduction->sender &&
+                        again->number == introduction->number &&
+                        again->address.device == introduction->address.device,
+                    "an introduction changes when it is written again");
+        }
+    }
+}
+
+/// An address that is accepted must survive being packed again.
+template <class DeviceAddress>
+Result<DeviceAddress> parse_address(Bytes input) {
+    Result<DeviceAddress> address = attempt([&] { return DeviceAddress::unpack(input); });
+    if (address) {
+        const auto packed = address->pack();
+        require(DeviceAddress::unpack({packed.data(), packed.size()}).pack() == packed,
+                "an address changes when it is packed again");
+    } else {
+        require(address.error().status == UCS_ERR_INVALID_ADDR, "{}", address.error().message);
+    }
+    return address;
+}
+
+using Target = void (*)(Bytes);
+
+Target chosen_target() {
+    const std::map<std::string_view, Target> targets{
+        {"packet", parse_packet}, {"address", parse_addresses}, {"engine", drive_engine}};
+    const char* name = std::getenv("FUZZ_TARGET");
+    if (name == nullptr || !targets.contains(name)) {
+        std::fputs("FUZZ_TARGET must be packet, address or engine\n", stderr);
+        std::_Exit(2);
+    }
+    return targets.at(name);
+}
+
+}  // namespace
+
+void parse_packet(Bytes input) {
+    for (const Format format : {Format::stock, Format::wide}) {
+        Header header;
+        if (!decode(format, input, header)) {
+            continue;
+        }
+        const std::size_t size = header_size(format, header.content.kind);
+        require(size <= input.size(), "a header is longer than its packet");
+        std::vector<std::byte> rewritten(input.begin(), input.end());
+        encode(format, header, rewritten.data());
+        Header again;
+        require(decode(format, rewritten, again) && again.content.kind == header.content.kind &&
+                    again.content.tag == header.content.tag &&
+                    again.destination == header.destination && again.psn == header.psn &&
+                    again.ack == header.ack && again.token == header.token,
+                "a header changes when it is written again");
+        parse_body(format, header.content.kind, input.subspan(size));
+    }
+}
+
+void parse_addresses(Bytes input) {
+    if (const auto address = parse_address<wire::udp::DeviceAddress>(input)) {
+        require(wire::udp::max_payload(address->mtu, address->ip) < address->mtu,
+                "a payload exceeds its MTU");
+    }
+    if (const auto address = parse_address<wire::verbs::DeviceAddress>(input)) {
+        require(!address->to_string().empty(), "an address has no name");
+    }
+}
+
+}  // namespace ucshim::fuzz
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    static const ucshim::fuzz::Target target = ucshim::fuzz::chosen_target();
+    target(ucshim::bytes_at(data, size));
+    ucshim::simulation::raise_violation();
+    return 0;
+}
