@@ -20,14 +20,8 @@ ucs_status_t uct_md_mem_reg(uct_md_h md, void* address, size_t length, unsigned 
     if (ours == nullptr) {
         return UCSHIM_FORWARD(uct_md_mem_reg, md, address, length, flags, memh_p);
     }
-    return guard([&] {
-        auto handle = ours->register_memory({static_cast<std::byte*>(address), length});
-        if (!handle && (flags & UCT_MD_MEM_FLAG_HIDE_ERRORS) != 0) {
-            log::diag("{}", handle.error().message);
-            return handle.error().status;
-        }
-        *memh_p = value_or_fail(std::move(handle));
-        return UCS_OK;
+    return status_of([&] {
+        *memh_p = ours->register_memory({static_cast<std::byte*>(address), length});
     });
 }
 

@@ -1,6 +1,6 @@
 // uct_ud_iface_*. The host's own UD transports call these names too, with objects and signatures
-// that vary by release. So each export takes seven bare words, the most that any has,
-// and gives them types only once it knows that the object is ours.
+// that vary by release. So each export takes every argument register as a bare word, and gives
+// the words types only once it knows that the object is ours.
 
 #include <infiniband/verbs.h>
 #include <netinet/in.h>
@@ -97,9 +97,8 @@ unsigned uct_ud_iface_dispatch_pending_rx_do(uct_ud_iface_t* iface) {
 }
 
 unsigned uct_ud_iface_dispatch_async_comps_do(uct_ud_iface_t* iface, uct_ud_ep_t* ep) {
-    const Access locked(ours(iface));
-    return ours(iface).dispatcher().dispatch_completions(
-        ep != nullptr ? ours(ep).connection().id : protocol::EndpointId::none);
+    return ours(iface).dispatch_completions(ep != nullptr ? ours(ep).connection().id
+                                                          : protocol::EndpointId::none);
 }
 
 uct_ud_send_skb_t* uct_ud_iface_ctl_skb_get(uct_ud_iface_t* iface) {
@@ -223,11 +222,9 @@ To convert(From value) {
     }
 }
 
-using Words = std::array<Word, 7>;
-using Bare = Word(Word, Word, Word, Word, Word, Word, Word);
-
-template <class Return, class Object, class... Args>
-Word route(Return (*function)(Object, Args...), host::Function<Bare>& hosts, const Words& words) {
+template <class Return, class Object, class... Args, class... Words>
+Word route(Return (*function)(Object, Args...), host::Function<Word(Words...)>& hosts,
+           const std::array<Word, sizeof...(Words)>& words) {
     if (!is_ours<Object>(words[0])) {
         return std::apply(hosts, words);
     }
@@ -250,15 +247,21 @@ Word route(Return (*function)(Object, Args...), host::Function<Bare>& hosts, con
 
 }  // namespace
 
-#define UCSHIM_UD_EXPORT(name)                                                     \
-    static_assert(std::is_same_v<decltype(own::name), decltype(::name)>);          \
-    Bare bare_##name asm(#name);                                                   \
-    Word bare_##name(Word a, Word b, Word c, Word d, Word e, Word f, Word g) {     \
-        static constinit host::Function<Bare> hosts(host::Library::uct_ib, #name); \
-        return route(own::name, hosts, {a, b, c, d, e, f, g});                     \
+#define UCSHIM_UD_EXPORT_WITH(name, parameters, ...)                                        \
+    static_assert(std::is_same_v<decltype(own::name), decltype(::name)>);                   \
+    Word bare_##name parameters asm(#name);                                                 \
+    Word bare_##name parameters {                                                           \
+        static constinit host::Function<decltype(bare_##name)> hosts(host::Library::uct_ib, \
+                                                                     #name);                \
+        return route(own::name, hosts, {__VA_ARGS__});                                      \
     }
+#define UCSHIM_UD_EXPORT(name) \
+    UCSHIM_UD_EXPORT_WITH(name, (Word a, Word b, Word c, Word d, Word e, Word f), a, b, c, d, e, f)
 
-UCSHIM_UD_EXPORT(uct_ud_dump_packet)
+// The only one with an argument on the stack. For the others, naming it would let a tail call
+// write to the caller's frame.
+UCSHIM_UD_EXPORT_WITH(uct_ud_dump_packet, (Word a, Word b, Word c, Word d, Word e, Word f, Word g),
+                      a, b, c, d, e, f, g)
 UCSHIM_UD_EXPORT(uct_ud_iface_add_ep)
 UCSHIM_UD_EXPORT(uct_ud_iface_cep_cleanup)
 UCSHIM_UD_EXPORT(uct_ud_iface_cep_get_conn_sn)

@@ -89,7 +89,7 @@ public:
 
     /// UCS_OK if one message may be sent now; NO_RESOURCE if later; else why never.
     ucs_status_t admit(const Endpoint& endpoint) const {
-        if (has_room(endpoint) && (endpoint.empty() || &endpoint == serving_)) [[likely]] {
+        if (has_room(endpoint) && is_first_in_line(endpoint)) [[likely]] {
             return UCS_OK;
         }
         return endpoint.phase == Phase::reported ? failure_status(endpoint) : UCS_ERR_NO_RESOURCE;
@@ -158,6 +158,9 @@ public:
     };
     /// The next one due: of any endpoint, or of the one named.
     std::optional<Completion> take_completion(EndpointId of = EndpointId::none);
+
+    /// Says which thread makes the calls that follow. A turn belongs to the one that began it.
+    void act_for(const void* caller) { caller_ = caller; }
 
     /// False if there is no need to wait.
     bool add_pending(Endpoint& endpoint, Arbiter::Element& request);
@@ -325,6 +328,9 @@ private:
     bool may_take_turn(const Endpoint& endpoint) const {
         return has_room(endpoint) || endpoint.phase == Phase::reported;
     }
+    bool is_first_in_line(const Endpoint& endpoint) const {
+        return &endpoint == serving_ ? caller_ == serving_caller_ : endpoint.empty();
+    }
     void offer_turn(Endpoint& endpoint) { arbiter_.schedule(endpoint.pending()); }
 
     // closing.cpp
@@ -396,6 +402,8 @@ private:
 
     Arbiter arbiter_;
     const Endpoint* serving_ = nullptr;
+    const void* serving_caller_ = nullptr;
+    const void* caller_ = nullptr;
     List<Waiter> completed_;
     std::vector<std::pair<EndpointId, std::string>> failures_;
     std::vector<std::string> warnings_;

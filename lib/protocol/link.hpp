@@ -53,7 +53,7 @@ struct Datagram {
     std::array<std::byte, max_header_size> header;
     std::uint8_t header_size;
     std::uint8_t slice_count;
-    /// The slices are registered, and stay unchanged until the peer has acknowledged them or
+    /// The slices stay unchanged until the peer has acknowledged them or
     /// `drain` has returned. Otherwise they are good only during the call.
     bool stable;
     /// Wakes a sleeping stock peer.

@@ -29,7 +29,7 @@ constexpr std::uint32_t least_window_datagrams = 4;
 constexpr std::uint8_t max_reorder_tolerance = 8;
 constexpr unsigned losses_per_tolerance_step = 8;
 constexpr std::uint8_t losses_that_suggest_a_limit = 4;
-constexpr std::uint64_t resends_worth_a_warning = 2000;
+constexpr std::uint64_t resends_worth_a_warning = 500;
 
 }  // namespace
 

@@ -12,15 +12,17 @@ ucs_status_t Engine::flush(Endpoint& endpoint, void* cookie) {
     }
     // A flush must not overtake the requests that are waiting to send.
     if (endpoint.phase == Phase::connecting || endpoint.phase == Phase::failed ||
-        (!endpoint.pending().empty() && &endpoint != serving_)) {
+        !is_first_in_line(endpoint)) {
         return UCS_ERR_NO_RESOURCE;
     }
     return wait_for_acks(endpoint, cookie);
 }
 
 ucs_status_t Engine::flush_all() {
-    bool waiting = !completed_.empty();
+    // A pending request is an operation that the user has already issued.
+    bool waiting = !completed_.empty() || !arbiter_.empty();
     for (Flight& flight : timers_) {
+        waiting = waiting || !flight.endpoint.pending().empty();
         if (flight.is_awaited()) {
             waiting = true;
             hurry(flight);
@@ -134,7 +136,7 @@ void Engine::return_borrowed(Flight& flight) {
 }
 
 bool Engine::add_pending(Endpoint& endpoint, Arbiter::Element& request) {
-    if (endpoint.pending().empty() && may_take_turn(endpoint)) {
+    if (endpoint.pending().empty() && is_first_in_line(endpoint) && may_take_turn(endpoint)) {
         return false;
     }
     endpoint.pending().push_back(request);
@@ -156,6 +158,7 @@ std::optional<Engine::Turn> Engine::begin_turn(Eligible eligible) {
         }
         turn = {endpoint.id, &request};
         serving_ = &endpoint;
+        serving_caller_ = caller_;
         return Arbiter::Result::remove_element;
     });
     return turn;

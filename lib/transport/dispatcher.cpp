@@ -74,16 +74,16 @@ void Dispatcher::set_handler(std::uint8_t id, uct_am_callback_t callback, void* 
 
 template <class Body>
 unsigned Dispatcher::exclusively(Body&& body) {
-    if (dispatching_thread_) {
+    if (dispatching_thread_ != nullptr) {
         return 0;
     }
-    dispatching_thread_ = pthread_self();
+    dispatching_thread_ = this_thread();
     try {
         const unsigned calls = body();
-        dispatching_thread_.reset();
+        dispatching_thread_ = nullptr;
         return calls;
     } catch (const std::exception&) {
-        dispatching_thread_.reset();
+        dispatching_thread_ = nullptr;
         throw;
     }
 }
@@ -92,7 +92,7 @@ unsigned Dispatcher::dispatch_all() {
     return exclusively([this] {
         unsigned calls = take_and_deliver(&Inbox::take_all);
         if (engine_.has_events()) {
-            calls += dispatch_completions();
+            calls += complete(protocol::EndpointId::none);
             calls += report_failures();
             calls += serve_requests(nullptr);
         }
@@ -113,8 +113,13 @@ unsigned Dispatcher::dispatch_messages() {
     return exclusively([this] { return take_and_deliver(&Inbox::take_all); });
 }
 
+unsigned Dispatcher::dispatch_completions(protocol::EndpointId of) {
+    return dispatching_thread_ != nullptr ? complete(of)
+                                          : exclusively([&] { return complete(of); });
+}
+
 bool Dispatcher::interrupt() {
-    if (!dispatching_thread_ || pthread_equal(*dispatching_thread_, pthread_self()) == 0) {
+    if (dispatching_thread_ != this_thread()) {
         return false;
     }
     return interrupted_ = true;
@@ -216,7 +221,7 @@ void Dispatcher::release_descriptor(uct_recv_desc_t* self, void* /*descriptor*/)
     intrusive_ptr_release(buffer);
 }
 
-unsigned Dispatcher::dispatch_completions(protocol::EndpointId of) {
+unsigned Dispatcher::complete(protocol::EndpointId of) {
     unsigned calls = 0;
     for (; !interrupted_; ++calls) {
         const auto due = engine_.take_completion(of);
@@ -238,6 +243,7 @@ unsigned Dispatcher::dispatch_completions(protocol::EndpointId of) {
 unsigned Dispatcher::serve_requests(protocol::Engine::Eligible eligible) {
     unsigned calls = 0;
     for (; calls < max_turns && !interrupted_; ++calls) {
+        engine_.act_for(this_thread());
         const auto turn = engine_.begin_turn(eligible);
         if (!turn) {
             break;
@@ -262,7 +268,7 @@ unsigned Dispatcher::report_failures() {
     unsigned calls = 0;
     for (; !interrupted_; ++calls) {
         // A failure may have come while the last handler ran, and its completions go first.
-        dispatch_completions();
+        complete(protocol::EndpointId::none);
         const auto failure = engine_.take_failure();
         if (!failure) {
             break;

@@ -1,16 +1,19 @@
 #pragma once
 
-#include <pthread.h>
 #include <uct/api/uct.h>
 
 #include <array>
-#include <optional>
 #include <vector>
 
 #include "base/spin_lock.hpp"
 #include "protocol/engine.hpp"
 
 namespace ucshim::transport {
+
+/// Tells threads apart, in one instruction.
+inline const void* this_thread() {
+    return __builtin_thread_pointer();
+}
 
 /// Makes every call up to the user: handlers, completions, pending requests and errors.
 ///
@@ -32,7 +35,8 @@ public:
     unsigned dispatch_async();
     /// These two are parts of `dispatch_all`.
     unsigned dispatch_messages();
-    unsigned dispatch_completions(protocol::EndpointId of = protocol::EndpointId::none);
+    /// Unlike the others, it does not leave them to a dispatch that is under way.
+    unsigned dispatch_completions(protocol::EndpointId of);
 
     bool has_async_work() const {
         return engine_.inbox().has_urgent() || (async_requests_ != 0 && engine_.has_turns());
@@ -42,7 +46,7 @@ public:
     /// If this thread is inside one of our calls, ends the dispatch when that returns.
     bool interrupt();
     /// Whether it was interrupted and the call has returned.
-    bool is_finished() const { return !dispatching_thread_ && interrupted_; }
+    bool is_finished() const { return dispatching_thread_ == nullptr && interrupted_; }
 
     /// Takes back a message that a handler retained. Takes the lock itself.
     static void release_descriptor(uct_recv_desc_t* self, void* descriptor);
@@ -62,6 +66,7 @@ private:
     void deliver_record(const protocol::Record& record);
     bool is_aligned(MutableBytes message) const;
     protocol::Payload aligned_copy(MutableBytes message) const;
+    unsigned complete(protocol::EndpointId of);
     unsigned serve_requests(protocol::Engine::Eligible eligible);
     unsigned report_failures();
 
@@ -74,7 +79,7 @@ private:
     std::size_t alignment_ = 1;
     std::size_t alignment_offset_ = 0;
 
-    std::optional<pthread_t> dispatching_thread_;
+    const void* dispatching_thread_ = nullptr;
     bool interrupted_ = false;
     std::vector<protocol::Delivery> deliveries_;
     std::ptrdiff_t retained_ = 0;

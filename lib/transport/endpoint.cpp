@@ -75,12 +75,14 @@ Endpoint& Endpoint::handle_for(Interface& interface, protocol::Endpoint& connect
 void Endpoint::destroy() {
     pending_purge(nullptr, nullptr);
     Interface& owner = interface();
-    const Interface::Access engine(owner);
     const protocol::EndpointId id = connection_->id;
-    engine->close(*connection_);
-    owner.endpoint_pool().destroy(*this);
+    {
+        const Interface::Access engine(owner);
+        engine->close(*connection_);
+        owner.endpoint_pool().destroy(*this);
+    }
     // Not later, because the user may then have freed what they refer to.
-    owner.dispatcher().dispatch_completions(id);
+    owner.dispatch_completions(id);
 }
 
 void Endpoint::get_address(uct_ep_addr_t* address) const {

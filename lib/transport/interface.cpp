@@ -30,15 +30,6 @@ T unpredictable() {
     return value;
 }
 
-const char* device_name(const uct_iface_params_t& params) {
-    if ((params.field_mask & UCT_IFACE_PARAM_FIELD_OPEN_MODE) == 0 ||
-        (params.open_mode & UCT_IFACE_OPEN_MODE_DEVICE) == 0 ||
-        params.mode.device.dev_name == nullptr) {
-        fail(UCS_ERR_INVALID_PARAM, "an interface opens only with UCT_IFACE_OPEN_MODE_DEVICE");
-    }
-    return params.mode.device.dev_name;
-}
-
 protocol::Config engine_config(const wire::Wire& wire, const uct_iface_params_t& params,
                                const Settings& settings) {
     protocol::Config config{.ud = settings.ud,
@@ -60,7 +51,7 @@ Interface::Interface(wire::Domain& domain, std::string_view transport_name, uct_
       domain_(domain),
       worker_(worker),
       transport_name_(transport_name),
-      device_name_(device_name(params)),
+      device_name_(params.mode.device.dev_name),
       prints_stats_(settings.stats),
       wire_(value_or_fail(
           domain.open_wire(device_name_, settings, {Dispatcher::headroom_for(params)}))),
@@ -70,16 +61,11 @@ Interface::Interface(wire::Domain& domain, std::string_view transport_name, uct_
       wakeup_(wire_->event_descriptor()),
       background_(lock_, wire_->event_descriptor(), [this] { return serve_in_background(); }) {
     start_services();
-    exit_duty_.emplace([this] {
-        if (lock_.try_lock_briefly()) {
-            const std::lock_guard held(lock_, std::adopt_lock);
-            take_leave();
-        }
-    });
+    duties_.emplace([this] { leave_at_exit(); }, [this] { go_inert(); });
 }
 
 Interface::~Interface() {
-    exit_duty_.reset();
+    duties_.reset();
     progress_hook_.reset();
     stop_services();
     take_leave();
@@ -106,8 +92,7 @@ Interface* Interface::from(uct_iface_h handle) {
 }
 
 void Interface::close() {
-    // In a forked child there is no thread to stop, and the connections are the parent's.
-    if (exit_duty_->is_inherited()) {
+    if (is_inherited_) {
         return;
     }
     std::unique_lock held(lock_);
@@ -188,6 +173,13 @@ unsigned Interface::dispatch_messages() {
     return messages;
 }
 
+unsigned Interface::dispatch_completions(protocol::EndpointId of) {
+    std::unique_lock held(lock_);
+    const unsigned completions = dispatcher_.dispatch_completions(of);
+    finish_dispatch(held);
+    return completions;
+}
+
 /// A poll that found nothing: the time for timers, and for other processes.
 void Interface::wait_idly() {
     const std::uint64_t traffic = engine_.counters().messages + engine_.counters().accepted;
@@ -220,9 +212,10 @@ void Interface::finish_dispatch(std::unique_lock<SpinLock>& held) {
 void Interface::enable_progress(unsigned flags) {
     progress_flags_ |= flags & ~UCT_PROGRESS_THREAD_SAFE;
     if (progress_flags_ != 0 && !progress_hook_) {
-        progress_hook_.emplace(worker_,
-                               reinterpret_cast<unsigned (*)(void*)>(operations().iface_progress),
-                               static_cast<uct_iface_h>(this));
+        const auto poll = [](void* self) {
+            return uct_iface_progress(static_cast<uct_iface_h>(self));
+        };
+        progress_hook_.emplace(worker_, poll, static_cast<uct_iface_h>(this));
     }
 }
 
@@ -243,7 +236,9 @@ ucs_status_t Interface::arm() {
     if (engine_.has_events()) {
         return UCS_ERR_BUSY;
     }
-    wakeup_.arm();
+    if (!wakeup_.arm()) {
+        return UCS_ERR_BUSY;
+    }
     wire_->arm();
     if (engine_.receive(Application::present) == 0) {
         return UCS_OK;
@@ -316,6 +311,24 @@ void Interface::settle() {
         engine_.transmit();
     }
     wire_->drain();
+}
+
+void Interface::leave_at_exit() {
+    // Not for ever: `exit` may have been called by a signal handler that interrupted the holder.
+    for (const Time limit = Clock::now() + patience_for_messages; Clock::now() < limit;) {
+        if (lock_.try_lock_briefly()) {
+            const std::lock_guard held(lock_, std::adopt_lock);
+            return take_leave();
+        }
+    }
+}
+
+/// A forked child has no thread of ours, and shares the wire with its parent. Whatever its
+/// clean-up code does, it must send nothing.
+void Interface::go_inert() {
+    ops = inert_operations();
+    is_inherited_ = true;
+    lock_.unlock();
 }
 
 void Interface::take_leave() {

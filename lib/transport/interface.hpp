@@ -15,7 +15,7 @@
 #include "transport/courtesy.hpp"
 #include "transport/dispatcher.hpp"
 #include "transport/endpoint.hpp"
-#include "transport/exit_duty.hpp"
+#include "transport/process_duties.hpp"
 #include "transport/wakeup.hpp"
 #include "wire/wire.hpp"
 
@@ -39,7 +39,10 @@ public:
     /// Holds the lock, and afterwards makes sure that what was begun gets finished.
     class Access {
     public:
-        explicit Access(Interface& interface) : interface_(interface) { interface_.lock_.lock(); }
+        explicit Access(Interface& interface) : interface_(interface) {
+            interface_.lock_.lock();
+            interface_.engine_.act_for(this_thread());
+        }
         Access(const Access&) = delete;
         Access& operator=(const Access&) = delete;
         ~Access() {
@@ -71,8 +74,9 @@ public:
     void stop_services();
 
     unsigned progress();
-    /// The part of `progress` that delivers what has already arrived.
+    /// The parts of `progress` that deliver what has arrived, and call completions that are due.
     unsigned dispatch_messages();
+    unsigned dispatch_completions(protocol::EndpointId of);
     void enable_progress(unsigned flags);
     void disable_progress(unsigned flags);
     ucs_status_t flush(uct_completion_t* completion);
@@ -104,6 +108,8 @@ private:
     void log_warnings();
     void settle();
     void take_leave();
+    void leave_at_exit();
+    void go_inert();
 
     wire::Domain& domain_;
     uct_worker_h worker_;
@@ -121,13 +127,14 @@ private:
     Wakeup wakeup_;
     Courtesy courtesy_;
     bool has_left_ = false;
+    bool is_inherited_ = false;
 
     const Bell async_bell_;
     unsigned progress_flags_ = 0;
     Background background_;
     std::optional<host::AsyncHook> async_hook_;
     std::optional<host::ProgressHook> progress_hook_;
-    std::optional<ExitDuty> exit_duty_;
+    std::optional<ProcessDuties> duties_;
 };
 
 }  // namespace ucshim::transport

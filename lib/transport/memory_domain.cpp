@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "host/registry.hpp"
 #include "transport/interface.hpp"
@@ -21,6 +22,31 @@ constexpr ucs_linear_func_t verbs_registration_cost{16e-6, 0.06e-9};
 /// Stock peers unpack our key with their `ib` component, so it has that form: an invalid atomic
 /// key above a direct key. They never use it, since UD has no remote memory access.
 constexpr std::uint64_t verbs_packed_key = 0xffffffff'00000000;
+
+/// UCP registers each mapping with every domain, though we may never send from it. So the pages
+/// are pinned at the first send, and copied from if they cannot be.
+class DeferredRegistration final : public Registration {
+public:
+    DeferredRegistration(Registrar& registrar, MutableBytes memory)
+        : registrar_(registrar), memory_(memory) {}
+
+    MemoryKey key() const noexcept override {
+        std::call_once(once_, [this] {
+            auto registration = registrar_.register_memory(memory_);
+            if (!registration) {
+                log::diag("sending copies: {}", registration.error().message);
+            }
+            pinned_ = std::move(registration).value_or(nullptr);
+        });
+        return pinned_ ? pinned_->key() : MemoryKey::none;
+    }
+
+private:
+    Registrar& registrar_;
+    const MutableBytes memory_;
+    mutable std::once_flag once_;
+    mutable std::unique_ptr<Registration> pinned_;
+};
 
 }  // namespace
 
@@ -95,14 +121,11 @@ uct_iface_h MemoryDomain::open_interface(uct_worker_h worker, const uct_iface_pa
     return new Interface(domain(), module_.transport, worker, params, settings);
 }
 
-Result<uct_mem_h> MemoryDomain::register_memory(MutableBytes memory) {
+uct_mem_h MemoryDomain::register_memory(MutableBytes memory) {
     if (!module_.registers_memory) {
         return this;  // anything but null, which UCP takes for "not registered"
     }
-    return domain().register_memory(memory).map(
-        [](std::unique_ptr<Registration> registration) -> uct_mem_h {
-            return registration.release();
-        });
+    return static_cast<Registration*>(new DeferredRegistration(domain(), memory));
 }
 
 void MemoryDomain::deregister_memory(uct_mem_h handle) const {
@@ -125,7 +148,7 @@ void MemoryDomain::allocate(std::size_t size, uct_allocated_memory_t& memory) {
     }
     const auto unmap = [size](void* address) { munmap(address, size); };
     std::unique_ptr<void, decltype(unmap)> mapping(pages, unmap);
-    memory.memh = value_or_fail(register_memory({static_cast<std::byte*>(pages), size}));
+    memory.memh = register_memory({static_cast<std::byte*>(pages), size});
     memory.address = mapping.release();
     memory.length = size;
     memory.method = UCT_ALLOC_METHOD_MMAP;

@@ -49,7 +49,7 @@ public:
     uct_iface_h open_interface(uct_worker_h worker, const uct_iface_params_t& params,
                                const Settings& settings);
 
-    Result<uct_mem_h> register_memory(MutableBytes memory);
+    uct_mem_h register_memory(MutableBytes memory);
     void deregister_memory(uct_mem_h handle) const;
     void pack_key(void* buffer) const;
 

@@ -1,7 +1,7 @@
 transport_sources = files(
   'address.cpp', 'background.cpp', 'component.cpp', 'config.cpp', 'directory.cpp',
   'dispatcher.cpp', 'endpoint.cpp',
-  'exit_duty.cpp', 'interface.cpp', 'memory_domain.cpp', 'modules.cpp', 'operations.cpp',
+  'process_duties.cpp', 'interface.cpp', 'memory_domain.cpp', 'modules.cpp', 'operations.cpp',
   'takeover.cpp',
 )
 

@@ -31,15 +31,19 @@ struct Unsupported {
     }
 };
 
+void refuse_all(auto&... operation) {
+    ((operation = Unsupported{}), ...);
+}
+
 void add_unsupported(uct_iface_ops_t& ops) {
-    const auto refuse = [](auto&... operation) { ((operation = Unsupported{}), ...); };
-    refuse(ops.ep_put_short, ops.ep_put_bcopy, ops.ep_put_zcopy, ops.ep_get_short, ops.ep_get_bcopy,
-           ops.ep_get_zcopy, ops.ep_atomic_cswap64, ops.ep_atomic_cswap32, ops.ep_atomic32_post,
-           ops.ep_atomic64_post, ops.ep_atomic32_fetch, ops.ep_atomic64_fetch,
-           ops.ep_tag_eager_short, ops.ep_tag_eager_bcopy, ops.ep_tag_eager_zcopy,
-           ops.ep_tag_rndv_zcopy, ops.ep_tag_rndv_cancel, ops.ep_tag_rndv_request,
-           ops.iface_tag_recv_zcopy, ops.iface_tag_recv_cancel, ops.ep_connect, ops.ep_disconnect,
-           ops.cm_ep_conn_notify, ops.iface_accept, ops.iface_reject);
+    refuse_all(ops.ep_put_short, ops.ep_put_bcopy, ops.ep_put_zcopy, ops.ep_get_short,
+               ops.ep_get_bcopy, ops.ep_get_zcopy, ops.ep_atomic_cswap64, ops.ep_atomic_cswap32,
+               ops.ep_atomic32_post, ops.ep_atomic64_post, ops.ep_atomic32_fetch,
+               ops.ep_atomic64_fetch, ops.ep_tag_eager_short, ops.ep_tag_eager_bcopy,
+               ops.ep_tag_eager_zcopy, ops.ep_tag_rndv_zcopy, ops.ep_tag_rndv_cancel,
+               ops.ep_tag_rndv_request, ops.iface_tag_recv_zcopy, ops.iface_tag_recv_cancel,
+               ops.ep_connect, ops.ep_disconnect, ops.cm_ep_conn_notify, ops.iface_accept,
+               ops.iface_reject);
 }
 
 void add_sending(uct_iface_ops_t& ops) {
@@ -145,6 +149,19 @@ const uct_iface_ops_t& operations() {
         return ops;
     }();
     return table;
+}
+
+uct_iface_ops_t inert_operations() {
+    uct_iface_ops_t ops = operations();
+    refuse_all(ops.ep_am_short, ops.ep_am_short_iov, ops.ep_am_bcopy, ops.ep_am_zcopy,
+               ops.ep_pending_add, ops.ep_check, ops.ep_create, ops.ep_connect_to_ep,
+               ops.iface_event_arm);
+    ops.ep_flush = [](uct_ep_h, unsigned, uct_completion_t*) { return UCS_OK; };
+    ops.iface_flush = [](uct_iface_h, unsigned, uct_completion_t*) { return UCS_OK; };
+    ops.ep_pending_purge = [](uct_ep_h, uct_pending_purge_callback_t, void*) {};
+    ops.ep_destroy = [](uct_ep_h) {};
+    ops.iface_progress = [](uct_iface_h) { return 0U; };
+    return ops;
 }
 
 }  // namespace ucshim::transport

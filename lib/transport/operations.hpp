@@ -8,4 +8,7 @@ namespace ucshim::transport {
 /// exported, so it also tells our interfaces from the host's.
 const uct_iface_ops_t& operations();
 
+/// For a forked child: sending is refused, and cleaning up does nothing.
+uct_iface_ops_t inert_operations();
+
 }  // namespace ucshim::transport

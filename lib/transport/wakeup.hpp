@@ -16,7 +16,11 @@ public:
 
     int descriptor() const { return poll_set_.get(); }
 
-    void arm() {
+    /// False if something happened while it was not armed, which the caller may not have seen.
+    bool arm() {
+        if (std::exchange(missed_, false)) {
+            return false;
+        }
         if (std::exchange(rung_, false)) {
             bell_.silence();
         }
@@ -24,13 +28,15 @@ public:
             check_errno(control(EPOLL_CTL_ADD, wire_descriptor_), "epoll_ctl");
         }
         bursts_left_ = bursts_while_watching;
-        armed_ = true;
+        return armed_ = true;
     }
 
     void wake() {
         if (std::exchange(armed_, false)) {
             rung_ = true;
             bell_.ring();
+        } else {
+            missed_ = true;
         }
     }
 
@@ -54,6 +60,7 @@ private:
     const int wire_descriptor_;
     unsigned bursts_left_ = 0;
     bool armed_ = false;
+    bool missed_ = false;
     bool rung_ = false;
 };
 

@@ -1,6 +1,7 @@
 // Each operation of UCT, by its contract.
 
 #include <poll.h>
+#include <sys/resource.h>
 
 #include <catch2/catch.hpp>
 #include <deque>
@@ -168,6 +169,28 @@ TEST_CASE_METHOD(Pair, "pending requests run in order, and nothing overtakes the
     REQUIRE(is_stream(to.received, 4000));
 }
 
+TEST_CASE_METHOD(Pair, "an interface is not flushed while a request is pending") {
+    bool ran = false;
+    Request request([&] {
+        ran = true;
+        return try_send(endpoint, "pending");
+    });
+    const std::size_t count = queue_behind_full_window(endpoint, request);
+    run_until({&to}, [&] { return to.received.size() == count; });
+    for (int look = 0; look < 50; ++look) {
+        REQUIRE(uct_iface_flush(from.interface, 0, nullptr) == UCS_INPROGRESS);
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    run_until(both, [&] { return uct_iface_flush(from.interface, 0, nullptr) == UCS_OK; });
+    REQUIRE(ran);
+}
+
+TEST_CASE_METHOD(Pair, "room that was made in the background is not slept through") {
+    fill_window(endpoint, 4000);
+    run_until({}, [&] { return uct_iface_flush(from.interface, 0, nullptr) == UCS_OK; });
+    REQUIRE(uct_iface_event_arm(from.interface, UCT_EVENT_SEND_COMP) == UCS_ERR_BUSY);
+}
+
 TEST_CASE("a purge hands back the pending requests in order, and they never run") {
     Node node;
     uct_ep_h unconnected = node.connect(nullptr);
@@ -208,6 +231,25 @@ TEST_CASE_METHOD(Pair, "a cancel or a close gives the user's memory back, and lo
     receive(1);
     REQUIRE(is_stream(to.received, size));
     REQUIRE(sent.calls == 1);
+}
+
+TEST_CASE("sending goes on when no more memory can be locked") {
+    Pair pair;
+    const std::size_t size = pair.from.attributes.cap.am.max_zcopy;
+    std::string memory = numbered(0, size);
+    const uct_iov_t whole = iov_of(memory, 0, size, pair.from.register_memory(memory));
+    const Variable enforced("TEST_DEVICE_MEMLOCK", "y");
+    rlimit before{};
+    getrlimit(RLIMIT_MEMLOCK, &before);
+    const rlimit nothing{0, before.rlim_max};
+    setrlimit(RLIMIT_MEMLOCK, &nothing);
+    CHECK(uct_ep_am_zcopy(pair.endpoint, 0, nullptr, 0, &whole, 1, 0, nullptr) == UCS_INPROGRESS);
+    for (std::size_t index = 1; index < 20; ++index) {
+        send(pair.both, pair.endpoint, numbered(index, size));
+    }
+    pair.receive(20);
+    setrlimit(RLIMIT_MEMLOCK, &before);
+    REQUIRE(is_stream(pair.to.received, size));
 }
 
 TEST_CASE_METHOD(Pair, "a burst leaves, and is acknowledged, though neither side calls again",

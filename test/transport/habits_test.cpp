@@ -8,9 +8,9 @@
 #include <catch2/catch.hpp>
 #include <csignal>
 #include <cstring>
-#include <deque>
 #include <filesystem>
 #include <fstream>
+#include <optional>
 #include <set>
 
 #include "node.hpp"
@@ -131,13 +131,29 @@ TEST_CASE("callbacks may send, destroy their endpoint and close their interface"
             ran = true;
             return UCS_OK;
         });
-        std::size_t count = 0;
-        do {
-            count += fill_window(there, 4000);
-        } while (uct_ep_pending_add(there, &request, 0) != UCS_OK);
+        const std::size_t count = queue_behind_full_window(there, request);
         run_until({&left, &right}, [&] { return right.received.size() > count; });
         REQUIRE(ran);
         REQUIRE(right.received.back() == "last");
+    }
+    SECTION("a completion that a destroy runs closes") {
+        struct Closer : uct_completion_t {
+            Node* node;
+        } closer{{[](uct_completion_t* self) { static_cast<Closer*>(self)->node->close(); }, 1},
+                 &left};
+        REQUIRE(uct_ep_check(there, 0, &closer) == UCS_INPROGRESS);
+        uct_ep_destroy(there);
+        REQUIRE(left.interface == nullptr);
+    }
+    SECTION("another thread does not overtake a request during its turn") {
+        std::optional<ucs_status_t> overtaking;
+        Request request([&] {
+            std::jthread([&] { overtaking = try_send(there, "overtaking"); });
+            return try_send(there, "in turn");
+        });
+        queue_behind_full_window(there, request);
+        run_until({&left, &right}, [&] { return overtaking.has_value(); });
+        REQUIRE(overtaking == UCS_ERR_NO_RESOURCE);
     }
     SECTION("an error handler destroys its endpoint and closes") {
         left.on_error = [&](uct_ep_h failed) {
@@ -202,7 +218,14 @@ TEST_CASE("a forked child that exits or execs leaves its parent's connections al
     uct_ep_h endpoint = from.connect(to);
     send({&from, &to}, endpoint, numbered(0, 100));
     REQUIRE(Child([](Child&) {}).wait() == 0);
-    REQUIRE(Child([&](Child&) { to.close(); }).wait() == 0);
+    const auto clean_up = [&](Child&) {
+        check(uct_ep_flush(endpoint, 0, nullptr));
+        uct_ep_destroy(endpoint);
+        from.progress();
+        from.close();
+        to.close();
+    };
+    REQUIRE(Child(clean_up).wait() == 0);
     REQUIRE(Child([](Child&) { execlp("true", "true", nullptr); }).wait() == 0);
     send({&from, &to}, endpoint, numbered(1, 100));
     flush({&from, &to}, endpoint);

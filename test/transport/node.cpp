@@ -254,6 +254,14 @@ std::size_t fill_window(uct_ep_h endpoint, std::size_t size, std::size_t first_i
     return count;
 }
 
+std::size_t queue_behind_full_window(uct_ep_h endpoint, Request& request) {
+    std::size_t count = 0;
+    do {
+        count += fill_window(endpoint, 4000);
+    } while (uct_ep_pending_add(endpoint, &request, 0) != UCS_OK);
+    return count;
+}
+
 bool is_stream(const std::vector<std::string>& messages, std::size_t size) {
     std::size_t index = 0;
     return std::ranges::all_of(

@@ -117,6 +117,8 @@ void send(const Nodes& nodes, uct_ep_h endpoint, const std::string& message, std
 void flush(const Nodes& nodes, uct_ep_h endpoint);
 /// Sends until the endpoint refuses, and returns how many were taken.
 std::size_t fill_window(uct_ep_h endpoint, std::size_t size, std::size_t first_index = 0);
+/// Fills the window until the request is queued. Returns how many messages are ahead of it.
+std::size_t queue_behind_full_window(uct_ep_h endpoint, Request& request);
 /// Whether the messages are `numbered` from 0, each of this size.
 bool is_stream(const std::vector<std::string>& messages, std::size_t size);
 

@@ -175,7 +175,9 @@ const char* Port::roce_obstacle(const DeviceAddress& peer) const {
                    : "they are in different subnets (UCX_IB_ROCE_SUBNET_PREFIX_LEN)";
     }
     // The routes of a link in another namespace cannot be seen from here.
-    return !link_ || ip.is_link_local() || kernel_.route({.destination = ip, .link = link_->index})
+    return !link_ || ip.is_link_local() ||
+                   kernel_.route(
+                       {.destination = ip, .source = source_.gid.ip(), .link = link_->index})
                ? nullptr
                : "its network interface has no route there (UCX_IB_ROCE_REACHABILITY_MODE)";
 }

@@ -47,8 +47,12 @@ std::unique_ptr<VerbsPath> Router::resolve(const protocol::Address& address, uns
     }
     // A RoCE handle fixes the next hop's MAC address, which may have changed. The new one serves
     // the older paths too.
-    if (!destination->handle || port_.is_roce()) {
+    if (!destination->handle) {
         destination->handle = make_handle(way, peer);
+    } else if (port_.is_roce()) {
+        // If the neighbour cannot be looked up just now, the handle that works stays.
+        destination->handle =
+            attempt([&] { return make_handle(way, peer); }).value_or(destination->handle);
     }
     return std::make_unique<VerbsPath>(std::move(destination), address.queue, max_datagram_);
 }

@@ -1,0 +1,56 @@
+#include "transport/process_duties.hpp"
+
+#include <pthread.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <mutex>
+
+namespace ucshim::transport {
+namespace {
+
+std::mutex duties_mutex;
+std::atomic<bool> ever_had_duties = false;
+
+/// Never destroyed, because it is needed after static objects are.
+List<ProcessDuties>& duties() {
+    static auto& list = *new List<ProcessDuties>;
+    return list;
+}
+
+// A handler that is added during exit runs once the current one, the loader's, has finished.
+[[gnu::destructor]] void schedule_duties() {
+    if (ever_had_duties) {
+        on_exit([](int, void*) { ProcessDuties::run_at_exit(); }, nullptr);
+    }
+}
+
+}  // namespace
+
+ProcessDuties::ProcessDuties(std::function<void()> at_exit, std::function<void()> in_child)
+    : at_exit_(std::move(at_exit)), in_child_(std::move(in_child)) {
+    if (!ever_had_duties.exchange(true)) {
+        pthread_atfork([] { duties_mutex.lock(); }, [] { duties_mutex.unlock(); }, run_in_child);
+    }
+    const std::lock_guard held(duties_mutex);
+    duties().push_back(*this);
+}
+
+ProcessDuties::~ProcessDuties() {
+    const std::lock_guard held(duties_mutex);
+    unlink();
+}
+
+void ProcessDuties::run_at_exit() {
+    const std::lock_guard held(duties_mutex);
+    for (const ProcessDuties& each : duties()) {
+        each.at_exit_();
+    }
+}
+
+void ProcessDuties::run_in_child() {
+    const std::lock_guard held(duties_mutex, std::adopt_lock);
+    duties().clear_and_dispose([](const ProcessDuties* each) { each->in_child_(); });
+}
+
+}  // namespace ucshim::transport
