@@ -15,6 +15,7 @@ using State = Process::State;
 
 // With the default settings: longer than the timeout, and well short of the linger time.
 constexpr Duration long_outage = 45s;
+constexpr Duration longest_transit = 10ms;
 // Less than the timeout, so that progress cannot come from giving up.
 constexpr Duration time_to_recover = 20s;
 // Two linger times to notice an idle endpoint, and one and a timeout to give up on its peer.
@@ -229,6 +230,8 @@ private:
         disrupted_.insert(port);
         std::erase_if(handles_, [&](const Handle& handle) { return handle.node->port() == port; });
         nodes_[index].reset();
+        // Stock's format cannot tell two lives of a queue apart, so their packets must not mingle.
+        network_.run_for(format_ == Format::stock ? longest_transit : Duration{});
         // Stock aborts if a queue number returns with other endpoints, whoever is behind it.
         nodes_[index] = make_process(has_stock_ ? next_port_++ : port);
     }
