@@ -5,12 +5,20 @@
 namespace ucshim::protocol {
 namespace {
 
-// One datagram on loopback, and one segmented send at MTU 1500, over IPv4 and IPv6 alike.
-constexpr std::uint32_t max_wide_message = 62 << 10;
-
 constexpr std::uint32_t initial_window_datagrams = 10;
 // What our own peers may send before we have heard how much they can take.
 constexpr std::uint32_t ungranted_window = 128 << 10;
+
+/// In the wide format, what one segmented send can carry: a datagram's worth over IPv6, less the
+/// headers of its fragments.
+std::uint32_t max_message_on(const LinkTraits& link) {
+    if (link.format == Format::stock) {
+        return link.max_datagram - header_size(Format::stock, Kind::message);
+    }
+    constexpr std::uint32_t largest_send = 65'535 - 40 - 8;
+    const std::uint32_t fragments = (largest_send - 1) / link.max_datagram + 1;
+    return (largest_send - fragments * header_size(Format::wide, Kind::fragment)) / 8 * 8;
+}
 
 }  // namespace
 
@@ -19,9 +27,7 @@ Engine::Engine(Link& link, TimeSource& time, const Config& config)
       time_(time),
       config_(config),
       traits_(link.traits()),
-      max_message_(traits_.format == Format::wide
-                       ? max_wide_message
-                       : traits_.max_datagram - header_size(Format::stock, Kind::message)),
+      max_message_(max_message_on(traits_)),
       max_span_(std::clamp(static_cast<std::int32_t>(config.ud.max_window) - 1, 1,
                            EarlyPackets::max_lead)),
       now_(time.now()),

@@ -112,12 +112,14 @@ public:
     // transmitter.cpp
 
     bool has_output() const { return !ready_.empty(); }
-    /// Ends the burst, and hands the link all that may leave.
+    /// Hands the link all that may leave. A sender that was in the middle of a burst may go on
+    /// with it; for any other, the next message leaves at once.
     void transmit() {
-        if (has_output() || is_holding()) {
+        const bool was_holding = is_holding();
+        if (has_output() || was_holding) {
             transmit(Burst::over);
         }
-        burst_end_ = {};
+        burst_end_ = was_holding ? now_ + traits_.burst_gap : Time{};
     }
 
     // receiver.cpp
@@ -221,6 +223,12 @@ private:
 
     // engine.cpp
     Time tick() { return now_ = std::max(time_.now(), now_ + Duration(1)); }
+    /// Once in a received burst at most, and not at all for a plain exchange of messages.
+    void refresh_time() {
+        if (std::exchange(time_is_stale_, false)) {
+            tick();
+        }
+    }
     Endpoint& make_endpoint(unsigned path_index);
     void destroy(Endpoint& endpoint);
     void destroy(Flight& flight);
@@ -354,6 +362,7 @@ private:
     /// How far past the last acknowledged packet we may send.
     const std::int32_t max_span_;
     Time now_;
+    bool time_is_stale_ = false;
     Time last_progress_;
     Counters counters_;
     std::mt19937_64 random_;

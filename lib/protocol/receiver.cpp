@@ -18,7 +18,7 @@ std::size_t Engine::receive(Application application) {
     if (count == 0) {
         return 0;
     }
-    tick();
+    time_is_stale_ = true;
     application_ = application;
     try {
         for (Arrival& arrival : std::span(arrivals_).first(count)) {
@@ -49,6 +49,9 @@ void Engine::on_datagram(Payload&& datagram, std::uint32_t sender) {
     }
     const Kind kind = header.content.kind;
     datagram.bytes = datagram.bytes.subspan(header_size(traits_.format, kind));
+    if (!carries_messages(kind) || header.ack_request) [[unlikely]] {
+        refresh_time();
+    }
     if (kind == Kind::request && header.destination == EndpointId::none) [[unlikely]] {
         return on_request(header, datagram.bytes, sender);
     }

@@ -34,6 +34,9 @@ constexpr std::uint64_t resends_worth_a_warning = 500;
 }  // namespace
 
 void Engine::on_ack(Flight& flight, Psn ack) {
+    if (flight.backing_off) [[unlikely]] {
+        refresh_time();
+    }
     if (ack > flight.window.acknowledged()) {
         SendWindow::Delivered delivered;
         flight.window.acknowledge(ack, delivered);
@@ -54,16 +57,21 @@ void Engine::on_ack(Flight& flight, Psn ack) {
 
 void Engine::on_delivered(Flight& flight, const SendWindow::Delivered& delivered) {
     Endpoint& endpoint = flight.endpoint;
-    if (delivered.sent_at) {
+    // After a prompt reply there is nothing to time, and nothing to learn that would move a timer.
+    if (!flight.window.empty() || flight.backing_off || delivered.asked_for_ack ||
+        2 * endpoint.round_trip.estimate() > shortest_interval) {
+        refresh_time();
         // An acknowledgement that we did not ask for came at the peer's leisure.
-        const Duration sample = now_ - *delivered.sent_at;
-        if (delivered.asked_for_ack || sample < endpoint.round_trip.estimate()) {
+        if (const Duration sample = now_ - delivered.sent_at.value_or(now_);
+            delivered.sent_at &&
+            (delivered.asked_for_ack || sample < endpoint.round_trip.estimate())) {
             endpoint.round_trip.add_sample(sample);
         }
-        if (flight.window_limited && *delivered.sent_at > flight.recovery_start &&
-            endpoint.congestion.size() < endpoint.peer_window) {
-            endpoint.congestion.grow(delivered.cost, cost(datagram_limit(endpoint)));
-        }
+        restart_timer(flight);
+    }
+    if (flight.window_limited && delivered.sent_at && *delivered.sent_at > flight.recovery_start &&
+        endpoint.congestion.size() < endpoint.peer_window) {
+        endpoint.congestion.grow(delivered.cost, cost(datagram_limit(endpoint)));
     }
     if (flight.window.empty()) {
         flight.unasked_cost = flight.unasked_packets = 0;
@@ -74,7 +82,6 @@ void Engine::on_delivered(Flight& flight, const SendWindow::Delivered& delivered
     flight.silence = {};
     flight.attempts = flight.fresh_starts = 0;
     last_progress_ = now_;
-    restart_timer(flight);
     offer_turn(endpoint);
 }
 

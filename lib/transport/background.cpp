@@ -13,8 +13,7 @@ namespace {
 using namespace std::chrono_literals;
 using Pace = Background::Pace;
 
-// It takes two looks to see that the application has stopped polling.
-constexpr Duration brisk_period = 350us;
+constexpr Duration brisk_period = 750us;
 constexpr Duration relaxed_period = 2ms;
 constexpr Duration lock_retry = 50us;
 // How long a pace outlasts its demand, to save the next demand its system call.
@@ -61,8 +60,12 @@ void ask_for_short_slices() {
 
 }  // namespace
 
-Background::Background(SpinLock& lock, int wire_descriptor, std::function<Time()> serve)
-    : lock_(lock), wire_descriptor_(wire_descriptor), serve_(std::move(serve)) {}
+Background::Background(SpinLock& lock, int wire_descriptor, std::function<void()> release,
+                       std::function<Time()> serve)
+    : lock_(lock),
+      wire_descriptor_(wire_descriptor),
+      release_(std::move(release)),
+      serve_(std::move(serve)) {}
 
 void Background::start() {
     if (!thread_.joinable()) {
@@ -109,12 +112,17 @@ void Background::run() {
         Time wake_at = next_look(due, now);
         int wire = no_descriptor;
 
-        if (!polled || due == Pace::parked || due != pace_.load(std::memory_order_relaxed)) {
+        const bool steps_in = !polled || due == Pace::parked;
+        if (steps_in || due != pace_.load(std::memory_order_relaxed) ||
+            holding_.load(std::memory_order_relaxed)) {
             if (const std::unique_lock held(lock_, std::try_to_lock); held) {
                 pace_.store(pace_due(now), std::memory_order_relaxed);
-                wake_at = std::min(next_look(pace_, now), serve_());
-                wire = wire_descriptor_;
+                note_release();
+                release_();
+                wake_at = std::min(next_look(pace_, now), steps_in ? serve_() : never);
+                wire = steps_in ? wire_descriptor_ : no_descriptor;
             } else {
+                polled_.store(polled, std::memory_order_relaxed);
                 wake_at = now + lock_retry;
             }
         }

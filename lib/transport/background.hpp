@@ -13,7 +13,8 @@ namespace ucshim::transport {
 ///
 /// Waking a thread costs a system call, and one that waits on the wire slows every packet. So
 /// while the interface is in use this one just looks in at a steady pace, and steps in only if the
-/// application has not polled since its last look. When use ends, it sleeps until something comes.
+/// application has not polled since its last look, or is holding messages. When use ends, it sleeps
+/// until something comes.
 class Background {
 public:
     enum class Pace : std::uint8_t {
@@ -22,8 +23,10 @@ public:
         brisk,    ///< Messages are being held, and must leave within a millisecond.
     };
 
-    /// `serve` is called with `lock` held. It arms the wire, and says when to call it again.
-    Background(SpinLock& lock, int wire_descriptor, std::function<Time()> serve);
+    /// Both are called with `lock` held. `release` sends what is held. `serve` does all that the
+    /// application would, arms the wire, and says when to call it again.
+    Background(SpinLock& lock, int wire_descriptor, std::function<void()> release,
+               std::function<Time()> serve);
     Background(const Background&) = delete;
     Background& operator=(const Background&) = delete;
     ~Background() { stop(); }
@@ -34,8 +37,11 @@ public:
 
     void note_poll() { polled_.store(true, std::memory_order_relaxed); }
 
+    void note_release() { holding_.store(false, std::memory_order_relaxed); }
+
     /// With the lock held.
     void demand(Pace pace) {
+        holding_.store(pace == Pace::brisk, std::memory_order_relaxed);
         if (demanded_.load(std::memory_order_relaxed) < pace) [[unlikely]] {
             raise(pace);
         }
@@ -48,9 +54,11 @@ private:
 
     SpinLock& lock_;
     const int wire_descriptor_;
+    const std::function<void()> release_;
     const std::function<Time()> serve_;
     const Bell bell_;
     std::atomic<bool> polled_ = false;
+    std::atomic<bool> holding_ = false;
     std::atomic<bool> stopping_ = false;
     /// The highest pace asked for since the last look.
     std::atomic<Pace> demanded_ = Pace::parked;

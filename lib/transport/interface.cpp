@@ -20,6 +20,9 @@ constexpr Duration patience_for_messages = 500ms;
 constexpr Duration patience_for_goodbyes = 100ms;
 // The async context may have been busy when we last rang.
 constexpr Duration async_retry = 5ms;
+// Reading the clock takes longer than polling a card. An application that polls too seldom to get
+// this far counts as away.
+constexpr unsigned polls_per_clock_read = 16;
 // The background thread lets go of the lock after this many bursts.
 constexpr int max_background_bursts = 64;
 
@@ -59,7 +62,9 @@ Interface::Interface(wire::Domain& domain, std::string_view transport_name, uct_
       engine_(*wire_, time_, engine_config(*wire_, params, settings)),
       dispatcher_(engine_, lock_, params),
       wakeup_(wire_->event_descriptor()),
-      background_(lock_, wire_->event_descriptor(), [this] { return serve_in_background(); }) {
+      background_(
+          lock_, wire_->event_descriptor(), [this] { guard([this] { engine_.transmit(); }); },
+          [this] { return serve_in_background(); }) {
     start_services();
     duties_.emplace([this] { leave_at_exit(); }, [this] { go_inert(); });
 }
@@ -150,15 +155,18 @@ void Interface::set_tracer(uct_am_tracer_t tracer, void* argument) {
 
 unsigned Interface::progress() {
     std::unique_lock held(lock_);
-    background_.note_poll();
     engine_.transmit();
+    background_.note_release();
 
     auto events = static_cast<unsigned>(engine_.receive(Application::present));
     if (events != 0) {
+        background_.note_poll();
         wakeup_.note_polled_burst();
         engine_.expire_timers(engine_.last_time());
     } else if (!engine_.has_events()) {
-        wait_idly();
+        if (++idle_polls_ % polls_per_clock_read == 0) {
+            wait_idly();
+        }
         return 0;
     }
     events += dispatcher_.dispatch_all();
@@ -182,13 +190,16 @@ unsigned Interface::dispatch_completions(protocol::EndpointId of) {
 
 /// A poll that found nothing: the time for timers, and for other processes.
 void Interface::wait_idly() {
+    background_.note_poll();
     const std::uint64_t traffic = engine_.counters().messages + engine_.counters().accepted;
     if (!engine_.has_timers() && !courtesy_.is_waiting(traffic)) {
         return;
     }
     const Time before = Clock::now();
     engine_.expire_timers(before);
-    engine_.transmit();
+    if (engine_.has_output()) {
+        engine_.transmit();
+    }
     if (courtesy_.should_yield(traffic, before)) {
         {
             const Unlocked unlocked(lock_);

@@ -126,6 +126,7 @@ private:
     ObjectPool<Endpoint> endpoint_pool_;
     Wakeup wakeup_;
     Courtesy courtesy_;
+    unsigned idle_polls_ = 0;
     bool has_left_ = false;
     bool is_inherited_ = false;
 
