@@ -104,8 +104,12 @@ ucs_frag_list_elem_t* ucs_frag_list_pull_slow(ucs_frag_list_t* head, int force) 
     return theirs(ours(head).pull_run(callers_pass_force() && force != 0));
 }
 
+[[gnu::alias("ucs_frag_list_insert_slow")]] static decltype(ucs_frag_list_insert_slow) own_insert;
+
 ucs_frag_list_elem_t* ucshim_frag_list_pull_slow(ucs_frag_list_t* head, int force) {
-    if (host::passes_through()) [[unlikely]] {
+    // In a program linked with libucs in front of us, it is stock that has filled the list.
+    decltype(&own_insert) volatile bound_insert = ucs_frag_list_insert_slow;
+    if (host::passes_through() || bound_insert != own_insert) [[unlikely]] {
         return ucs_frag_list_pull_slow(head, force);
     }
     return theirs(ours(head).pull_run(force != 0));
