@@ -1486,6 +1486,134 @@
       <return type-id='630d672e'/>
     </function-type>
   </abi-instr>
+  <abi-instr address-size='64' path='frag_list.cpp' language='LANG_C_plus_plus_14'>
+    <enum-decl name='ucs_frag_list_ooo_type_t' naming-typedef-id='baaf1de7' linkage-name='24ucs_frag_list_ooo_type_t' id='cda4b09b'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='UCS_FRAG_LIST_INSERT_FAST' value='0'/>
+      <enumerator name='UCS_FRAG_LIST_INSERT_FIRST' value='1'/>
+      <enumerator name='UCS_FRAG_LIST_INSERT_SLOW' value='2'/>
+      <enumerator name='UCS_FRAG_LIST_INSERT_DUP' value='3'/>
+      <enumerator name='UCS_FRAG_LIST_INSERT_READY' value='4'/>
+      <enumerator name='UCS_FRAG_LIST_INSERT_FAIL' value='5'/>
+    </enum-decl>
+    <class-decl name='ucs_frag_list' size-in-bits='512' is-struct='yes' visibility='default' id='15788aa0'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='list' type-id='f62be19b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='ready_list' type-id='f62be19b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='head_sn' type-id='30dfa246' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='288'>
+        <var-decl name='elem_count' type-id='f0981eec' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='list_count' type-id='f0981eec' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='352'>
+        <var-decl name='max_holes' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='stats' type-id='26056d8b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='prev_sn' type-id='30dfa246' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ucs_frag_list_elem_t' size-in-bits='256' is-struct='yes' visibility='default' id='e5f17149'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='list' type-id='82390872' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='head' type-id='bc6b1e81' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ucs_frag_list_head' size-in-bits='192' is-struct='yes' visibility='default' id='8818a05b'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='list' type-id='f62be19b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='first_sn' type-id='30dfa246' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='144'>
+        <var-decl name='last_sn' type-id='30dfa246' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ucs_queue_elem' size-in-bits='64' is-struct='yes' visibility='default' id='14d3bfcc'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='next' type-id='b36a63bf' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ucs_queue_head' size-in-bits='128' is-struct='yes' visibility='default' id='527e0175'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='head' type-id='b36a63bf' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='ptail' type-id='057ac38f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='__uint16_t' type-id='f0981eed' id='253c2d2a'/>
+    <typedef-decl name='ucs_frag_list_elem_t' type-id='e5f17149' id='bba53ba0'/>
+    <typedef-decl name='ucs_frag_list_head_t' type-id='8818a05b' id='bc6b1e81'/>
+    <typedef-decl name='ucs_frag_list_ooo_type_t' type-id='cda4b09b' id='baaf1de7'/>
+    <typedef-decl name='ucs_frag_list_sn_t' type-id='149c6638' id='30dfa246'/>
+    <typedef-decl name='ucs_frag_list_t' type-id='15788aa0' id='427d3c44'/>
+    <typedef-decl name='ucs_queue_elem_t' type-id='14d3bfcc' id='82390872'/>
+    <typedef-decl name='ucs_queue_head_t' type-id='527e0175' id='f62be19b'/>
+    <typedef-decl name='uint16_t' type-id='253c2d2a' id='149c6638'/>
+    <pointer-type-def type-id='bba53ba0' size-in-bits='64' id='f3456151'/>
+    <pointer-type-def type-id='427d3c44' size-in-bits='64' id='a5f9d8bb'/>
+    <pointer-type-def type-id='82390872' size-in-bits='64' id='b36a63bf'/>
+    <pointer-type-def type-id='b36a63bf' size-in-bits='64' id='057ac38f'/>
+    <pointer-type-def type-id='f1bf59cb' size-in-bits='64' id='26056d8b'/>
+    <class-decl name='ucs_stats_node' is-struct='yes' visibility='default' is-declaration-only='yes' id='f1bf59cb'/>
+    <function-decl name='ucs_frag_list_init' mangled-name='ucs_frag_list_init' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_init'>
+      <parameter type-id='30dfa246'/>
+      <parameter type-id='a5f9d8bb'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='26056d8b'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <function-decl name='ucshim_frag_list_init' mangled-name='ucshim_frag_list_init' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucshim_frag_list_init'>
+      <parameter type-id='30dfa246'/>
+      <parameter type-id='a5f9d8bb'/>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <function-decl name='ucs_frag_list_cleanup' mangled-name='ucs_frag_list_cleanup' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_cleanup'>
+      <parameter type-id='a5f9d8bb'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ucs_frag_list_insert_slow' mangled-name='ucs_frag_list_insert_slow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_insert_slow'>
+      <parameter type-id='a5f9d8bb'/>
+      <parameter type-id='f3456151'/>
+      <parameter type-id='30dfa246'/>
+      <return type-id='baaf1de7'/>
+    </function-decl>
+    <function-decl name='ucs_frag_list_insert_head' mangled-name='ucs_frag_list_insert_head' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_insert_head'>
+      <parameter type-id='a5f9d8bb'/>
+      <parameter type-id='f3456151'/>
+      <parameter type-id='30dfa246'/>
+      <return type-id='baaf1de7'/>
+    </function-decl>
+    <function-decl name='ucs_frag_list_pull_slow' mangled-name='ucs_frag_list_pull_slow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_pull_slow'>
+      <parameter type-id='a5f9d8bb'/>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='f3456151'/>
+    </function-decl>
+    <function-decl name='ucshim_frag_list_pull_slow' mangled-name='ucshim_frag_list_pull_slow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucshim_frag_list_pull_slow'>
+      <parameter type-id='a5f9d8bb'/>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='f3456151'/>
+    </function-decl>
+    <function-decl name='ucs_frag_list_dump' mangled-name='ucs_frag_list_dump' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_dump'>
+      <parameter type-id='a5f9d8bb'/>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='iface.cpp' language='LANG_C_plus_plus_14'>
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='576' id='8a77ef7e'>
       <subrange length='72' type-id='f0981eeb' id='62e54ff6'/>
@@ -1630,7 +1758,7 @@
     <typedef-decl name='ucs_callbackq_t' type-id='f603f66f' id='3240c56f'/>
     <typedef-decl name='ucs_cpu_mask_t' type-id='f0981eeb' id='0603bc8e'/>
     <typedef-decl name='ucs_cpu_set_t' type-id='464cbcb3' id='703ede5c'/>
-    <typedef-decl name='ucs_stats_node_t' type-id='f1bf59cb' id='f5a0ddf5'/>
+    <typedef-decl name='ucs_stats_node_t' type-id='f1bf59cc' id='f5a0ddf5'/>
     <typedef-decl name='ucs_time_t' type-id='f0981eeb' id='886a07e8'/>
     <typedef-decl name='uct_am_callback_t' type-id='f9b94864' id='d61b86d0'/>
     <typedef-decl name='uct_am_trace_type_t' type-id='89b18586' id='63b0c271'/>
@@ -1666,7 +1794,7 @@
     <pointer-type-def type-id='390cad58' size-in-bits='64' id='0ef8a3aa'/>
     <pointer-type-def type-id='609191f2' size-in-bits='64' id='76794904'/>
     <pointer-type-def type-id='eaa32e2f' size-in-bits='64' id='63e171df'/>
-    <class-decl name='ucs_stats_node' is-struct='yes' visibility='default' is-declaration-only='yes' id='f1bf59cb'/>
+    <class-decl name='ucs_stats_node' is-struct='yes' visibility='default' is-declaration-only='yes' id='f1bf59cc'/>
     <class-decl name='uct_device_addr' is-struct='yes' visibility='default' is-declaration-only='yes' id='2f3e2109'/>
     <class-decl name='uct_iface_addr' is-struct='yes' visibility='default' is-declaration-only='yes' id='429e59c1'/>
     <class-decl name='uct_iface_config' is-struct='yes' visibility='default' is-declaration-only='yes' id='073e3086'/>
@@ -2266,11 +2394,9 @@
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
           <return type-id='cca919c7'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_cep_cleanup' mangled-name='uct_ud_iface_cep_cleanup' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_cleanup'>
-          <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
@@ -2286,11 +2412,9 @@
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
           <return type-id='cca919c7'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_cep_get_ep' mangled-name='uct_ud_iface_cep_get_ep' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_get_ep'>
-          <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
@@ -2306,11 +2430,9 @@
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
           <return type-id='cca919c7'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_cep_init' mangled-name='uct_ud_iface_cep_init' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_init'>
-          <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
@@ -2326,11 +2448,9 @@
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
           <return type-id='cca919c7'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_cep_insert_ep' mangled-name='uct_ud_iface_cep_insert_ep' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_insert_ep'>
-          <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
@@ -2346,11 +2466,9 @@
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
           <return type-id='cca919c7'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_cep_remove' mangled-name='uct_ud_iface_cep_remove' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_remove'>
-          <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
@@ -2366,11 +2484,9 @@
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
           <return type-id='cca919c7'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_cep_rollback' mangled-name='uct_ud_iface_cep_rollback' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_rollback'>
-          <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
@@ -2386,11 +2502,9 @@
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
           <return type-id='cca919c7'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_ctl_skb_complete' mangled-name='uct_ud_iface_ctl_skb_complete' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_ctl_skb_complete'>
-          <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
@@ -2406,11 +2520,9 @@
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
           <return type-id='cca919c7'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_dispatch_async_comps_do' mangled-name='uct_ud_iface_dispatch_async_comps_do' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_dispatch_async_comps_do'>
-          <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
@@ -2426,11 +2538,9 @@
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
           <return type-id='cca919c7'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_event_arm' mangled-name='uct_ud_iface_event_arm' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_event_arm'>
-          <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
@@ -2446,11 +2556,9 @@
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
           <return type-id='cca919c7'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_get_address' mangled-name='uct_ud_iface_get_address' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_get_address'>
-          <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
@@ -2466,11 +2574,9 @@
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
           <return type-id='cca919c7'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_progress_enable' mangled-name='uct_ud_iface_progress_enable' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_progress_enable'>
-          <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
@@ -2486,11 +2592,9 @@
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
           <return type-id='cca919c7'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_release_desc' mangled-name='uct_ud_iface_release_desc' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_release_desc'>
-          <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
@@ -2506,11 +2610,9 @@
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
           <return type-id='cca919c7'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_remove_ep' mangled-name='uct_ud_iface_remove_ep' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_remove_ep'>
-          <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
@@ -2526,11 +2628,9 @@
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
           <return type-id='cca919c7'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_send_completion' mangled-name='uct_ud_iface_send_completion' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_send_completion'>
-          <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
           <parameter type-id='cca919c7'/>
@@ -2836,134 +2936,6 @@
       <parameter type-id='eaa32e2f'/>
       <return type-id='2a7e1604'/>
     </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='frag_list.cpp' language='LANG_C_plus_plus_14'>
-    <enum-decl name='ucs_frag_list_ooo_type_t' naming-typedef-id='baaf1de7' linkage-name='24ucs_frag_list_ooo_type_t' id='cda4b09b'>
-      <underlying-type type-id='9cac1fee'/>
-      <enumerator name='UCS_FRAG_LIST_INSERT_FAST' value='0'/>
-      <enumerator name='UCS_FRAG_LIST_INSERT_FIRST' value='1'/>
-      <enumerator name='UCS_FRAG_LIST_INSERT_SLOW' value='2'/>
-      <enumerator name='UCS_FRAG_LIST_INSERT_DUP' value='3'/>
-      <enumerator name='UCS_FRAG_LIST_INSERT_READY' value='4'/>
-      <enumerator name='UCS_FRAG_LIST_INSERT_FAIL' value='5'/>
-    </enum-decl>
-    <class-decl name='ucs_frag_list' size-in-bits='512' is-struct='yes' visibility='default' id='15788aa0'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='list' type-id='f62be19b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='ready_list' type-id='f62be19b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='head_sn' type-id='30dfa246' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='288'>
-        <var-decl name='elem_count' type-id='f0981eec' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='list_count' type-id='f0981eec' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='352'>
-        <var-decl name='max_holes' type-id='95e97e5e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='stats' type-id='26056d8b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='prev_sn' type-id='30dfa246' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='ucs_frag_list_elem_t' size-in-bits='256' is-struct='yes' visibility='default' id='e5f17149'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='list' type-id='82390872' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='head' type-id='bc6b1e81' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='ucs_frag_list_head' size-in-bits='192' is-struct='yes' visibility='default' id='8818a05b'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='list' type-id='f62be19b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='first_sn' type-id='30dfa246' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='144'>
-        <var-decl name='last_sn' type-id='30dfa246' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='ucs_queue_elem' size-in-bits='64' is-struct='yes' visibility='default' id='14d3bfcc'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='next' type-id='b36a63bf' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='ucs_queue_head' size-in-bits='128' is-struct='yes' visibility='default' id='527e0175'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='head' type-id='b36a63bf' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='ptail' type-id='057ac38f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='__uint16_t' type-id='f0981eed' id='253c2d2a'/>
-    <typedef-decl name='ucs_frag_list_elem_t' type-id='e5f17149' id='bba53ba0'/>
-    <typedef-decl name='ucs_frag_list_head_t' type-id='8818a05b' id='bc6b1e81'/>
-    <typedef-decl name='ucs_frag_list_ooo_type_t' type-id='cda4b09b' id='baaf1de7'/>
-    <typedef-decl name='ucs_frag_list_sn_t' type-id='149c6638' id='30dfa246'/>
-    <typedef-decl name='ucs_frag_list_t' type-id='15788aa0' id='427d3c44'/>
-    <typedef-decl name='ucs_queue_elem_t' type-id='14d3bfcc' id='82390872'/>
-    <typedef-decl name='ucs_queue_head_t' type-id='527e0175' id='f62be19b'/>
-    <typedef-decl name='uint16_t' type-id='253c2d2a' id='149c6638'/>
-    <pointer-type-def type-id='bba53ba0' size-in-bits='64' id='f3456151'/>
-    <pointer-type-def type-id='427d3c44' size-in-bits='64' id='a5f9d8bb'/>
-    <pointer-type-def type-id='82390872' size-in-bits='64' id='b36a63bf'/>
-    <pointer-type-def type-id='b36a63bf' size-in-bits='64' id='057ac38f'/>
-    <pointer-type-def type-id='f1bf59cc' size-in-bits='64' id='26056d8b'/>
-    <class-decl name='ucs_stats_node' is-struct='yes' visibility='default' is-declaration-only='yes' id='f1bf59cc'/>
-    <function-decl name='ucs_frag_list_init' mangled-name='ucs_frag_list_init' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_init'>
-      <parameter type-id='30dfa246'/>
-      <parameter type-id='a5f9d8bb'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='26056d8b'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-    <function-decl name='ucshim_frag_list_init' mangled-name='ucshim_frag_list_init' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucshim_frag_list_init'>
-      <parameter type-id='30dfa246'/>
-      <parameter type-id='a5f9d8bb'/>
-      <parameter type-id='95e97e5e'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-    <function-decl name='ucs_frag_list_cleanup' mangled-name='ucs_frag_list_cleanup' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_cleanup'>
-      <parameter type-id='a5f9d8bb'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ucs_frag_list_insert_slow' mangled-name='ucs_frag_list_insert_slow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_insert_slow'>
-      <parameter type-id='a5f9d8bb'/>
-      <parameter type-id='f3456151'/>
-      <parameter type-id='30dfa246'/>
-      <return type-id='baaf1de7'/>
-    </function-decl>
-    <function-decl name='ucs_frag_list_insert_head' mangled-name='ucs_frag_list_insert_head' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_insert_head'>
-      <parameter type-id='a5f9d8bb'/>
-      <parameter type-id='f3456151'/>
-      <parameter type-id='30dfa246'/>
-      <return type-id='baaf1de7'/>
-    </function-decl>
-    <function-decl name='ucs_frag_list_pull_slow' mangled-name='ucs_frag_list_pull_slow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_pull_slow'>
-      <parameter type-id='a5f9d8bb'/>
-      <parameter type-id='95e97e5e'/>
-      <return type-id='f3456151'/>
-    </function-decl>
-    <function-decl name='ucshim_frag_list_pull_slow' mangled-name='ucshim_frag_list_pull_slow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucshim_frag_list_pull_slow'>
-      <parameter type-id='a5f9d8bb'/>
-      <parameter type-id='95e97e5e'/>
-      <return type-id='f3456151'/>
-    </function-decl>
-    <function-decl name='ucs_frag_list_dump' mangled-name='ucs_frag_list_dump' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_frag_list_dump'>
-      <parameter type-id='a5f9d8bb'/>
-      <parameter type-id='95e97e5e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='names.cpp' language='LANG_C_plus_plus_14'>
     <array-type-def dimensions='1' type-id='80f4b756' size-in-bits='384' id='35d7790a'>

@@ -40,17 +40,6 @@ Queue single_queue(ucs_conn_match_queue_type_t type, const char* function) {
     return static_cast<Queue>(type);
 }
 
-/// Without memory for a new peer, its connection goes unmatched, as one past the limit does.
-template <class Answer>
-Answer or_unmatched(Answer unmatched, auto operation) noexcept {
-    try {
-        return operation();
-    } catch (const std::exception&) {
-        report_exception();
-        return unmatched;
-    }
-}
-
 void log_leftovers(ucs_conn_match_ctx_t* context) {
     ours(context).for_each_queue([&](Bytes address, Queue queue) {
         std::array<char, 128> text{};
@@ -84,17 +73,18 @@ void ucs_conn_match_cleanup(ucs_conn_match_ctx_t* context) {
     ours(context).~ConnMatch();
 }
 
+// Without memory for a new peer, its connection goes unmatched, as one past the limit does.
 ucs_conn_sn_t ucs_conn_match_get_next_sn(ucs_conn_match_ctx_t* context, const void* address) {
     UCSHIM_OURS_OR_HOSTS(ucs_conn_match_get_next_sn, context, address);
-    return or_unmatched(context->max_conn_sn,
-                        [&] { return ours(context).next_number(key(context, address)); });
+    return guard_or(context->max_conn_sn,
+                    [&] { return ours(context).next_number(key(context, address)); });
 }
 
 int ucs_conn_match_insert(ucs_conn_match_ctx_t* context, const void* address, ucs_conn_sn_t conn_sn,
                           ucs_conn_match_elem_t* elem, ucs_conn_match_queue_type_t type) {
     UCSHIM_OURS_OR_HOSTS(ucs_conn_match_insert, context, address, conn_sn, elem, type);
     const Queue queue = single_queue(type, __func__);
-    return or_unmatched(false, [&] {
+    return guard_or(false, [&] {
         return ours(context).insert(key(context, address), conn_sn, ours(elem), queue);
     });
 }

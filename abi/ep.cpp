@@ -49,8 +49,7 @@ int uct_ep_is_connected(uct_ep_h ep, const abi::ConnectedParams* params) {
         return UCSHIM_FORWARD(uct_ep_is_connected, ep, params);
     }
     const auto is_connected = [&] {
-        return params->device_addr() != nullptr &&
-               ours->is_connected_to(params->device_addr(), params->iface_addr(),
+        return ours->is_connected_to(params->device_addr(), params->iface_addr(),
                                      params->ep_addr());
     };
     return attempt(is_connected).value_or(false) ? 1 : 0;

@@ -18,31 +18,6 @@ using transport::Interface;
          ? (iface)->ops.operation(iface __VA_OPT__(, ) __VA_ARGS__) \
          : UCSHIM_FORWARD(uct_##operation, iface __VA_OPT__(, ) __VA_ARGS__))
 
-namespace {
-
-bool has_device_address(uct_iface_h iface, const uct_device_addr_t* address) {
-    uct_iface_attr_t attributes;
-    iface->ops.iface_query(iface, &attributes);
-    std::vector<std::byte> own(attributes.device_addr_len);
-    iface->ops.iface_get_device_address(iface, reinterpret_cast<uct_device_addr_t*>(own.data()));
-    // Stops at the first difference, since the other address may be shorter.
-    const auto* other = reinterpret_cast<const std::byte*>(address);
-    return std::mismatch(own.begin(), own.end(), other).first == own.end();
-}
-
-void check_reachable(Interface& interface, const abi::ReachableParams& params) {
-    if (params.device_addr() == nullptr) {
-        fail(UCS_ERR_UNREACHABLE, "no device address was given");
-    }
-    value_or_fail(interface.check_reachable(params.device_addr(), params.iface_addr()));
-    if (params.scope() == abi::ReachableParams::Scope::same_device &&
-        !has_device_address(&interface, params.device_addr())) {
-        fail(UCS_ERR_UNREACHABLE, "it is another device");
-    }
-}
-
-}  // namespace
-
 extern "C" {
 
 ucs_status_t uct_iface_open(uct_md_h md, uct_worker_h worker, const uct_iface_params_t* params,
@@ -102,7 +77,8 @@ int uct_iface_is_reachable_v2(uct_iface_h iface, const abi::ReachableParams* par
     if (ours == nullptr) {
         return UCSHIM_FORWARD(uct_iface_is_reachable_v2, iface, params);
     }
-    const auto verdict = attempt([&] { check_reachable(*ours, *params); });
+    const auto verdict = ours->check_reachable(
+        params->device_addr(), params->scope() == abi::ReachableParams::Scope::same_device);
     if (params->info_string() != nullptr) {
         copy_text({params->info_string(), params->info_string_length()},
                   verdict ? std::string_view() : verdict.error().message);

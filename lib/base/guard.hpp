@@ -22,6 +22,17 @@ auto guard(Body&& body) noexcept -> std::invoke_result_t<Body> {
     }
 }
 
+/// As `guard`, for an operation whose result cannot hold a status.
+template <class Answer, class Body>
+Answer guard_or(Answer otherwise, Body&& body) noexcept {
+    try {
+        return body();
+    } catch (const std::exception&) {
+        report_exception();
+        return otherwise;
+    }
+}
+
 /// As `guard`, for an operation that can only throw or succeed.
 template <class Body>
 ucs_status_t status_of(Body&& body) noexcept {

@@ -4,6 +4,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/trim.hpp>
@@ -17,15 +18,19 @@ namespace {
 constexpr std::array<std::string_view, 6> level_names{"fatal", "error", "warn",
                                                       "diag",  "info",  "debug"};
 
+// UCX's levels past debug, which all include it.
+constexpr std::array<std::string_view, 6> deeper_levels{"trace", "req",  "data",
+                                                        "async", "func", "poll"};
+
 Level level_from_environment() {
     const char* setting = std::getenv("UCX_LOG_LEVEL");
     const std::string name = boost::to_lower_copy(boost::trim_copy(std::string(setting ?: "")));
-    if (name.empty()) {
-        return Level::warn;
+    if (std::ranges::find(deeper_levels, name) != deeper_levels.end()) {
+        return Level::debug;
     }
-    // UCX's levels past debug (trace, req, data and so on) all include it.
-    const auto* found = std::find(level_names.begin(), level_names.end() - 1, name);
-    return static_cast<Level>(found - level_names.begin());
+    const auto* found = std::ranges::find(level_names, name);
+    return found == level_names.end() ? Level::warn
+                                      : static_cast<Level>(found - level_names.begin());
 }
 
 }  // namespace

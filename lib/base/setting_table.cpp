@@ -231,7 +231,7 @@ constexpr Setting table[] = {
     {Scope::ud, "MIN_POKE_TIME", "250ms", ud<Wait, &Ud::min_poke_time>,
      "Resend interval from which a probe also wakes a sleeping peer"},
     {Scope::ud, "MAX_WINDOW", "1025", ud<Count<2, 1025>, &Ud::max_window>,
-     "Largest congestion window, in packets"},
+     "One more than the most packets that may await acknowledgement"},
     {Scope::ud, "RX_QUEUE_LEN_INIT", "128", verbs<Count<1>, &Verbs::rx_queue_len_init>,
      "Receives posted at first"},
     {Scope::ud, "ETH_DGID_CHECK", "y", verbs<Switch, &Verbs::eth_dgid_check>,

@@ -1,13 +1,7 @@
 #include "host/async.hpp"
 
-#include <poll.h>
-#include <sys/eventfd.h>
-
-#include <array>
-#include <csignal>
-#include <thread>
-
-#include "base/descriptor.hpp"
+#include "base/bell.hpp"
+#include "base/thread.hpp"
 #include "host/host.hpp"
 #include "host/registry.hpp"
 
@@ -70,13 +64,16 @@ private:
 class OwnWatch final : public Watch {
 public:
     OwnWatch(std::shared_ptr<std::mutex> turn, int descriptor, Call call)
-        : stop_(std::make_shared<Descriptor>(eventfd(0, EFD_CLOEXEC), "eventfd")),
-          thread_([turn = std::move(turn), stop = stop_, descriptor, call] {
-              run(*turn, stop->get(), descriptor, call);
-          }) {}
+        : stop_(std::make_shared<Bell>()),
+          thread_(start_thread([turn = std::move(turn), stop = stop_, descriptor, call] {
+              while (!sleep_until(never, stop->descriptor(), descriptor)) {
+                  const std::lock_guard lock(*turn);
+                  call.callback(call.argument);
+              }
+          })) {}
 
     ~OwnWatch() override {
-        eventfd_write(stop_->get(), 1);
+        stop_->ring();
         if (thread_.get_id() == std::this_thread::get_id()) {
             thread_.detach();
         } else {
@@ -85,22 +82,7 @@ public:
     }
 
 private:
-    static void run(std::mutex& turn, int stop, int descriptor, Call call) {
-        // The application's signals belong to its own threads.
-        sigset_t signals;
-        sigfillset(&signals);
-        pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-
-        std::array<pollfd, 2> events{{{stop, POLLIN}, {descriptor, POLLIN}}};
-        while (events[0].revents == 0) {
-            if (poll(events.data(), events.size(), -1) > 0 && events[0].revents == 0) {
-                const std::lock_guard lock(turn);
-                call.callback(call.argument);
-            }
-        }
-    }
-
-    std::shared_ptr<Descriptor> stop_;
+    std::shared_ptr<Bell> stop_;
     std::thread thread_;
 };
 

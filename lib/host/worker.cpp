@@ -129,20 +129,4 @@ AsyncHook::AsyncHook(uct_worker_h worker, int descriptor, void (*callback)(void*
     }
 }
 
-void complete_attributes(uct_iface_attr_t& attributes) {
-    constexpr std::uint64_t inter_node_flag = UCS_BIT(54);
-    constexpr std::size_t control_device_offset =
-        offsetof(uct_iface_attr_t, dev_num_paths) + sizeof attributes.dev_num_paths;
-    static_assert(control_device_offset < sizeof attributes);
-
-    const Release& release = current().release;
-    if (release.has_inter_node_flag) {
-        attributes.cap.flags |= inter_node_flag;
-    }
-    if (release.has_control_device) {
-        reinterpret_cast<ucs_sys_device_t*>(&attributes)[control_device_offset] =
-            UCS_SYS_DEVICE_ID_UNKNOWN;
-    }
-}
-
 }  // namespace ucshim::host

@@ -42,7 +42,4 @@ private:
     std::unique_ptr<Watch> watch_;
 };
 
-/// Adds what this host's version expects in the attributes of a network interface.
-void complete_attributes(uct_iface_attr_t& attributes);
-
 }  // namespace ucshim::host

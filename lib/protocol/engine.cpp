@@ -9,13 +9,11 @@ constexpr std::uint32_t initial_window_datagrams = 10;
 // What our own peers may send before we have heard how much they can take.
 constexpr std::uint32_t ungranted_window = 128 << 10;
 
-/// In the wide format, what one segmented send can carry: a datagram's worth over IPv6, less the
-/// headers of its fragments.
+/// In the wide format, what one segmented send can carry, less the headers of its fragments.
 std::uint32_t max_message_on(const LinkTraits& link) {
     if (link.format == Format::stock) {
         return link.max_datagram - header_size(Format::stock, Kind::message);
     }
-    constexpr std::uint32_t largest_send = 65'535 - 40 - 8;
     const std::uint32_t fragments = (largest_send - 1) / link.max_datagram + 1;
     return (largest_send - fragments * header_size(Format::wide, Kind::fragment)) / 8 * 8;
 }

@@ -195,7 +195,6 @@ public:
         void* owner;
         Error error;
     };
-    bool has_failures() const { return !failures_.empty(); }
     /// The next owned endpoint that has failed.
     std::optional<Failure> take_failure();
 

@@ -44,6 +44,8 @@ struct Slice {
     MemoryKey key;
 };
 
+/// What one UDP send can carry over IPv6, segmented or not.
+inline constexpr std::uint32_t largest_send = 65'535 - 40 - 8;
 inline constexpr std::size_t max_header_size = 40;
 inline constexpr std::size_t max_slices = 4;
 
@@ -61,6 +63,8 @@ struct Datagram {
     /// Header and slices together.
     std::uint32_t size;
     std::array<Slice, max_slices> slices;
+
+    std::span<const Slice> body() const { return {slices.data(), slice_count}; }
 };
 
 /// One datagram, or several of one sender back to back. At least `LinkOptions::headroom` bytes

@@ -1,11 +1,11 @@
 #include "transport/background.hpp"
 
 #include <pthread.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 
-#include <csignal>
 #include <mutex>
+
+#include "base/thread.hpp"
 
 namespace ucshim::transport {
 namespace {
@@ -24,22 +24,6 @@ Time next_look(Pace pace, Time now) {
     return pace == Pace::parked ? never
                                 : now + (pace == Pace::brisk ? brisk_period : relaxed_period);
 }
-
-/// A new thread inherits the mask, and so never takes the application's signals.
-class SignalsBlocked {
-public:
-    SignalsBlocked() {
-        sigset_t all;
-        sigfillset(&all);
-        pthread_sigmask(SIG_SETMASK, &all, &before_);
-    }
-    SignalsBlocked(const SignalsBlocked&) = delete;
-    SignalsBlocked& operator=(const SignalsBlocked&) = delete;
-    ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
-private:
-    sigset_t before_{};
-};
 
 /// From Linux 6.12, a thread with a short slice displaces a computing one as soon as it wakes.
 /// Earlier kernels ignore the request, and favour sleepers anyway.
@@ -70,8 +54,7 @@ Background::Background(SpinLock& lock, int wire_descriptor, std::function<void()
 void Background::start() {
     if (!thread_.joinable()) {
         stopping_ = false;
-        const SignalsBlocked blocked;
-        thread_ = std::thread([this] { run(); });
+        thread_ = start_thread([this] { run(); });
     }
 }
 

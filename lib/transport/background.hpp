@@ -4,8 +4,8 @@
 #include <functional>
 #include <thread>
 
+#include "base/bell.hpp"
 #include "base/spin_lock.hpp"
-#include "transport/bell.hpp"
 
 namespace ucshim::transport {
 

@@ -28,13 +28,7 @@ struct OwnComponents {
 
 /// UCP never falls back, so it must not move a working job onto ports that a firewall may block.
 bool offers_udp(const Settings& settings) {
-    // Open MPI gives UCP the prefix MPI, and OpenSHMEM gives it OSHMEM.
-    const auto asks_for_udp = [](const char* variable) {
-        return names_transport(host::read_variable(variable), udp_module.transport);
-    };
-    return settings.offer_udp.value_or(!host::is_loaded(host::Library::ucp) ||
-                                       asks_for_udp("UCX_TLS") || asks_for_udp("MPI_UCX_TLS") ||
-                                       asks_for_udp("OSHMEM_UCX_TLS"));
+    return settings.offer_udp.value_or(!host::is_loaded(host::Library::ucp) || asks_for_udp());
 }
 
 std::vector<uct_component_h> host_components() {
@@ -139,6 +133,14 @@ uct_md_h Component::open_domain(std::string_view name) {
         }
     }
     return MemoryDomain::open(module_, std::move(offer));
+}
+
+bool asks_for_udp() {
+    // Open MPI gives UCP the prefix MPI, and OpenSHMEM gives it OSHMEM.
+    return std::ranges::any_of(
+        std::array{"UCX_TLS", "MPI_UCX_TLS", "OSHMEM_UCX_TLS"}, [](const char* variable) {
+            return names_transport(host::read_variable(variable), udp_module.transport);
+        });
 }
 
 }  // namespace ucshim::transport

@@ -36,4 +36,7 @@ private:
 /// Whether a value of UCX_TLS asks for `transport` by name.
 bool names_transport(std::string_view list, std::string_view transport);
 
+/// Whether the user's list of transports for UCP names `udp`.
+bool asks_for_udp();
+
 }  // namespace ucshim::transport

@@ -1,11 +1,12 @@
 #include "transport/interface.hpp"
 
-#include <sys/random.h>
 #include <unistd.h>
 
 #include <mutex>
 
 #include "base/guard.hpp"
+#include "base/random.hpp"
+#include "host/layouts.hpp"
 #include "transport/operations.hpp"
 
 namespace ucshim::transport {
@@ -25,13 +26,6 @@ constexpr Duration async_retry = 5ms;
 constexpr unsigned polls_per_clock_read = 16;
 // The background thread lets go of the lock after this many bursts.
 constexpr int max_background_bursts = 64;
-
-template <class T>
-T unpredictable() {
-    T value{};
-    check_errno(getrandom(&value, sizeof value, 0), "getrandom");
-    return value;
-}
 
 protocol::Config engine_config(const wire::Wire& wire, const uct_iface_params_t& params,
                                const Settings& settings) {
@@ -138,8 +132,17 @@ void Interface::query(uct_iface_attr_t& attributes) const {
 }
 
 Result<void> Interface::check_reachable(const uct_device_addr_t* device,
-                                        const uct_iface_addr_t* /*address*/) const {
-    return wire_->check_reachable(addresses_.read(device));
+                                        bool must_be_same) const noexcept {
+    return attempt([&] {
+        if (device == nullptr) {
+            fail(UCS_ERR_UNREACHABLE, "no device address was given");
+        }
+        const Bytes address = addresses_.read(device);
+        value_or_fail(wire_->check_reachable(address));
+        if (must_be_same && !std::ranges::equal(address, wire_->address().device)) {
+            fail(UCS_ERR_UNREACHABLE, "it is another device");
+        }
+    });
 }
 
 void Interface::set_handler(std::uint8_t id, uct_am_callback_t callback, void* argument,

@@ -105,19 +105,14 @@ void add_connecting(uct_iface_ops_t& ops) {
         return status_of([&] { ours(iface).get_address(address); });
     };
     ops.iface_is_reachable = [](uct_iface_h iface, const uct_device_addr_t* device,
-                                const uct_iface_addr_t* address) {
-        return ours(iface).check_reachable(device, address) ? 1 : 0;
+                                const uct_iface_addr_t* /*address*/) {
+        return ours(iface).check_reachable(device, false) ? 1 : 0;
     };
 }
 
 void add_running(uct_iface_ops_t& ops) {
-    ops.iface_progress = [](uct_iface_h iface) noexcept {
-        try {
-            return ours(iface).progress();
-        } catch (const std::exception&) {
-            report_exception();
-            return 0U;
-        }
+    ops.iface_progress = [](uct_iface_h iface) {
+        return guard_or(0U, [&] { return ours(iface).progress(); });
     };
     ops.iface_progress_enable = [](uct_iface_h iface, unsigned flags) {
         guard([&] { ours(iface).enable_progress(flags); });

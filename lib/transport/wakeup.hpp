@@ -2,7 +2,7 @@
 
 #include <sys/epoll.h>
 
-#include "transport/bell.hpp"
+#include "base/bell.hpp"
 
 namespace ucshim::transport {
 

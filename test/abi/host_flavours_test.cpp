@@ -8,6 +8,8 @@
 #include <ucs/datastruct/frag_list.h>
 #include <unistd.h>
 
+#include <fmt/format.h>
+
 #include <catch2/catch.hpp>
 #include <csignal>
 #include <cstring>

@@ -20,60 +20,6 @@
 namespace ucshim::test {
 namespace {
 
-/// Returns the name of the domain's device for our transport, if it has the one wanted.
-std::string find_device(uct_md_h domain, const std::string& wanted) {
-    uct_tl_resource_desc_t* resources = nullptr;
-    unsigned count = 0;
-    check(uct_md_query_tl_resources(domain, &resources, &count));
-    std::string found;
-    for (const uct_tl_resource_desc_t& resource : std::span(resources, count)) {
-        if (found.empty() && resource.tl_name == transport_name() &&
-            (wanted.empty() || wanted == resource.dev_name)) {
-            found = resource.dev_name;
-        }
-    }
-    uct_release_tl_resource_list(resources);
-    return found;
-}
-
-std::vector<uct_md_resource_desc_t> domains_of(uct_component_h component) {
-    uct_component_attr_t attributes{.field_mask = UCT_COMPONENT_ATTR_FIELD_NAME |
-                                                  UCT_COMPONENT_ATTR_FIELD_MD_RESOURCE_COUNT};
-    check(uct_component_query(component, &attributes));
-    if (std::string(attributes.name) != (transport_name() == "udp" ? "udp" : "ib")) {
-        return {};
-    }
-    std::vector<uct_md_resource_desc_t> domains(attributes.md_resource_count);
-    attributes.field_mask = UCT_COMPONENT_ATTR_FIELD_MD_RESOURCES;
-    attributes.md_resources = domains.data();
-    check(uct_component_query(component, &attributes));
-    return domains;
-}
-
-uct_md_h open_domain(std::string& device) {
-    uct_component_h* list = nullptr;
-    unsigned count = 0;
-    check(uct_query_components(&list, &count));
-    const std::vector<uct_component_h> components(list, list + count);
-    uct_release_component_list(list);
-
-    for (uct_component_h component : components) {
-        for (const uct_md_resource_desc_t& resource : domains_of(component)) {
-            uct_md_config_t* config = nullptr;
-            uct_md_h domain = nullptr;
-            check(uct_md_config_read(component, nullptr, nullptr, &config));
-            check(uct_md_open(component, resource.md_name, config, &domain));
-            uct_config_release(config);
-            if (const std::string found = find_device(domain, device); !found.empty()) {
-                device = found;
-                return domain;
-            }
-            uct_md_close(domain);
-        }
-    }
-    throw std::runtime_error("no device for " + transport_name());
-}
-
 ucs_status_t note_error(void* self, uct_ep_h endpoint, ucs_status_t status) {
     auto& node = *static_cast<Node*>(self);
     node.errors.emplace_back(endpoint, status);
@@ -87,12 +33,6 @@ ucs_status_t note_error(void* self, uct_ep_h endpoint, ucs_status_t status) {
 
 std::string transport_name() {
     return std::getenv("TEST_TRANSPORT") ?: "udp";
-}
-
-void check(ucs_status_t status) {
-    if (status != UCS_OK) {
-        throw std::runtime_error(ucs_status_string(status));
-    }
 }
 
 std::string numbered(std::size_t index, std::size_t size) {
@@ -114,9 +54,9 @@ Variable::~Variable() {
 }
 
 Node::Node(const Options& options) {
-    std::string device = options.device;
     const std::string transport = transport_name();
-    domain = open_domain(device);
+    const FoundDomain found = open_domain(transport, options.device);
+    domain = found.domain;
     check(ucs_async_context_create(options.async_mode, &async));
     check(uct_worker_create(async, options.thread_mode, &worker));
 
@@ -125,7 +65,7 @@ Node::Node(const Options& options) {
                         UCT_IFACE_PARAM_FIELD_RX_HEADROOM | UCT_IFACE_PARAM_FIELD_AM_ALIGNMENT |
                         UCT_IFACE_PARAM_FIELD_ERR_HANDLER | UCT_IFACE_PARAM_FIELD_ERR_HANDLER_ARG;
     params.open_mode = UCT_IFACE_OPEN_MODE_DEVICE;
-    params.mode.device = {transport.c_str(), device.c_str()};
+    params.mode.device = {transport.c_str(), found.device.c_str()};
     params.rx_headroom = options.headroom;
     params.am_alignment = options.alignment;
     params.err_handler = options.handles_errors ? note_error : nullptr;

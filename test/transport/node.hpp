@@ -10,14 +10,13 @@
 #include <thread>
 #include <vector>
 
+#include "support/find_domain.hpp"
+
 /// Interfaces as a user's program sees them: through UCT's C API and nothing else.
 namespace ucshim::test {
 
 /// From TEST_TRANSPORT: "udp" or "ud_verbs".
 std::string transport_name();
-
-/// Throws unless the status is UCS_OK. Unlike Catch2's macros, any thread or child may use it.
-void check(ucs_status_t status);
 
 /// Message number `index` of a stream: no two are alike, and no part fits in another place.
 std::string numbered(std::size_t index, std::size_t size);

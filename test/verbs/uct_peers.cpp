@@ -17,6 +17,8 @@
 #include <string_view>
 #include <vector>
 
+#include "../support/find_domain.hpp"
+
 namespace {
 
 constexpr std::uint16_t rendezvous_port = 13337;
@@ -53,53 +55,6 @@ struct Resource {
     const char* transport;
     const char* device;
 };
-
-bool offers(uct_md_h domain, Resource wanted) {
-    uct_tl_resource_desc_t* resources = nullptr;
-    unsigned count = 0;
-    check(uct_md_query_tl_resources(domain, &resources, &count), "list a domain's resources");
-    const bool found = std::any_of(resources, resources + count, [&](const auto& resource) {
-        return std::strcmp(resource.tl_name, wanted.transport) == 0 &&
-               std::strcmp(resource.dev_name, wanted.device) == 0;
-    });
-    uct_release_tl_resource_list(resources);
-    return found;
-}
-
-/// Null if none of the component's domains offers it.
-uct_md_h open_domain(uct_component_h component, Resource wanted) {
-    uct_component_attr_t attributes{.field_mask = UCT_COMPONENT_ATTR_FIELD_MD_RESOURCE_COUNT};
-    check(uct_component_query(component, &attributes), "count domains");
-    std::vector<uct_md_resource_desc_t> names(attributes.md_resource_count);
-    attributes.field_mask = UCT_COMPONENT_ATTR_FIELD_MD_RESOURCES;
-    attributes.md_resources = names.data();
-    check(uct_component_query(component, &attributes), "list domains");
-    for (const uct_md_resource_desc_t& name : names) {
-        uct_md_config_t* config = nullptr;
-        uct_md_h domain = nullptr;
-        check(uct_md_config_read(component, nullptr, nullptr, &config), "read settings");
-        check(uct_md_open(component, name.md_name, config, &domain), "open a domain");
-        uct_config_release(config);
-        if (offers(domain, wanted)) {
-            return domain;
-        }
-        uct_md_close(domain);
-    }
-    return nullptr;
-}
-
-uct_md_h open_domain(Resource wanted) {
-    uct_component_h* components = nullptr;
-    unsigned count = 0;
-    check(uct_query_components(&components, &count), "list components");
-    uct_md_h domain = nullptr;
-    for (unsigned index = 0; index < count && domain == nullptr; ++index) {
-        domain = open_domain(components[index], wanted);
-    }
-    uct_release_component_list(components);
-    require(domain != nullptr, "a domain offers the transport on the device");
-    return domain;
-}
 
 class Peer {
 public:
@@ -174,7 +129,8 @@ private:
 };
 
 Peer::Peer(Resource resource, const char* server)
-    : stream_(meet_peer(server)), domain_(open_domain(resource)) {
+    : stream_(meet_peer(server)),
+      domain_(ucshim::test::open_domain(resource.transport, resource.device).domain) {
     check(ucs_async_context_create(UCS_ASYNC_MODE_THREAD_MUTEX, &async_), "create a context");
     check(uct_worker_create(async_, UCS_THREAD_MODE_SINGLE, &worker_), "create a worker");
     uct_iface_params_t parameters{
@@ -322,7 +278,7 @@ void Peer::try_put(uct_ep_h endpoint) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
     require(argc == 3 || argc == 4, "the arguments are TRANSPORT DEVICE [ADDRESS]");
     const bool is_client = argc == 4;
     Peer peer({argv[1], argv[2]}, argv[3]);
@@ -344,4 +300,7 @@ int main(int argc, char** argv) {
     peer.send_round(paired);
     peer.meet(1);
     peer.try_put(paired);
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "uct_peers: FAILED: %s\n", error.what());
+    return EXIT_FAILURE;
 }

@@ -4,6 +4,7 @@
 
 #include <fstream>
 
+#include "../../test/support/find_domain.hpp"
 #include "sample.hpp"
 
 namespace {
@@ -23,46 +24,6 @@ double resident_bytes() {
     double kib = 0;
     status >> kib;
     return kib * 1024;
-}
-
-bool offers(uct_md_h domain, std::string_view transport) {
-    uct_tl_resource_desc_t* list = nullptr;
-    unsigned count = 0;
-    check(uct_md_query_tl_resources(domain, &list, &count), "list transports");
-    bool found = false;
-    for (const uct_tl_resource_desc_t& resource : std::span(list, count)) {
-        found = found || resource.tl_name == transport;
-    }
-    uct_release_tl_resource_list(list);
-    return found;
-}
-
-uct_md_h open_domain(std::string_view transport) {
-    uct_component_h* components = nullptr;
-    unsigned count = 0;
-    check(uct_query_components(&components, &count), "list components");
-    for (uct_component_h component : std::span(components, count)) {
-        uct_component_attr_t attr{.field_mask = UCT_COMPONENT_ATTR_FIELD_MD_RESOURCE_COUNT};
-        check(uct_component_query(component, &attr), "count domains");
-        std::vector<uct_md_resource_desc_t> names(attr.md_resource_count);
-        attr.field_mask = UCT_COMPONENT_ATTR_FIELD_MD_RESOURCES;
-        attr.md_resources = names.data();
-        check(uct_component_query(component, &attr), "list domains");
-        for (const uct_md_resource_desc_t& name : names) {
-            uct_md_config_t* config = nullptr;
-            check(uct_md_config_read(component, nullptr, nullptr, &config), "read settings");
-            uct_md_h domain = nullptr;
-            check(uct_md_open(component, name.md_name, config, &domain), "open a domain");
-            uct_config_release(config);
-            if (offers(domain, transport)) {
-                uct_release_component_list(components);
-                return domain;
-            }
-            uct_md_close(domain);
-        }
-    }
-    check(UCS_ERR_NO_DEVICE, "find the transport");
-    return nullptr;
 }
 
 uct_iface_h open_interface(uct_md_h domain, uct_worker_h worker, char* transport, char* device) {
@@ -107,7 +68,7 @@ void settle(uct_worker_h worker) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
     if (argc != 3) {
         std::fputs("usage: footprint TRANSPORT DEVICE\n", stderr);
         return 2;
@@ -116,7 +77,7 @@ int main(int argc, char** argv) {
     check(ucs_async_context_create(UCS_ASYNC_MODE_THREAD_SPINLOCK, &async), "create a context");
     uct_worker_h worker = nullptr;
     check(uct_worker_create(async, UCS_THREAD_MODE_SINGLE, &worker), "create a worker");
-    uct_md_h domain = open_domain(argv[1]);
+    uct_md_h domain = ucshim::test::open_domain(argv[1], argv[2]).domain;
     std::vector<uct_ep_h> endpoints(50'000);
 
     const double at_start = resident_bytes();
@@ -138,4 +99,7 @@ int main(int argc, char** argv) {
     uct_md_close(domain);
     uct_worker_destroy(worker);
     ucs_async_context_destroy(async);
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "footprint: %s\n", error.what());
+    return EXIT_FAILURE;
 }

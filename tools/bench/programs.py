@@ -23,7 +23,7 @@ PROGRAMS = BUILD / "tools/bench"
 LIBRARY = str(BUILD / "abi/libucshim.so")
 TEST_DEVICE = str(BUILD / "test/device/libtest_device.so")
 # conda-forge's MPICH 5 and UCX 1.22.
-NEWEST = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ucshim/bench"
+NEWEST = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ucshim/hosts/mpich5"
 
 SAMPLE_SECONDS = "0.15"
 TIMEOUT_SECONDS = 60

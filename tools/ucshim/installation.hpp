@@ -13,7 +13,7 @@ inline constexpr std::array modules{&transport::udp_module, &transport::verbs_mo
 /// Fails with the names that there are.
 const transport::Module& module_of(std::string_view transport);
 
-/// Absolute. Fails with the places that were tried.
+/// Absolute. Fails with the place where it should be.
 std::string library_path();
 
 const wire::Provider& provider_of(const transport::Module& module);

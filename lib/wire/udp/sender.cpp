@@ -13,16 +13,11 @@ namespace {
 using protocol::Datagram;
 using protocol::Slice;
 
-// The kernel's limits for one segmented send; the second is what fits in an IPv6 packet.
+// The kernel's limit for one segmented send.
 constexpr std::size_t max_segments = 64;
-constexpr std::size_t max_run_bytes = 65'535 - 40 - 8;
 
 Path& path_of(const Datagram& datagram) {
     return static_cast<Path&>(*datagram.path);
-}
-
-std::span<const Slice> slices_of(const Datagram& datagram) {
-    return {datagram.slices.data(), datagram.slice_count};
 }
 
 std::span<const Datagram> first_run(std::span<const Datagram> datagrams) {
@@ -34,7 +29,7 @@ std::span<const Datagram> first_run(std::span<const Datagram> datagrams) {
     for (; count < limit && datagrams[count - 1].size == first.size; ++count) {
         const Datagram& next = datagrams[count];
         bytes += next.size;
-        if (next.path != first.path || next.size > first.size || bytes > max_run_bytes) {
+        if (next.path != first.path || next.size > first.size || bytes > protocol::largest_send) {
             break;
         }
     }
@@ -44,7 +39,7 @@ std::span<const Datagram> first_run(std::span<const Datagram> datagrams) {
 iovec* gather(std::span<const Datagram> run, iovec* piece) {
     for (const Datagram& datagram : run) {
         *piece++ = {const_cast<std::byte*>(datagram.header.data()), datagram.header_size};
-        for (const Slice& slice : slices_of(datagram)) {
+        for (const Slice& slice : datagram.body()) {
             *piece++ = {const_cast<std::byte*>(slice.data), slice.size};
         }
     }
@@ -82,7 +77,7 @@ std::size_t Sender::send_flattened(const Datagram& datagram) {
     // The whole header array, because a copy of fixed size needs no call.
     std::byte* end = flat_.data() + datagram.header_size;
     append(flat_.data(), datagram.header);
-    for (const Slice& slice : slices_of(datagram)) {
+    for (const Slice& slice : datagram.body()) {
         end = append(end, {slice.data, slice.size});
     }
     return socket_.send_to({flat_.data(), end}, path_of(datagram).destination) < 0 ? 0 : 1;

@@ -19,10 +19,6 @@ std::size_t slot_size(std::uint32_t max_datagram) {
     return boost::alignment::align_up(max_datagram, 64) + 64;
 }
 
-std::span<const Slice> slices_of(const Datagram& datagram) {
-    return {datagram.slices.data(), datagram.slice_count};
-}
-
 ibv_sge entry_for(const std::byte* data, std::uint32_t size, MemoryKey key) {
     return {reinterpret_cast<std::uintptr_t>(data), size, static_cast<std::uint32_t>(key)};
 }
@@ -100,7 +96,7 @@ std::byte* SendQueue::begin_request(Request& request, const VerbsPath& path) {
 
 bool SendQueue::can_gather(const Datagram& datagram) const {
     return datagram.stable && datagram.size >= least_to_gather &&
-           std::ranges::none_of(slices_of(datagram),
+           std::ranges::none_of(datagram.body(),
                                 [](const Slice& slice) { return slice.key == MemoryKey::none; });
 }
 
@@ -120,12 +116,12 @@ void SendQueue::describe(Request& request, const Datagram& datagram, std::byte* 
     ibv_sge* entry = request.entries.data();
     if (by_reference) {
         *entry++ = entry_for(header, datagram.header_size, slots_->key());
-        for (const Slice& slice : slices_of(datagram)) {
+        for (const Slice& slice : datagram.body()) {
             *entry++ = entry_for(slice.data, slice.size, slice.key);
         }
     } else {
         std::byte* end = slot + datagram.header_size;
-        for (const Slice& slice : slices_of(datagram)) {
+        for (const Slice& slice : datagram.body()) {
             end = append(end, {slice.data, slice.size});
         }
         *entry++ = entry_for(slot, datagram.size, slots_->key());

@@ -1,7 +1,6 @@
 // `ucshim ping`: the script that the two ends follow, and the report.
 
-#include <sys/random.h>
-
+#include "base/random.hpp"
 #include "base/text.hpp"
 #include "commands.hpp"
 #include "ping/bandwidth.hpp"
@@ -65,7 +64,7 @@ void print_transfer(std::string_view direction, const Transfer& transfer) {
 Verdict lead(const Control& control, const PingOptions& options, const Settings& settings) {
     Plan plan{.duration = options.duration, .timeout = options.timeout};
     copy_text(plan.transport, options.transport);
-    check_errno(getrandom(&plan.token, sizeof plan.token, 0), "getrandom");
+    plan.token = unpredictable<decltype(plan.token)>();
     control.send(plan);
 
     const Session session(control, plan, settings, options.devices);

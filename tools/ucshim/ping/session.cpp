@@ -5,11 +5,11 @@
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
 
+#include "base/bell.hpp"
 #include "base/log.hpp"
 #include "base/parse.hpp"
 #include "base/text.hpp"
 #include "installation.hpp"
-#include "transport/bell.hpp"
 
 namespace ucshim::tool {
 namespace {
@@ -104,7 +104,7 @@ void Session::fail_with_peer() const {
 }
 
 bool Session::sleep_until(Time deadline) const {
-    return transport::sleep_until(deadline, control_.descriptor(), wire_->event_descriptor());
+    return ucshim::sleep_until(deadline, control_.descriptor(), wire_->event_descriptor());
 }
 
 void Stopwatch::report(const std::string& state) {

@@ -3,9 +3,9 @@
 #include <optional>
 #include <thread>
 
+#include "base/bell.hpp"
 #include "base/descriptor.hpp"
 #include "run/tally.hpp"
-#include "transport/bell.hpp"
 
 namespace ucshim::tool {
 
@@ -37,7 +37,7 @@ private:
     std::optional<Descriptor> commands_end_;
     std::optional<Descriptor> terminal_;  ///< `source_` again, for use outside the thread
     bool is_mid_line_ = false;
-    transport::Bell stop_;
+    Bell stop_;
     std::thread thread_;
 };
 

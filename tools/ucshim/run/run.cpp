@@ -70,8 +70,7 @@ std::string why_nothing(const RunOptions& options, const Settings& settings, con
     if (open_mpi_avoids_ucx(options.command)) {
         return "your own pml setting keeps Open MPI off UCX";
     }
-    const bool offers_udp = settings.offer_udp.value_or(transport::names_transport(
-        environment_variable("UCX_TLS"), transport::udp_module.transport));
+    const bool offers_udp = settings.offer_udp.value_or(transport::asks_for_udp());
     if (!offers_udp && !settings.replace_ud_verbs) {
         return "UCSHIM_UD_VERBS switches ud_verbs off, and udp needs --transport udp";
     }

@@ -9,7 +9,7 @@
 #include "base/descriptor.hpp"
 #include "base/time.hpp"
 
-namespace ucshim::transport {
+namespace ucshim {
 
 /// A descriptor that is readable from `ring` until `silence`.
 class Bell {
@@ -37,4 +37,4 @@ inline bool sleep_until(Time deadline, int first, int second = no_descriptor) {
     return watched[0].revents != 0;
 }
 
-}  // namespace ucshim::transport
+}  // namespace ucshim
