@@ -2,7 +2,7 @@
 applications = {
   'hpcc': ['openmpi', 'Success=1', files('hpcc')],
   'LAMMPS': ['openmpi', '(?m)^energy is conserved', ['lmp', '-log', 'none', '-in', files('melt.lammps')]],
-  'NetPIPE': ['mpich', '(?s)(Integrity check passed.*){36}',
+  'NetPIPE': ['mpich', '(Integrity check passed\n[^I]*){36}',
               ['NPmpich2', '-i', '-n', '10', '-u', '1048576', '-o', '/dev/null']],
 }
 

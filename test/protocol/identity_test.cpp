@@ -93,14 +93,11 @@ TEST_CASE("without a route, connecting fails, answering warns, and other peers g
     CHECK(story.a.engine().endpoints().size() == 1);
 }
 
-TEST_CASE("a request that finds no memory leaves nothing behind, and succeeds later") {
+TEST_CASE("connecting and sending need no locked memory") {
     Duet story(each_format());
-    story.b.link().refuses_memory = true;
+    story.a.link().refuses_memory = story.b.link().refuses_memory = true;
     Stream& stream = story.a.connect_to(story.b);
     story.a.send(stream, 8);
-    CHECK_THROWS_WITH(story.network.run_for(1ms), "no locked memory");
-    CHECK(story.b.engine().endpoints().size() == 0);
-    story.b.link().refuses_memory = false;
     CHECK(story.completes(stream));
 }
 

@@ -47,28 +47,28 @@ std::unique_ptr<VerbsPath> Router::resolve(const protocol::Address& address, uns
     }
     // A RoCE handle fixes the next hop's MAC address, which may have changed. The new one serves
     // the older paths too.
-    if (!destination->handle) {
-        destination->handle = make_handle(way, peer);
-    } else if (port_.is_roce()) {
-        // If the neighbour cannot be looked up just now, the handle that works stays.
-        destination->handle =
-            attempt([&] { return make_handle(way, peer); }).value_or(destination->handle);
+    if (!destination->handle || port_.is_roce()) {
+        destination->handle = make_handle(way, peer, destination->handle);
     }
     return std::make_unique<VerbsPath>(std::move(destination), address.queue, max_datagram_);
 }
 
-HandleRef Router::make_handle(ibv_ah_attr way, const DeviceAddress& peer) const {
+/// If the neighbour cannot be looked up just now, the handle that is `working` stays.
+HandleRef Router::make_handle(ibv_ah_attr way, const DeviceAddress& peer, HandleRef working) const {
     auto handle = attempt([&] {
         if (port_.is_roce()) {
             way.grh.sgid_index = port_.gids().current_index(port_.source());
         }
-        return own(ibv_create_ah(port_.card().domain(), &way), "create an address handle");
+        ibv_ah* const made = ibv_create_ah(port_.card().domain(), &way);
+        return made == nullptr && working
+                   ? working
+                   : HandleRef(new AddressHandle(own(made, "create an address handle")));
     });
     if (!handle) {
         fail(UCS_ERR_UNREACHABLE, "no route from {} at {} to {}: {}", port_.name(),
              port_.address().to_string(), peer.to_string(), handle.error().message);
     }
-    return new AddressHandle(std::move(*handle));
+    return *handle;
 }
 
 }  // namespace ucshim::wire::verbs

@@ -47,7 +47,7 @@ public:
     std::unique_ptr<VerbsPath> resolve(const protocol::Address&, unsigned path_index);
 
 private:
-    HandleRef make_handle(ibv_ah_attr, const DeviceAddress& peer) const;
+    HandleRef make_handle(ibv_ah_attr way, const DeviceAddress& peer, HandleRef working) const;
 
     const Port& port_;
     std::uint32_t max_datagram_;
