@@ -137,7 +137,7 @@ struct Flight : ListHook<struct Ready>, TimerHook {
     /// Someone is waiting, so the last packet must ask for an acknowledgement, or a probe must.
     bool wants_ack = false;
     bool owes_probe = false;
-    /// The window has been the limit, so growing it would be of use.
+    /// Enough has been in flight to ask for acknowledgements, so a wider window would be of use.
     bool window_limited = false;
     /// A stock peer is being sent everything again; its further NACKs are about the old round.
     bool rewinding = false;

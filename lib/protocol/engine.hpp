@@ -96,8 +96,25 @@ public:
     }
 
     /// Sends a copy of the parts, `size` bytes in all. Like the next two, only if admitted.
+    template <std::size_t count>
+    void send(Endpoint& endpoint, std::uint8_t handler, std::span<const Bytes, count> parts,
+              std::size_t size) {
+        const bool in_burst = is_in_burst();
+        Flight& flight = flight_of(endpoint);
+        std::byte* to = join_bundle(flight, sizeof(RecordHeader) + size);
+        if (to == nullptr) {
+            to = start_packet(flight, handler, size);
+        }
+        to = append(to, bytes_of(RecordHeader{static_cast<std::uint16_t>(size), handler}));
+        for (const Bytes part : parts) {
+            to = append(to, part);
+        }
+        release_or_hold(flight, size, in_burst);
+    }
     void send(Endpoint& endpoint, std::uint8_t handler, std::span<const Bytes> parts,
-              std::size_t size);
+              std::size_t size) {
+        send<std::dynamic_extent>(endpoint, handler, parts, size);
+    }
     /// A buffer of `max_message` bytes, to fill and pass to `send_filled`.
     BufferRef take_buffer() { return buffers_.take(max_message_); }
     BufferRef take_control_buffer() { return buffers_.take(EncodedIntroduction::static_capacity); }
@@ -217,6 +234,8 @@ private:
     };
 
     static constexpr std::size_t batch_size = 64;
+    /// Larger messages gain nothing from sharing a datagram.
+    static constexpr std::size_t largest_bundled = 8 << 10;
     /// InfiniBand's least MTU.
     static constexpr std::uint32_t least_datagram = 256;
 
@@ -270,13 +289,43 @@ private:
     }
     std::uint32_t path_limit(const Endpoint& endpoint) const;
     std::uint32_t datagram_limit(const Endpoint& endpoint) const;
-    std::byte* join_bundle(Flight& flight, std::size_t record_size);
+    /// Makes room for one more record in the last unsent packet, if it can take one.
+    std::byte* join_bundle(Flight& flight, std::size_t record_size) {
+        if (flight.window.unsent().empty() || record_size > largest_bundled) {
+            return nullptr;
+        }
+        Outbound& packet = flight.window.unsent().back();
+        const bool has_space =
+            packet.content.kind == Kind::bundle &&
+            packet.body.size + record_size <=
+                std::min<std::size_t>(packet.bundle_limit, packet.buffer->capacity());
+        if (!has_space && !widen_bundle(packet, record_size)) {
+            return nullptr;
+        }
+        const auto added = static_cast<std::uint32_t>(record_size);
+        flight.window.add_cost(packet, traits_.byte_cost * added);
+        flight.awaited = packet.psn;  // The bundle may have been cancelled.
+        packet.body.slices[0].size = packet.body.size += added;
+        return packet.buffer->data() + packet.body.size - added;
+    }
+    bool widen_bundle(Outbound& packet, std::size_t record_size);
+    std::byte* start_packet(Flight& flight, std::uint8_t handler, std::size_t size);
     Outbound& enqueue(Flight& flight, Content content, BufferRef buffer, const Gather& body);
     void enqueue_control(Endpoint& endpoint, Kind kind, Bytes body = {});
     void enqueue_message(Flight& flight, std::uint8_t handler, BufferRef buffer, const Gather& body,
                          bool borrowed);
-    bool is_in_burst();
-    void release_or_hold(Flight& flight, std::size_t size, bool in_burst);
+    bool is_in_burst() { return is_holding() || (burst_end_ != Time{} && tick() < burst_end_); }
+    void release_or_hold(Flight& flight, std::size_t size, bool in_burst) {
+        ++counters_.messages;
+        make_ready(flight);
+        held_bytes_ += size;
+        ++held_messages_;
+        if (!in_burst || held_bytes_ >= traits_.batch_bytes ||
+            held_messages_ >= traits_.batch_messages || !has_room(flight.endpoint)) {
+            transmit(in_burst ? Burst::continues : Burst::over);
+            burst_end_ = now_ + traits_.burst_gap;
+        }
+    }
 
     // transmitter.cpp
     void transmit(Burst burst);
@@ -391,6 +440,8 @@ private:
                                boost::intrusive::compare<ByQueuedTime>,
                                boost::intrusive::constant_time_size<false>>
         timers_;
+
+    unsigned probes_since_loss_ = 0;
 
     List<Flight, Ready> ready_;
     Time burst_end_;

@@ -18,6 +18,9 @@ using namespace std::chrono_literals;
 
 // Below this, most probes would only find a peer that is about to answer.
 constexpr Duration shortest_interval = 32us;
+// Where probes keep finding nothing lost, peers are busy or descheduled, and answering slows them.
+constexpr unsigned idle_probes_per_doubling = 64;
+constexpr unsigned most_doublings = 5;
 constexpr Duration link_retry_interval = 50us;
 constexpr Duration idle_flight_period = 10s;
 // At least this many probes go unanswered before a peer is given up.
@@ -154,6 +157,7 @@ void Engine::on_nack(Endpoint& endpoint, Psn ack) {
 }
 
 void Engine::on_loss(Flight& flight, Time sent_at) {
+    probes_since_loss_ = 0;
     if (sent_at > flight.recovery_start) {
         flight.recovery_start = now_;
         // Reordering may have stopped, and tolerating it delays every resend.
@@ -193,9 +197,10 @@ void Engine::note_resend(Flight& flight, const Outbound& packet) {
 void Engine::restart_timer(Flight& flight) {
     flight.backing_off = false;
     flight.timer_start = now_;
+    const Duration least =
+        shortest_interval * (1U << (probes_since_loss_ / idle_probes_per_doubling));
     flight.interval =
-        std::min(std::max(2 * flight.endpoint.round_trip.estimate(), shortest_interval),
-                 config_.ud.timer_tick);
+        std::min(std::max(2 * flight.endpoint.round_trip.estimate(), least), config_.ud.timer_tick);
     queue_timer(flight, now_ + flight.interval);
 }
 
@@ -254,6 +259,8 @@ void Engine::on_timer(Flight& flight) {
         flight.owes_probe = true;
         flight.rewinding = false;
         ++flight.attempts;
+        probes_since_loss_ =
+            std::min(probes_since_loss_ + 1, most_doublings * idle_probes_per_doubling);
     }
     make_ready(flight);
 

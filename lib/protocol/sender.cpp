@@ -4,43 +4,22 @@
 #include "protocol/engine.hpp"
 
 namespace ucshim::protocol {
-namespace {
 
-// Larger messages gain nothing from sharing a datagram.
-constexpr std::size_t largest_bundled = 8 << 10;
-
-}  // namespace
-
-void Engine::send(Endpoint& endpoint, std::uint8_t handler, std::span<const Bytes> parts,
-                  std::size_t size) {
-    const bool in_burst = is_in_burst();
-    Flight& flight = flight_of(endpoint);
-    const RecordHeader record{static_cast<std::uint16_t>(size), handler};
-    const auto write_record = [&](std::byte* to) {
-        to = append(to, bytes_of(record));
-        for (const Bytes part : parts) {
-            to = append(to, part);
-        }
-    };
-
-    if (std::byte* place = join_bundle(flight, sizeof record + size)) {
-        write_record(place);
-        flight.awaited = endpoint.next_psn - 1;  // The bundle may have been cancelled.
-    } else {
-        // It is written as a record too, so that it can become a bundle's first.
-        BufferRef buffer = buffers_.take(sizeof record + size);
-        write_record(buffer->data());
-        Gather body;
-        body.add({buffer->data() + sizeof record, size}, buffer->key());
-        enqueue_message(flight, handler, std::move(buffer), body, false);
-        Outbound& last = flight.window.unsent().back();
-        if (last.content.kind == Kind::message && endpoint.peer_max_datagram != 0 &&
-            size <= largest_bundled) {
-            last.bundle_limit = std::min(
-                max_message_, datagram_limit(endpoint) - header_size(traits_.format, Kind::bundle));
-        }
+/// Returns where the message's record goes. It has a record header even while it is alone, so that
+/// it can become a bundle's first.
+std::byte* Engine::start_packet(Flight& flight, std::uint8_t handler, std::size_t size) {
+    BufferRef buffer = buffers_.take(sizeof(RecordHeader) + size);
+    std::byte* const record = buffer->data();
+    Gather body;
+    body.add({record + sizeof(RecordHeader), size}, buffer->key());
+    enqueue_message(flight, handler, std::move(buffer), body, false);
+    Outbound& last = flight.window.unsent().back();
+    if (last.content.kind == Kind::message && flight.endpoint.peer_max_datagram != 0 &&
+        size <= largest_bundled) {
+        last.bundle_limit = std::min(max_message_, datagram_limit(flight.endpoint) -
+                                                       header_size(traits_.format, Kind::bundle));
     }
-    release_or_hold(flight, size, in_burst);
+    return record;
 }
 
 void Engine::send_filled(Endpoint& endpoint, std::uint8_t handler, BufferRef buffer,
@@ -95,17 +74,13 @@ std::uint32_t Engine::datagram_limit(const Endpoint& endpoint) const {
     return std::min(limit, std::max(endpoint.window() / 2, PathLimit::ethernet + 20));
 }
 
-/// Makes room for one more record in the last unsent packet, if it can take one.
-std::byte* Engine::join_bundle(Flight& flight, std::size_t record_size) {
-    if (flight.window.unsent().empty() || record_size > largest_bundled) {
-        return nullptr;
-    }
-    Outbound& packet = flight.window.unsent().back();
+/// Turns the packet into a bundle with space for the record, if its limit allows.
+bool Engine::widen_bundle(Outbound& packet, std::size_t record_size) {
     const std::size_t used =
         packet.body.size + (packet.content.kind == Kind::bundle ? 0 : sizeof(RecordHeader));
     const std::size_t needed = used + record_size;
     if (needed > packet.bundle_limit) {
-        return nullptr;
+        return false;
     }
     if (needed > packet.buffer->capacity()) {
         BufferRef larger = buffers_.take(needed);
@@ -115,9 +90,8 @@ std::byte* Engine::join_bundle(Flight& flight, std::size_t record_size) {
     packet.content = {Kind::bundle};
     packet.body.count = 0;
     packet.body.size = 0;
-    packet.body.add(packet.buffer->bytes().first(needed), packet.buffer->key());
-    flight.window.add_cost(packet, traits_.byte_cost * static_cast<std::uint32_t>(record_size));
-    return packet.buffer->data() + used;
+    packet.body.add(packet.buffer->bytes().first(used), packet.buffer->key());
+    return true;
 }
 
 Outbound& Engine::enqueue(Flight& flight, Content content, BufferRef buffer, const Gather& body) {
@@ -156,23 +130,6 @@ void Engine::enqueue_message(Flight& flight, std::uint8_t handler, BufferRef buf
         }
     }
     flight.awaited = flight.endpoint.next_psn - 1;
-}
-
-bool Engine::is_in_burst() {
-    return is_holding() || (burst_end_ != Time{} && tick() < burst_end_);
-}
-
-void Engine::release_or_hold(Flight& flight, std::size_t size, bool in_burst) {
-    ++counters_.messages;
-    make_ready(flight);
-    held_bytes_ += size;
-    ++held_messages_;
-    if (in_burst && held_bytes_ < traits_.batch_bytes && held_messages_ < traits_.batch_messages &&
-        has_room(flight.endpoint)) {
-        return;
-    }
-    transmit(in_burst ? Burst::continues : Burst::over);
-    burst_end_ = now_ + traits_.burst_gap;
 }
 
 }  // namespace ucshim::protocol

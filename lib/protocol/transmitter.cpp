@@ -67,7 +67,7 @@ bool Engine::stage(Flight& flight, Burst burst) {
             return false;
         }
         flight.wants_ack = flight.wants_ack && !(is_last && ask);
-        flight.window_limited = flight.window_limited || 2 * window.cost_in_flight() >= limit;
+        flight.window_limited = flight.window_limited || 4 * window.cost_in_flight() >= limit;
     }
 
     if (flight.wants_ack && window.unsent().empty() && burst == Burst::over) {

@@ -100,7 +100,7 @@ void Background::run() {
             holding_.load(std::memory_order_relaxed)) {
             if (const std::unique_lock held(lock_, std::try_to_lock); held) {
                 pace_.store(pace_due(now), std::memory_order_relaxed);
-                note_release();
+                holding_.store(false, std::memory_order_relaxed);
                 release_();
                 wake_at = std::min(next_look(pace_, now), steps_in ? serve_() : never);
                 wire = steps_in ? wire_descriptor_ : no_descriptor;

@@ -35,9 +35,13 @@ public:
     void start();
     void stop();
 
-    void note_poll() { polled_.store(true, std::memory_order_relaxed); }
-
-    void note_release() { holding_.store(false, std::memory_order_relaxed); }
+    /// True for the first poll since the thread last looked.
+    bool note_poll() {
+        holding_.store(false, std::memory_order_relaxed);
+        const bool is_first = !polled_.load(std::memory_order_relaxed);
+        polled_.store(true, std::memory_order_relaxed);
+        return is_first;
+    }
 
     /// With the lock held.
     void demand(Pace pace) {

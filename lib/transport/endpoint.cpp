@@ -119,7 +119,10 @@ void Endpoint::check_message(const char* operation, std::uint8_t id, std::size_t
     }
 }
 
-ucs_status_t Endpoint::send_copy(std::uint8_t id, std::span<const Bytes> parts, std::size_t size) {
+template <std::size_t count>
+[[gnu::always_inline]] inline ucs_status_t Endpoint::send_copy(std::uint8_t id,
+                                                               std::span<const Bytes, count> parts,
+                                                               std::size_t size) {
     const Interface::Access engine(interface());
     const ucs_status_t status = engine->admit(*connection_);
     if (status == UCS_OK) [[likely]] {
@@ -131,14 +134,15 @@ ucs_status_t Endpoint::send_copy(std::uint8_t id, std::span<const Bytes> parts, 
 ucs_status_t Endpoint::am_short(std::uint8_t id, std::uint64_t header, Bytes payload) {
     const std::size_t size = sizeof header + payload.size();
     check_message("am_short", id, size, interface().max_short());
-    return send_copy(id, std::array{bytes_of(header), payload}, size);
+    const std::array parts{bytes_of(header), payload};
+    return send_copy(id, std::span(parts), size);
 }
 
 ucs_status_t Endpoint::am_short_iov(std::uint8_t id, std::span<const uct_iov_t> pieces) {
     Parts parts;
     const std::size_t size = add_parts(parts, pieces);
     check_message("am_short_iov", id, size, interface().max_short());
-    return send_copy(id, {parts.data(), parts.size()}, size);
+    return send_copy(id, std::span<const Bytes>(parts.data(), parts.size()), size);
 }
 
 ssize_t Endpoint::am_bcopy(std::uint8_t id, uct_pack_callback_t pack, void* argument) {
@@ -168,7 +172,7 @@ ucs_status_t Endpoint::am_zcopy(std::uint8_t id, Bytes header, std::span<const u
 
     const protocol::LinkTraits& traits = interface().wire().traits();
     if (size <= traits.copy_limit) {
-        return send_copy(id, {parts.data(), parts.size()}, size);
+        return send_copy(id, std::span<const Bytes>(parts.data(), parts.size()), size);
     }
     boost::container::static_vector<protocol::Slice, max_iov> slices;
     for (const uct_iov_t& piece : pieces) {

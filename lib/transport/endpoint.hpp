@@ -45,7 +45,8 @@ public:
     protocol::Endpoint& connection() const { return *connection_; }
 
 private:
-    ucs_status_t send_copy(std::uint8_t id, std::span<const Bytes> parts, std::size_t size);
+    template <std::size_t count>
+    ucs_status_t send_copy(std::uint8_t id, std::span<const Bytes, count> parts, std::size_t size);
     void check_message(const char* operation, std::uint8_t id, std::size_t size,
                        std::size_t limit) const;
 

@@ -21,8 +21,7 @@ constexpr Duration patience_for_messages = 500ms;
 constexpr Duration patience_for_goodbyes = 100ms;
 // The async context may have been busy when we last rang.
 constexpr Duration async_retry = 5ms;
-// Reading the clock takes longer than polling a card. An application that polls too seldom to get
-// this far counts as away.
+// Reading the clock takes longer than polling a card.
 constexpr unsigned polls_per_clock_read = 16;
 // The background thread lets go of the lock after this many bursts.
 constexpr int max_background_bursts = 64;
@@ -159,15 +158,14 @@ void Interface::set_tracer(uct_am_tracer_t tracer, void* argument) {
 unsigned Interface::progress() {
     std::unique_lock held(lock_);
     engine_.transmit();
-    background_.note_release();
+    const bool is_overdue = background_.note_poll();
 
     auto events = static_cast<unsigned>(engine_.receive(Application::present));
     if (events != 0) {
-        background_.note_poll();
         wakeup_.note_polled_burst();
         engine_.expire_timers(engine_.last_time());
     } else if (!engine_.has_events()) {
-        if (++idle_polls_ % polls_per_clock_read == 0) {
+        if (++idle_polls_ % polls_per_clock_read == 0 || is_overdue) {
             wait_idly();
         }
         return 0;
@@ -193,7 +191,6 @@ unsigned Interface::dispatch_completions(protocol::EndpointId of) {
 
 /// A poll that found nothing: the time for timers, and for other processes.
 void Interface::wait_idly() {
-    background_.note_poll();
     const std::uint64_t traffic = engine_.counters().messages + engine_.counters().accepted;
     if (!engine_.has_timers() && !courtesy_.is_waiting(traffic)) {
         return;

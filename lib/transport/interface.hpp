@@ -45,7 +45,7 @@ public:
         }
         Access(const Access&) = delete;
         Access& operator=(const Access&) = delete;
-        ~Access() {
+        [[gnu::always_inline]] ~Access() {
             interface_.background_.demand(interface_.engine_.is_holding()
                                               ? Background::Pace::brisk
                                               : Background::Pace::relaxed);
