@@ -53,11 +53,15 @@ void write(Level level, fmt::string_view format, fmt::format_args args) noexcept
     }
     std::array<char, HOST_NAME_MAX + 1> host{};
     gethostname(host.data(), HOST_NAME_MAX);
-    fmt::memory_buffer line;
-    fmt::format_to(fmt::appender(line), "[{}:{}] ucshim {}: ", host.data(), getpid(),
-                   level_names.at(static_cast<std::size_t>(level)));
-    fmt::vformat_to(fmt::appender(line), format, args);
-    write_line({line.data(), line.size()});
+    try {
+        fmt::memory_buffer line;
+        fmt::format_to(fmt::appender(line), "[{}:{}] ucshim {}: ", host.data(), getpid(),
+                       level_names[static_cast<std::size_t>(level)]);
+        fmt::vformat_to(fmt::appender(line), format, args);
+        write_line({line.data(), line.size()});
+    } catch (...) {
+        write_line({format.data(), format.size()});  // With no memory, this still says something.
+    }
 }
 
 }  // namespace ucshim::log

@@ -81,7 +81,8 @@ std::size_t SimulatedLink::send(std::span<const Datagram> datagrams) noexcept {
         std::size_t size = datagram.header_size;
         for (const Slice& slice : std::span(datagram.slices).first(datagram.slice_count)) {
             require(slice.size != 0, "a slice is empty");
-            require(!datagram.stable || slice.key == key, "a stable slice is not registered");
+            require(!datagram.stable || slice.key == key || refuses_memory,
+                    "a stable slice is not registered");
             entry.unread.push_back(slice);
             size += slice.size;
         }

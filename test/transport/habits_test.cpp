@@ -148,7 +148,7 @@ TEST_CASE("callbacks may send, destroy their endpoint and close their interface"
     SECTION("another thread does not overtake a request during its turn") {
         std::optional<ucs_status_t> overtaking;
         Request request([&] {
-            std::jthread([&] { overtaking = try_send(there, "overtaking"); });
+            std::thread([&] { overtaking = try_send(there, "overtaking"); }).join();
             return try_send(there, "in turn");
         });
         queue_behind_full_window(there, request);
