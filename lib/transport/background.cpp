@@ -13,7 +13,8 @@ namespace {
 using namespace std::chrono_literals;
 using Pace = Background::Pace;
 
-constexpr Duration brisk_period = 750us;
+// The rest of the millisecond is for the scheduler, which may have to displace the application.
+constexpr Duration brisk_period = 400us;
 constexpr Duration relaxed_period = 2ms;
 constexpr Duration lock_retry = 50us;
 // How long a pace outlasts its demand, to save the next demand its system call.
