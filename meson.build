@@ -10,7 +10,7 @@ cpp = meson.get_compiler('cpp')
 add_project_arguments('-DUCSHIM_VERSION="@0@"'.format(meson.project_version()),
                       '-DUCSHIM_VALGRIND=@0@'.format(get_option('valgrind').to_int()),
                       '-fvisibility=hidden', '-fvisibility-inlines-hidden',
-                      '-Wno-missing-field-initializers',
+                      '-fno-plt', '-fno-tree-slp-vectorize', '-Wno-missing-field-initializers',
                       language: 'cpp')
 
 subdir('lib')

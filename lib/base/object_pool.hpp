@@ -38,19 +38,9 @@ public:
 
     /// Makes sure that the next `count` objects can be made.
     void reserve(std::size_t count) {
-        if (alive_ + count <= most_alive_) [[likely]] {
-            return;
+        if (alive_ + count > most_alive_) [[unlikely]] {
+            grow(count);
         }
-        std::vector<void*> spares(count);
-        std::ranges::generate(spares, [this] { return storage_.malloc(); });
-        std::erase(spares, nullptr);
-        for (void* memory : spares) {
-            storage_.free(memory);
-        }
-        if (spares.size() < count) {
-            throw std::bad_alloc();
-        }
-        most_alive_ = alive_ + count;
     }
 
     /// For containers that dispose of their elements.
@@ -63,6 +53,19 @@ public:
 private:
     static constexpr std::size_t first_block = 16;
     static constexpr std::size_t largest_block = 256;
+
+    [[gnu::noinline]] void grow(std::size_t count) {
+        std::vector<void*> spares(count);
+        std::ranges::generate(spares, [this] { return storage_.malloc(); });
+        std::erase(spares, nullptr);
+        for (void* memory : spares) {
+            storage_.free(memory);
+        }
+        if (spares.size() < count) {
+            throw std::bad_alloc();
+        }
+        most_alive_ = alive_ + count;
+    }
 
     boost::pool<> storage_;
     std::size_t alive_ = 0;

@@ -126,6 +126,10 @@ public:
 
     bool empty() const { return turns_.alone(); }
 
+    bool has_none_but(const Group& group) const {
+        return empty() || (turns_.next == turns_.prev && owner(*turns_.next).group_ == &group);
+    }
+
     /// Gives the group the last turn, unless it is empty or already on some arbiter.
     void schedule(Group& group) {
         if (!group.empty() && !group.is_scheduled()) [[likely]] {

@@ -43,6 +43,7 @@ void Engine::disown(Endpoint& endpoint, Role role) {
     endpoint.review_at = now_ + std::max(config_.ud.linger_timeout, shortest_review_period);
     endpoint.ListHook<Unowned>::unlink();
     unowned_.push_back(endpoint);
+    first_timer_ = std::min(first_timer_, endpoint.review_at);
 }
 
 void Engine::finish_if_closed(Endpoint& endpoint) {
@@ -149,6 +150,7 @@ std::optional<Engine::Failure> Engine::take_failure() {
 }
 
 void Engine::say_goodbye() {
+    apply_postponed_ack();
     leaving_ = true;
     last_progress_ = tick();
     std::vector<Endpoint*> stock_peers;

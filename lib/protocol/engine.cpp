@@ -28,6 +28,7 @@ Engine::Engine(Link& link, TimeSource& time, const Config& config)
       max_message_(max_message_on(traits_)),
       max_span_(std::clamp(static_cast<std::int32_t>(config.ud.max_window) - 1, 1,
                            EarlyPackets::max_lead)),
+      most_unasked_(std::min<std::uint32_t>(max_span_ / 4, traits_.ack_interval)),
       now_(time.now()),
       random_(config.seed),
       buffers_(max_message_ + sizeof(RecordHeader), link),
@@ -80,6 +81,9 @@ void Engine::destroy(Endpoint& endpoint) {
 }
 
 void Engine::destroy(Flight& flight) {
+    if (postponed_ack_.flight == &flight) {
+        postponed_ack_.flight = nullptr;
+    }
     flight.waiters.clear_and_dispose(waiter_pool_.disposer());
     flight.endpoint.flight = nullptr;
     flight_pool_.destroy(flight);

@@ -62,6 +62,7 @@ public:
     ~Engine();
 
     std::uint32_t max_message() const { return max_message_; }
+    const LinkTraits& link_traits() const { return traits_; }
     const Counters& counters() const { return counters_; }
     Token token() const { return config_.token; }
     EndpointTable& endpoints() { return endpoints_; }
@@ -85,32 +86,15 @@ public:
         return {config_.token, endpoint.id, endpoint.nonce};
     }
 
-    // sender.cpp
+    // sender.hpp and sender.cpp
 
     /// UCS_OK if one message may be sent now; NO_RESOURCE if later; else why never.
-    ucs_status_t admit(const Endpoint& endpoint) const {
-        if (has_room(endpoint) && is_first_in_line(endpoint)) [[likely]] {
-            return UCS_OK;
-        }
-        return endpoint.phase == Phase::reported ? failure_status(endpoint) : UCS_ERR_NO_RESOURCE;
-    }
+    inline ucs_status_t admit(const Endpoint& endpoint) const;
 
     /// Sends a copy of the parts, `size` bytes in all. Like the next two, only if admitted.
     template <std::size_t count>
     void send(Endpoint& endpoint, std::uint8_t handler, std::span<const Bytes, count> parts,
-              std::size_t size) {
-        const bool in_burst = is_in_burst();
-        Flight& flight = flight_of(endpoint);
-        std::byte* to = join_bundle(flight, sizeof(RecordHeader) + size);
-        if (to == nullptr) {
-            to = start_packet(flight, handler, size);
-        }
-        to = append(to, bytes_of(RecordHeader{static_cast<std::uint16_t>(size), handler}));
-        for (const Bytes part : parts) {
-            to = append(to, part);
-        }
-        release_or_hold(flight, size, in_burst);
-    }
+              std::size_t size);
     void send(Endpoint& endpoint, std::uint8_t handler, std::span<const Bytes> parts,
               std::size_t size) {
         send<std::dynamic_extent>(endpoint, handler, parts, size);
@@ -132,6 +116,12 @@ public:
     /// Hands the link all that may leave. A sender that was in the middle of a burst may go on
     /// with it; for any other, the next message leaves at once.
     void transmit() {
+        apply_postponed_ack();
+        transmit_replies();
+    }
+    /// As `transmit`, for when the application is about to get a message and may answer it. It
+    /// leaves what can be tidied afterwards to the next `transmit`.
+    void transmit_replies() {
         const bool was_holding = is_holding();
         if (has_output() || was_holding) {
             transmit(Burst::over);
@@ -142,7 +132,13 @@ public:
     // receiver.cpp
 
     /// Takes one burst from the link, and returns how many arrivals it had.
-    std::size_t receive(Application application);
+    std::size_t receive(Application application) {
+        const std::size_t count = link_.receive(arrivals_);
+        if (count != 0) {
+            on_arrivals(count, application);
+        }
+        return count;
+    }
     Inbox& inbox() { return inbox_; }
     /// Lets the peers go on that were asked to wait, if the inbox has been emptied.
     void resume_peers() {
@@ -156,7 +152,12 @@ public:
     bool has_timers() const { return !timers_.empty() || !unowned_.empty(); }
     /// When to call `expire_timers` and `transmit` at the latest.
     Time next_deadline() const;
-    void expire_timers(Time now);
+    void expire_timers(Time now) {
+        now_ = std::max(now_, now);
+        if (now >= first_timer_) [[unlikely]] {
+            fire_timers(now);
+        }
+    }
     /// The time of the engine's last look at the clock.
     Time last_time() const { return now_; }
 
@@ -193,6 +194,12 @@ public:
     /// Serves the endpoints that have room in turn, passing over those whose first request is
     /// not eligible.
     std::optional<Turn> begin_turn(Eligible eligible = nullptr);
+    /// Whether the next turn would go to the same request anyway.
+    bool may_extend(const Turn& turn) const {
+        const Endpoint* endpoint = endpoints_.find(turn.endpoint);
+        return endpoint != nullptr && endpoint->role == Role::owned && has_room(*endpoint) &&
+               arbiter_.has_none_but(*endpoint);
+    }
     /// An unfinished request goes back to the front of its queue. True if the endpoint has
     /// run out of room.
     bool end_turn(const Turn& turn, bool finished);
@@ -253,7 +260,7 @@ private:
     Flight& flight_of(Endpoint& endpoint) {
         return endpoint.flight != nullptr ? *endpoint.flight : start_flight(endpoint);
     }
-    Flight& start_flight(Endpoint& endpoint);
+    [[gnu::noinline]] Flight& start_flight(Endpoint& endpoint);
     void warn_once(Warning kind, std::string text);
     void make_ready(Flight& flight) {
         if (!flight.ListHook<Ready>::is_linked()) {
@@ -263,113 +270,103 @@ private:
 
     // handshake.cpp
     void introduce(Endpoint& endpoint, Kind kind);
-    void on_request(const Header& header, Bytes body, std::uint32_t sender);
+    [[gnu::noinline]] void on_request(const Header& header, Bytes body, std::uint32_t sender);
     bool accept(const PeerKey& key, const Header& header, const Introduction& request,
                 std::uint32_t sender, Filing filing);
     void answer(Endpoint& endpoint, const Header& header, const Introduction& request);
-    bool on_reply(Endpoint& endpoint, const Header& header, Bytes body);
+    [[gnu::noinline]] bool on_reply(Endpoint& endpoint, const Header& header, Bytes body);
     static void learn_dialect(Endpoint& endpoint, const Header& header) {
         if (endpoint.dialect == Dialect::unknown) {
             endpoint.dialect = header.upgraded ? Dialect::ours : Dialect::stock;
         }
     }
     void establish(Endpoint& endpoint, const Credentials& remote);
-    void confirm(Endpoint& endpoint);
+    [[gnu::noinline]] void confirm(Endpoint& endpoint);
 
-    // sender.cpp
-    bool has_room(const Endpoint& endpoint) const {
-        const Flight* flight = endpoint.flight;
-        return endpoint.phase == Phase::connected &&
-               (flight == nullptr ||
-                (flight->window.cost() < endpoint.window() && !endpoint.peer_busy &&
-                 endpoint.next_psn - flight->window.acknowledged() <= max_span_));
-    }
+    // sender.hpp and sender.cpp
+    inline bool has_room(const Endpoint& endpoint) const;
     std::uint32_t cost(std::size_t size) const {
         return static_cast<std::uint32_t>(traits_.datagram_cost + traits_.byte_cost * size);
     }
     std::uint32_t path_limit(const Endpoint& endpoint) const;
     std::uint32_t datagram_limit(const Endpoint& endpoint) const;
-    /// Makes room for one more record in the last unsent packet, if it can take one.
-    std::byte* join_bundle(Flight& flight, std::size_t record_size) {
-        if (flight.window.unsent().empty() || record_size > largest_bundled) {
-            return nullptr;
-        }
-        Outbound& packet = flight.window.unsent().back();
-        const bool has_space =
-            packet.content.kind == Kind::bundle &&
-            packet.body.size + record_size <=
-                std::min<std::size_t>(packet.bundle_limit, packet.buffer->capacity());
-        if (!has_space && !widen_bundle(packet, record_size)) {
-            return nullptr;
-        }
-        const auto added = static_cast<std::uint32_t>(record_size);
-        flight.window.add_cost(packet, traits_.byte_cost * added);
-        flight.awaited = packet.psn;  // The bundle may have been cancelled.
-        packet.body.slices[0].size = packet.body.size += added;
-        return packet.buffer->data() + packet.body.size - added;
-    }
+    bool fits_datagram(const Endpoint& endpoint, std::uint32_t message_size) const;
+    inline std::byte* join_bundle(Flight& flight, std::size_t record_size);
     bool widen_bundle(Outbound& packet, std::size_t record_size);
-    std::byte* start_packet(Flight& flight, std::uint8_t handler, std::size_t size);
+    [[gnu::noinline]] void send_record(Flight& flight, std::uint8_t handler, BufferRef buffer,
+                                       std::size_t size, bool in_burst);
+    Psn number(Flight& flight, Outbound& packet);
     Outbound& enqueue(Flight& flight, Content content, BufferRef buffer, const Gather& body);
     void enqueue_control(Endpoint& endpoint, Kind kind, Bytes body = {});
+    [[gnu::noinline]] void enqueue_fragments(Flight& flight, std::uint8_t handler,
+                                             const BufferRef& buffer, const Gather& body,
+                                             bool borrowed);
     void enqueue_message(Flight& flight, std::uint8_t handler, BufferRef buffer, const Gather& body,
                          bool borrowed);
-    bool is_in_burst() { return is_holding() || (burst_end_ != Time{} && tick() < burst_end_); }
-    void release_or_hold(Flight& flight, std::size_t size, bool in_burst) {
-        ++counters_.messages;
-        make_ready(flight);
-        held_bytes_ += size;
-        ++held_messages_;
-        if (!in_burst || held_bytes_ >= traits_.batch_bytes ||
-            held_messages_ >= traits_.batch_messages || !has_room(flight.endpoint)) {
-            transmit(in_burst ? Burst::continues : Burst::over);
-            burst_end_ = now_ + traits_.burst_gap;
-        }
-    }
+    inline bool is_in_burst();
+    inline void release_or_hold(Flight& flight, std::size_t size, bool in_burst);
 
     // transmitter.cpp
-    void transmit(Burst burst);
+    bool send_ahead(Flight& flight, std::uint8_t handler, BufferRef& buffer, Bytes message);
+    [[gnu::noinline]] void transmit(Burst burst);
     bool stage(Flight& flight, Burst burst);
+    bool is_time_to_ask(const Flight& flight, Psn psn, std::uint32_t cost) const;
+    static void note_new_packet(Flight& flight, const Outbound& packet, bool asked);
     bool stage_packet(Flight& flight, Outbound& packet, bool ask_for_ack);
     static void greet(Flight& flight, bool expects_answer);
     bool needs_pieces(const Endpoint& endpoint, const Outbound& packet, std::uint32_t size) const;
-    bool stage_pieces(Flight& flight, const Header& header, Outbound& packet);
-    bool stage_acknowledgement(Flight& flight);
+    [[gnu::noinline]] bool stage_pieces(Flight& flight, const Header& header, Outbound& packet);
+    [[gnu::noinline]] bool stage_acknowledgement(Flight& flight);
     Bytes write_status(Flight& flight);
     Header header_for(const Endpoint& endpoint, Content content, Psn psn, bool ask_for_ack) const;
     Datagram& add_datagram(Flight& flight, Outbound* packet, const Header& header,
                            const Gather& body);
+    void describe(Datagram& datagram, const Endpoint& endpoint, const Header& header,
+                  std::uint32_t body_size) const;
     bool make_room() { return staged_count_ < batch_size || send_batch(); }
-    bool send_batch();
+    [[gnu::noinline]] bool send_batch();
     void note_departure(Flight& flight, Outbound& packet);
 
     // receiver.cpp
-    void on_arrival(Arrival& arrival);
+    void on_arrivals(std::size_t count, Application application);
+    bool take_predicted(Arrival& arrival);
+    [[gnu::noinline]] void on_arrival(Arrival& arrival);
     void on_datagram(Payload&& datagram, std::uint32_t sender);
     Endpoint* addressee(Header& header, Bytes body, std::uint32_t sender);
-    void on_unsequenced(Endpoint& endpoint, const Header& header, Bytes body, std::uint32_t sender);
+    [[gnu::noinline]] void on_unsequenced(Endpoint& endpoint, const Header& header, Bytes body,
+                                          std::uint32_t sender);
     void on_piece(Endpoint& endpoint, const Header& header, Bytes body, std::uint32_t sender);
     void on_sequenced(Endpoint& endpoint, const Header& header, Payload&& body);
     bool refuses(Endpoint& endpoint, Kind kind);
-    void on_out_of_order(Endpoint& endpoint, const Header& header, Payload&& body);
-    void consume_early(Endpoint& endpoint);
+    [[gnu::noinline]] void on_out_of_order(Endpoint& endpoint, const Header& header,
+                                           Payload&& body);
+    [[gnu::noinline]] void consume_early(Endpoint& endpoint);
     void consume(Endpoint& endpoint, Content content, Payload&& body);
-    void assemble(Endpoint& endpoint, Content content, Bytes fragment);
+    [[gnu::noinline]] void assemble(Endpoint& endpoint, Content content, Bytes fragment);
     void deliver(Endpoint& endpoint, Delivery&& delivery);
-    void owe_ack(Endpoint& endpoint);
-    Flight& owe_report(Endpoint& endpoint);
+    [[gnu::noinline]] void owe_ack(Endpoint& endpoint);
+    [[gnu::noinline]] Flight& owe_report(Endpoint& endpoint);
     std::uint32_t window_to_grant() const;
     void resume_paused();
 
     // recovery.cpp
-    void on_ack(Flight& flight, Psn ack);
+    bool postpone_ack(Flight& flight, Psn ack);
+    void apply_postponed_ack() {
+        if (postponed_ack_.flight != nullptr) {
+            on_ack(*std::exchange(postponed_ack_.flight, nullptr), postponed_ack_.psn);
+        }
+    }
+    [[gnu::noinline]] void on_ack(Flight& flight, Psn ack);
     void on_status(Endpoint& endpoint, const Header& header, Bytes body);
     void on_nack(Endpoint& endpoint, Psn ack);
     void on_delivered(Flight& flight, const SendWindow::Delivered& delivered);
     void on_loss(Flight& flight, Time sent_at);
-    void note_resend(Flight& flight, const Outbound& packet);
+    [[gnu::noinline]] void note_resend(Flight& flight, const Outbound& packet);
     void restart_timer(Flight& flight);
     void queue_timer(Flight& flight, Time due);
+    [[gnu::noinline]] void requeue_timer(Flight& flight, Time due);
+    Time next_timer() const;
+    void fire_timers(Time now);
     void on_timer(Flight& flight);
     void retire(Flight& flight);
     Duration patience(const Endpoint& endpoint) const;
@@ -397,8 +394,8 @@ private:
     std::string describe_silence(const Flight& flight) const;
     void disown(Endpoint& endpoint, Role role);
     void finish_if_closed(Endpoint& endpoint);
-    void on_finish(Endpoint& endpoint);
-    void on_goodbye(Endpoint& endpoint);
+    [[gnu::noinline]] void on_finish(Endpoint& endpoint);
+    [[gnu::noinline]] void on_goodbye(Endpoint& endpoint);
     bool is_obsolete(const Endpoint& endpoint) const;
     void review(Endpoint& endpoint);
 
@@ -409,6 +406,7 @@ private:
     const std::uint32_t max_message_;
     /// How far past the last acknowledged packet we may send.
     const std::int32_t max_span_;
+    const std::uint32_t most_unasked_;
     Time now_;
     bool time_is_stale_ = false;
     Time last_progress_;
@@ -440,11 +438,22 @@ private:
                                boost::intrusive::compare<ByQueuedTime>,
                                boost::intrusive::constant_time_size<false>>
         timers_;
+    /// No timer or review is due before this.
+    Time first_timer_ = never;
 
     unsigned probes_since_loss_ = 0;
+    /// One that has come with a message, and that nobody waits for. Whatever asks what is
+    /// outstanding applies it first.
+    struct {
+        Flight* flight = nullptr;
+        Psn psn;
+    } postponed_ack_;
 
     List<Flight, Ready> ready_;
     Time burst_end_;
+    /// The count of messages when the current run began.
+    std::uint64_t run_start_ = 0;
+    bool expects_burst_ = false;
     std::size_t held_bytes_ = 0;
     std::size_t held_messages_ = 0;
     std::size_t staged_count_ = 0;
@@ -470,3 +479,5 @@ private:
 };
 
 }  // namespace ucshim::protocol
+
+#include "protocol/sender.hpp"

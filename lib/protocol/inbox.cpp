@@ -23,16 +23,10 @@ void Inbox::push_while_away(Delivery&& delivery, Mark& connection) {
     }
 }
 
-void Inbox::take_all(std::vector<Delivery>& into) {
-    if (urgent_.empty()) [[likely]] {
-        into.swap(ordinary_);
-    } else {
-        take_urgent(into);
-        std::ranges::move(ordinary_, std::back_inserter(into));
-        ordinary_.clear();
-    }
-    weight_ = 0;
-    mark_ = Mark{static_cast<std::uint32_t>(mark_) + 1};
+void Inbox::take_both(std::vector<Delivery>& into) {
+    take_urgent(into);
+    std::ranges::move(ordinary_, std::back_inserter(into));
+    ordinary_.clear();
 }
 
 void Inbox::take_urgent(std::vector<Delivery>& into) {

@@ -40,10 +40,18 @@ public:
         connection = mark_;
     }
 
-    void push_while_away(Delivery&& delivery, Mark& connection);
+    [[gnu::noinline]] void push_while_away(Delivery&& delivery, Mark& connection);
 
     /// Hands over everything, or what is urgent, in order. `into` is empty.
-    void take_all(std::vector<Delivery>& into);
+    void take_all(std::vector<Delivery>& into) {
+        if (urgent_.empty()) [[likely]] {
+            into.swap(ordinary_);
+        } else {
+            take_both(into);
+        }
+        weight_ = 0;
+        mark_ = Mark{static_cast<std::uint32_t>(mark_) + 1};
+    }
     void take_urgent(std::vector<Delivery>& into);
 
 private:
@@ -54,6 +62,7 @@ private:
         return delivery.payload.bytes.size() + 4 * sizeof(Buffer);
     }
     std::size_t urgent_prefix(const Delivery& delivery) const;
+    void take_both(std::vector<Delivery>& into);
     void push_urgent(Delivery&& delivery);
 
     std::vector<Delivery> ordinary_;

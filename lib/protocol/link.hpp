@@ -56,7 +56,7 @@ struct Datagram {
     std::uint8_t header_size;
     std::uint8_t slice_count;
     /// The slices stay unchanged until the peer has acknowledged them or
-    /// `drain` has returned. Otherwise they are good only during the call.
+    /// `drain` has returned. Otherwise, or if they have no key, they are good only during the call.
     bool stable;
     /// Wakes a sleeping stock peer.
     bool solicited;
@@ -98,6 +98,9 @@ struct LinkTraits {
     std::uint32_t batch_messages;
     /// Up to this size, copying a message is cheaper than lending it until it is acknowledged.
     std::uint32_t copy_limit;
+    /// At most this many packets pass without asking for an acknowledgement. Where one is cheap,
+    /// it should come while the packets' records are still in the cache.
+    std::uint32_t ack_interval = UINT32_MAX;
 };
 
 class Link : public Registrar {

@@ -146,6 +146,13 @@ inline void encode(Format format, const Header& header, std::byte* to) {
 /// Tells the kind of a packet that is no message; nothing if it is malformed.
 std::optional<Content> classify(std::uint32_t type, Bytes after_header);
 
+/// Whether it is a single message that asks for no acknowledgement.
+inline bool is_plain_message(Format format, Bytes datagram) {
+    return datagram.size() >= header_size(format, Kind::message) &&
+           (load<std::uint32_t>(datagram.data()) & (layout::message | layout::ack_request)) ==
+               layout::message;
+}
+
 /// False if the datagram is malformed. Otherwise its body follows `header_size` bytes.
 inline bool decode(Format format, Bytes datagram, Header& header) {
     const std::size_t size = header_size(format, Kind::message);

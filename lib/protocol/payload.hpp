@@ -18,7 +18,7 @@ struct Payload {
         return {std::move(buffer), bytes, true};
     }
 
-    Payload copy_to_heap(std::size_t headroom) const {
+    [[gnu::noinline]] Payload copy_to_heap(std::size_t headroom) const {
         Payload copy = on_heap(bytes.size(), headroom);
         append(copy.bytes.data(), bytes);
         return copy;

@@ -13,25 +13,57 @@ bool is_sequenced(Kind kind) {
 
 }  // namespace
 
-std::size_t Engine::receive(Application application) {
-    const std::size_t count = link_.receive(arrivals_);
-    if (count == 0) {
-        return 0;
-    }
+[[gnu::flatten]] void Engine::on_arrivals(std::size_t count, Application application) {
     time_is_stale_ = true;
     application_ = application;
     try {
         for (Arrival& arrival : std::span(arrivals_).first(count)) {
-            on_arrival(arrival);
+            if (application == Application::away || !take_predicted(arrival)) {
+                on_arrival(arrival);
+            }
         }
     } catch (const std::exception&) {
-        arrivals_ = {};  // The rest count as lost.
+        for (Arrival& lost : arrivals_) {
+            lost.buffer.reset();
+        }
         throw;
     }
-    return count;
 }
 
-void Engine::on_arrival(Arrival& arrival) {
+/// Header prediction, as in TCP: takes the next message of an untroubled connection by the shortest
+/// way. False, with nothing changed, for any other arrival.
+bool Engine::take_predicted(Arrival& arrival) {
+    const Format format = traits_.format;
+    const MutableBytes bytes = arrival.bytes;
+    Header header;
+    if (bytes.size() > arrival.segment_size || !is_plain_message(format, bytes) ||
+        !decode(format, bytes, header) || header.token != config_.token) {
+        return false;
+    }
+    Endpoint* const endpoint = addressee(header, {}, arrival.sender);
+    if (endpoint == nullptr || endpoint->phase != Phase::connected ||
+        endpoint->role == Role::closed || header.psn != endpoint->received + 1 ||
+        inbox_.is_crowded()) [[unlikely]] {
+        return false;
+    }
+    if (Flight* const flight = endpoint->flight;
+        flight != nullptr && !(flight->early.empty() && postpone_ack(*flight, header.ack))) {
+        return false;
+    }
+    inbox_.push(
+        {{std::move(arrival.buffer), bytes.subspan(header_size(format, Kind::message)), true},
+         header.content.tag,
+         false},
+        endpoint->inbox_mark);
+    endpoint->heard_at = now_;
+    ++endpoint->received;
+    ++counters_.received;
+    ++counters_.accepted;
+    return true;
+}
+
+[[gnu::flatten]] void Engine::on_arrival(Arrival& arrival) {
+    apply_postponed_ack();
     MutableBytes rest = arrival.bytes;
     const bool is_alone = rest.size() <= arrival.segment_size;
     for (; rest.size() > arrival.segment_size; rest = rest.subspan(arrival.segment_size)) {

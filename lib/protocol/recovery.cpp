@@ -36,7 +36,25 @@ constexpr std::uint64_t resends_worth_a_warning = 500;
 
 }  // namespace
 
-void Engine::on_ack(Flight& flight, Psn ack) {
+/// False if it has to be acted on now. Otherwise it only frees packets, and a reply need not wait
+/// for that.
+bool Engine::postpone_ack(Flight& flight, Psn ack) {
+    const Endpoint& endpoint = flight.endpoint;
+    if (flight.backing_off) [[unlikely]] {
+        return false;
+    }
+    if (ack <= flight.window.acknowledged()) {
+        return true;
+    }
+    if (ack + 1 != endpoint.next_psn || postponed_ack_.flight != nullptr ||
+        !flight.waiters.empty() || !endpoint.empty() || endpoint.unconfirmed) {
+        return false;
+    }
+    postponed_ack_ = {&flight, ack};
+    return true;
+}
+
+[[gnu::flatten]] void Engine::on_ack(Flight& flight, Psn ack) {
     if (flight.backing_off) [[unlikely]] {
         refresh_time();
     }
@@ -79,7 +97,7 @@ void Engine::on_delivered(Flight& flight, const SendWindow::Delivered& delivered
     if (flight.window.empty()) {
         flight.unasked_cost = flight.unasked_packets = 0;
         flight.window_limited = false;
-    } else if (flight.window.has_lost() || !flight.window.unsent().empty()) {
+    } else if (flight.window.has_backlog()) {
         make_ready(flight);
     }
     flight.silence = {};
@@ -137,7 +155,7 @@ void Engine::on_status(Endpoint& endpoint, const Header& header, Bytes body) {
     if (const std::optional<Time> sent_at = window.detect_loss(limit, tolerance)) {
         on_loss(flight, *sent_at);
     }
-    if (window.has_lost() || !window.unsent().empty()) {
+    if (window.has_backlog()) {
         make_ready(flight);
     }
 }
@@ -206,24 +224,29 @@ void Engine::restart_timer(Flight& flight) {
 
 /// A timer that moves later stays where it is in the queue, and is moved when that time comes.
 void Engine::queue_timer(Flight& flight, Time due) {
-    if (flight.TimerHook::is_linked()) {
-        if (flight.queued_for <= due) [[likely]] {
-            return;
-        }
-        flight.TimerHook::unlink();
+    if (!flight.TimerHook::is_linked() || flight.queued_for > due) [[unlikely]] {
+        requeue_timer(flight, due);
     }
+}
+
+void Engine::requeue_timer(Flight& flight, Time due) {
+    flight.TimerHook::unlink();
     flight.queued_for = due;
     timers_.insert(flight);
+    first_timer_ = std::min(first_timer_, due);
+}
+
+Time Engine::next_timer() const {
+    return std::min(timers_.empty() ? never : timers_.begin()->queued_for,
+                    unowned_.empty() ? never : unowned_.front().review_at);
 }
 
 Time Engine::next_deadline() const {
-    return std::min({has_output() ? now_ + link_retry_interval : never,
-                     timers_.empty() ? never : timers_.begin()->queued_for,
-                     unowned_.empty() ? never : unowned_.front().review_at});
+    return std::min(has_output() ? now_ + link_retry_interval : never, next_timer());
 }
 
-void Engine::expire_timers(Time now) {
-    now_ = std::max(now_, now);
+void Engine::fire_timers(Time now) {
+    apply_postponed_ack();
     while (!timers_.empty() && timers_.begin()->queued_for <= now) {
         Flight& flight = *timers_.begin();
         flight.TimerHook::unlink();
@@ -236,6 +259,7 @@ void Engine::expire_timers(Time now) {
     while (!unowned_.empty() && unowned_.front().review_at <= now) {
         review(unowned_.front());
     }
+    first_timer_ = next_timer();
 }
 
 void Engine::on_timer(Flight& flight) {

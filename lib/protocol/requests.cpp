@@ -7,6 +7,7 @@
 namespace ucshim::protocol {
 
 ucs_status_t Engine::flush(Endpoint& endpoint, void* cookie) {
+    apply_postponed_ack();
     if (endpoint.phase == Phase::reported) {
         return failure_status(endpoint);
     }
@@ -19,6 +20,7 @@ ucs_status_t Engine::flush(Endpoint& endpoint, void* cookie) {
 }
 
 ucs_status_t Engine::flush_all() {
+    apply_postponed_ack();
     // A pending request is an operation that the user has already issued.
     bool waiting = !completed_.empty() || !arbiter_.empty();
     for (Flight& flight : timers_) {
@@ -33,6 +35,7 @@ ucs_status_t Engine::flush_all() {
 }
 
 ucs_status_t Engine::cancel(Endpoint& endpoint, void* cookie) {
+    apply_postponed_ack();
     if (Flight* flight = endpoint.flight) {
         return_borrowed(*flight);
         complete_waiters(*flight, endpoint.next_psn, UCS_ERR_CANCELED);
@@ -42,6 +45,7 @@ ucs_status_t Engine::cancel(Endpoint& endpoint, void* cookie) {
 }
 
 ucs_status_t Engine::check(Endpoint& endpoint, void* cookie) {
+    apply_postponed_ack();
     if (endpoint.phase == Phase::reported) {
         return failure_status(endpoint);
     }
@@ -136,6 +140,7 @@ void Engine::return_borrowed(Flight& flight) {
 }
 
 bool Engine::add_pending(Endpoint& endpoint, Arbiter::Element& request) {
+    apply_postponed_ack();
     if (endpoint.pending().empty() && is_first_in_line(endpoint) && may_take_turn(endpoint)) {
         return false;
     }

@@ -49,6 +49,8 @@ struct Outbound : ListHook<> {
     Time sent_at;
     BufferRef buffer;
     Gather body;
+    /// Holds the header of a borrowed message, which then needs no buffer.
+    std::array<std::byte, 32> prefix;
 };
 
 /// The packets between the last acknowledged and the next to be numbered.
@@ -80,6 +82,8 @@ public:
     Psn next_unsent() const { return next_unsent_; }
     bool empty() const { return sent_.empty() && unsent_.empty(); }
     bool has_lost() const { return lost_count_ != 0; }
+    /// Whether any packet waits to go onto the link.
+    bool has_backlog() const { return has_lost() || !unsent_.empty(); }
     std::uint32_t cost() const { return cost_; }
     std::uint32_t cost_in_flight() const { return cost_in_flight_; }
     List<Outbound>& sent() { return sent_; }

@@ -5,13 +5,15 @@
 
 namespace ucshim::protocol {
 
-/// Returns where the message's record goes. It has a record header even while it is alone, so that
-/// it can become a bundle's first.
-std::byte* Engine::start_packet(Flight& flight, std::uint8_t handler, std::size_t size) {
-    BufferRef buffer = buffers_.take(sizeof(RecordHeader) + size);
-    std::byte* const record = buffer->data();
+/// The message has a record header even while it is alone, so that it can become a bundle's first.
+[[gnu::flatten]] void Engine::send_record(Flight& flight, std::uint8_t handler, BufferRef buffer,
+                                          std::size_t size, bool in_burst) {
+    const Bytes message{buffer->data() + sizeof(RecordHeader), size};
+    if (!in_burst && send_ahead(flight, handler, buffer, message)) {
+        return;
+    }
     Gather body;
-    body.add({record + sizeof(RecordHeader), size}, buffer->key());
+    body.add(message, buffer->key());
     enqueue_message(flight, handler, std::move(buffer), body, false);
     Outbound& last = flight.window.unsent().back();
     if (last.content.kind == Kind::message && flight.endpoint.peer_max_datagram != 0 &&
@@ -19,40 +21,56 @@ std::byte* Engine::start_packet(Flight& flight, std::uint8_t handler, std::size_
         last.bundle_limit = std::min(max_message_, datagram_limit(flight.endpoint) -
                                                        header_size(traits_.format, Kind::bundle));
     }
-    return record;
+    release_or_hold(flight, size, in_burst);
 }
 
-void Engine::send_filled(Endpoint& endpoint, std::uint8_t handler, BufferRef buffer,
-                         std::size_t size) {
+[[gnu::flatten]] void Engine::send_filled(Endpoint& endpoint, std::uint8_t handler,
+                                          BufferRef buffer, std::size_t size) {
     const Bytes message = buffer->bytes().first(size);
     if (size <= max_message_ / 4) {
         return send(endpoint, handler, {&message, 1}, size);
     }
     const bool in_burst = is_in_burst();
     Flight& flight = flight_of(endpoint);
+    if (!in_burst && send_ahead(flight, handler, buffer, message)) {
+        return;
+    }
     Gather body;
     body.add(message, buffer->key());
     enqueue_message(flight, handler, std::move(buffer), body, false);
     release_or_hold(flight, size, in_burst);
 }
 
-void Engine::send_borrowed(Endpoint& endpoint, std::uint8_t handler, Bytes header,
-                           std::span<const Slice> slices, void* cookie) {
+[[gnu::flatten]] void Engine::send_borrowed(Endpoint& endpoint, std::uint8_t handler, Bytes header,
+                                            std::span<const Slice> slices, void* cookie) {
     const bool in_burst = is_in_burst();
     Flight& flight = flight_of(endpoint);
-    BufferRef buffer = buffers_.take(header.size());
-    append(buffer->data(), header);
-    Gather body;
-    body.add(buffer->bytes().first(header.size()), buffer->key());
+    std::size_t size = header.size();
     for (const Slice& slice : slices) {
-        body.add(slice);
+        size += slice.size;
     }
-    enqueue_message(flight, handler, std::move(buffer), body, true);
+    const auto gather = [&](Gather& body, std::byte* header_place, MemoryKey key) {
+        body.add({header_place, append(header_place, header)}, key);
+        for (const Slice& slice : slices) {
+            body.add(slice);
+        }
+    };
+    if (header.size() <= sizeof(Outbound::prefix) && fits_datagram(endpoint, size)) {
+        Outbound& packet = packet_pool_.make(Content{Kind::message, handler}, nullptr);
+        gather(packet.body, packet.prefix.data(), MemoryKey::none);
+        packet.borrowed = true;
+        flight.awaited = number(flight, packet);
+    } else {
+        BufferRef buffer = buffers_.take(header.size());
+        Gather body;
+        gather(body, buffer->data(), buffer->key());
+        enqueue_message(flight, handler, std::move(buffer), body, true);
+    }
     if (cookie != nullptr) {
         flight.waiters.push_back(waiter_pool_.make(endpoint.id, flight.awaited, cookie));
         flight.wants_ack = true;
     }
-    release_or_hold(flight, body.size, in_burst);
+    release_or_hold(flight, size, in_burst);
 }
 
 /// The largest datagram that can reach the peer.
@@ -72,6 +90,11 @@ std::uint32_t Engine::datagram_limit(const Endpoint& endpoint) const {
         return limit;
     }
     return std::min(limit, std::max(endpoint.window() / 2, PathLimit::ethernet + 20));
+}
+
+bool Engine::fits_datagram(const Endpoint& endpoint, std::uint32_t message_size) const {
+    const std::uint32_t size = header_size(traits_.format, Kind::message) + message_size;
+    return size <= least_datagram || size <= datagram_limit(endpoint);
 }
 
 /// Turns the packet into a bundle with space for the record, if its limit allows.
@@ -94,13 +117,19 @@ bool Engine::widen_bundle(Outbound& packet, std::size_t record_size) {
     return true;
 }
 
-Outbound& Engine::enqueue(Flight& flight, Content content, BufferRef buffer, const Gather& body) {
-    Outbound& packet = packet_pool_.make(content, std::move(buffer));
+/// Puts a finished packet at the end of the window.
+Psn Engine::number(Flight& flight, Outbound& packet) {
     packet.psn = flight.endpoint.next_psn;
-    packet.body = body;
-    packet.cost = cost(header_size(traits_.format, content.kind) + body.size);
+    packet.cost = cost(header_size(traits_.format, packet.content.kind) + packet.body.size);
     ++flight.endpoint.next_psn;
     flight.window.push(packet);
+    return packet.psn;
+}
+
+Outbound& Engine::enqueue(Flight& flight, Content content, BufferRef buffer, const Gather& body) {
+    Outbound& packet = packet_pool_.make(content, std::move(buffer));
+    packet.body = body;
+    number(flight, packet);
     make_ready(flight);
     return packet;
 }
@@ -117,19 +146,25 @@ void Engine::enqueue_control(Endpoint& endpoint, Kind kind, Bytes body) {
 
 void Engine::enqueue_message(Flight& flight, std::uint8_t handler, BufferRef buffer,
                              const Gather& body, bool borrowed) {
-    const std::uint32_t limit = datagram_limit(flight.endpoint);
-    if (header_size(traits_.format, Kind::message) + body.size <= limit) [[likely]] {
+    if (fits_datagram(flight.endpoint, body.size)) [[likely]] {
         enqueue(flight, {Kind::message, handler}, std::move(buffer), body).borrowed = borrowed;
     } else {
-        const Content content{Kind::fragment, handler, static_cast<std::uint16_t>(body.size)};
-        const std::uint32_t step = limit - header_size(traits_.format, Kind::fragment);
-        // Half a message would corrupt the stream, so nothing may fail once the first is queued.
-        packet_pool_.reserve(body.size / step + 1);
-        for (std::uint32_t offset = 0; offset < body.size; offset += step) {
-            enqueue(flight, content, buffer, body.part(offset, step)).borrowed = borrowed;
-        }
+        enqueue_fragments(flight, handler, buffer, body, borrowed);
     }
     flight.awaited = flight.endpoint.next_psn - 1;
+}
+
+[[gnu::flatten]] void Engine::enqueue_fragments(Flight& flight, std::uint8_t handler,
+                                                const BufferRef& buffer, const Gather& body,
+                                                bool borrowed) {
+    const Content content{Kind::fragment, handler, static_cast<std::uint16_t>(body.size)};
+    const std::uint32_t step =
+        datagram_limit(flight.endpoint) - header_size(traits_.format, Kind::fragment);
+    // Half a message would corrupt the stream, so nothing may fail once the first is queued.
+    packet_pool_.reserve(body.size / step + 1);
+    for (std::uint32_t offset = 0; offset < body.size; offset += step) {
+        enqueue(flight, content, buffer, body.part(offset, step)).borrowed = borrowed;
+    }
 }
 
 }  // namespace ucshim::protocol

@@ -6,7 +6,45 @@
 
 namespace ucshim::protocol {
 
-void Engine::transmit(Burst burst) {
+/// Hands the link a lone message before any record is made of it, so that the bookkeeping
+/// overlaps its journey. False, with the buffer untouched, if it needs more than sending.
+bool Engine::send_ahead(Flight& flight, std::uint8_t handler, BufferRef& buffer, Bytes message) {
+    Endpoint& endpoint = flight.endpoint;
+    const Content content{Kind::message, handler};
+    const auto size = static_cast<std::uint32_t>(message.size());
+    const bool may_greet = endpoint.peer_max_datagram == 0 && endpoint.dialect != Dialect::stock;
+    if (has_output() || flight.window.has_backlog() || may_greet ||
+        !fits_datagram(endpoint, size) ||
+        is_time_to_ask(flight, endpoint.next_psn,
+                       cost(header_size(traits_.format, content.kind) + size))) [[unlikely]] {
+        return false;
+    }
+    packet_pool_.reserve(1);  // Nothing may fail once the message has left.
+    Datagram& datagram = batch_.front();
+    describe(datagram, endpoint, header_for(endpoint, content, endpoint.next_psn, false), size);
+    datagram.slice_count = size != 0 ? 1 : 0;
+    datagram.slices[0] = {message.data(), size, buffer->key()};
+    datagram.stable = true;
+    if (link_.send({&datagram, 1}) == 0) [[unlikely]] {
+        return false;
+    }
+
+    burst_end_ = tick() + traits_.burst_gap;
+    time_is_stale_ = false;
+    apply_postponed_ack();
+    Outbound& packet = packet_pool_.make(content, std::move(buffer));
+    packet.body.add(datagram.slices[0]);
+    flight.awaited = number(flight, packet);
+    flight.window.launch(packet);
+    note_new_packet(flight, packet, false);
+    note_departure(flight, packet);
+    ++counters_.messages;
+    ++counters_.datagrams;
+    return true;
+}
+
+[[gnu::flatten]] void Engine::transmit(Burst burst) {
+    apply_postponed_ack();
     held_bytes_ = held_messages_ = 0;
     List<Flight, Ready> waiting;
     waiting.swap(ready_);
@@ -50,24 +88,18 @@ bool Engine::stage(Flight& flight, Burst burst) {
 
     while (!window.has_lost() && !window.unsent().empty() && window.cost_in_flight() < limit) {
         Outbound& packet = window.unsent().front();
-        const std::int32_t span = packet.psn - window.acknowledged();
-        if (span > max_span_) {
+        if (packet.psn - window.acknowledged() > max_span_) {
             break;
         }
         const bool is_last = &packet == &window.unsent().back();
-        const bool fills_window =
-            window.cost_in_flight() + packet.cost >= limit || span == max_span_;
-        flight.unasked_cost += packet.cost;
-        ++flight.unasked_packets;
-        const bool ask = fills_window || flight.unasked_cost >= limit / 4 ||
-                         static_cast<std::int32_t>(flight.unasked_packets) > max_span_ / 4 ||
+        const bool ask = is_time_to_ask(flight, packet.psn, packet.cost) ||
                          packet.content.kind == Kind::reply ||
                          (is_last && flight.wants_ack && burst == Burst::over);
         if (!stage_packet(flight, packet, ask && packet.content.kind != Kind::request)) {
             return false;
         }
         flight.wants_ack = flight.wants_ack && !(is_last && ask);
-        flight.window_limited = flight.window_limited || 4 * window.cost_in_flight() >= limit;
+        note_new_packet(flight, packet, ask);
     }
 
     if (flight.wants_ack && window.unsent().empty() && burst == Burst::over) {
@@ -76,6 +108,22 @@ bool Engine::stage(Flight& flight, Burst burst) {
     }
     return !(flight.owes_ack || flight.owes_report || flight.owes_probe) ||
            stage_acknowledgement(flight);
+}
+
+/// At least at each quarter of the window, and at its end.
+bool Engine::is_time_to_ask(const Flight& flight, Psn psn, std::uint32_t cost) const {
+    const std::uint32_t limit = flight.endpoint.window();
+    return flight.window.cost_in_flight() + cost >= limit ||
+           flight.unasked_cost + cost >= limit / 4 ||
+           psn - flight.window.acknowledged() == max_span_ ||
+           flight.unasked_packets >= most_unasked_;
+}
+
+void Engine::note_new_packet(Flight& flight, const Outbound& packet, bool asked) {
+    flight.unasked_cost = asked ? 0 : flight.unasked_cost + packet.cost;
+    flight.unasked_packets = asked ? 0 : flight.unasked_packets + 1;
+    flight.window_limited =
+        flight.window_limited || 4 * flight.window.cost_in_flight() >= flight.endpoint.window();
 }
 
 bool Engine::stage_packet(Flight& flight, Outbound& packet, bool ask_for_ack) {
@@ -219,18 +267,23 @@ Datagram& Engine::add_datagram(Flight& flight, Outbound* packet, const Header& h
                                const Gather& body) {
     staged_[staged_count_] = {&flight, packet};
     Datagram& datagram = batch_[staged_count_++];
-    datagram.path = flight.endpoint.peer->path.get();
-    encode(traits_.format, header, datagram.header.data());
-    datagram.header_size = header_size(traits_.format, header.content.kind);
+    describe(datagram, flight.endpoint, header, body.size);
     datagram.slice_count = body.count;
     datagram.slices = body.slices;
-    datagram.size = datagram.header_size + body.size;
-    datagram.stable = datagram.solicited = false;
     return datagram;
 }
 
+void Engine::describe(Datagram& datagram, const Endpoint& endpoint, const Header& header,
+                      std::uint32_t body_size) const {
+    datagram.path = endpoint.peer->path.get();
+    encode(traits_.format, header, datagram.header.data());
+    datagram.header_size = header_size(traits_.format, header.content.kind);
+    datagram.size = datagram.header_size + body_size;
+    datagram.stable = datagram.solicited = false;
+}
+
 /// False if the link is full.
-bool Engine::send_batch() {
+[[gnu::flatten]] bool Engine::send_batch() {
     const std::span staged = std::span(staged_).first(std::exchange(staged_count_, 0));
     const std::size_t taken = link_.send(std::span(batch_).first(staged.size()));
     counters_.datagrams += taken;

@@ -31,7 +31,7 @@ TEST_CASE("empty messages arrive, alone and in bundles") {
     Duet story(each_format());
     Stream& stream = story.connect(story.a, story.b);
     story.b.set_state(State::stopped);
-    for (int count = 0; count < 5; ++count) {
+    for (int count = 0; count < 7; ++count) {
         story.a.engine().send(story.a.endpoint(stream), 7, {}, 0);
     }
     story.a.engine().transmit();
@@ -39,9 +39,9 @@ TEST_CASE("empty messages arrive, alone and in bundles") {
     story.b.engine().receive(Application::present);
     std::vector<Delivery> deliveries;
     story.b.engine().inbox().take_all(deliveries);
-    REQUIRE(deliveries.size() == 2);
+    REQUIRE(deliveries.size() == 4);
     CHECK(deliveries[0].payload.bytes.empty());
-    CHECK(deliveries[1].payload.bytes.size() == 4 * sizeof(RecordHeader));
+    CHECK(deliveries[3].payload.bytes.size() == 4 * sizeof(RecordHeader));
 }
 
 TEST_CASE("early packets are kept, and only the lost ones are resent, before any timer") {

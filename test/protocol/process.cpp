@@ -105,7 +105,9 @@ ucs_status_t Process::try_send(Endpoint& endpoint, Request& request) {
     require(request.count == stream.accepted, "stream {} let a message overtake", stream.id);
     const std::uint8_t handler = Ledger::handler(stream, number);
     std::vector<std::byte> message = Ledger::message(stream, number);
-    const Bytes head = Bytes(message).first(Ledger::least_size);
+    // Short headers and long ones are kept in different places.
+    const Bytes head = Bytes(message).first(
+        std::min<std::size_t>(message.size(), Ledger::least_size + number % 3 * 24));
     const Bytes rest = Bytes(message).subspan(head.size());
 
     if (request.method == Method::borrow) {
@@ -200,7 +202,7 @@ void Process::run() {
             has_more = engine_.receive(is_polling ? Application::present : Application::away) != 0;
             engine_.expire_timers(network_.now());
             is_polling ? dispatch() : take_messages(&Inbox::take_urgent);
-            engine_.transmit();
+            engine_.transmit_replies();
         }
     }
     plan_wake_up();

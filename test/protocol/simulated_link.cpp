@@ -1,5 +1,7 @@
 #include "protocol/simulated_link.hpp"
 
+#include "protocol/send_window.hpp"
+
 namespace ucshim::simulation {
 namespace {
 
@@ -81,9 +83,14 @@ std::size_t SimulatedLink::send(std::span<const Datagram> datagrams) noexcept {
         std::size_t size = datagram.header_size;
         for (const Slice& slice : std::span(datagram.slices).first(datagram.slice_count)) {
             require(slice.size != 0, "a slice is empty");
-            require(!datagram.stable || slice.key == key || refuses_memory,
+            const bool is_prefix =
+                entry.unread.empty() && slice.size <= sizeof(protocol::Outbound::prefix);
+            require(!datagram.stable || slice.key == key || refuses_memory || is_prefix,
                     "a stable slice is not registered");
             entry.unread.push_back(slice);
+            if (slice.key == MemoryKey::none) {
+                entry.read_slices();
+            }
             size += slice.size;
         }
         require(size == datagram.size && size <= traits_.max_datagram,

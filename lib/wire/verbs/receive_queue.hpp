@@ -29,6 +29,17 @@ public:
             post_missing();
         }
     }
+    /// Buffers are used in rotation, so the next one is in no cache. For when there is time to
+    /// spare.
+    void warm_next() const noexcept {
+        if (!posted_.empty()) {
+            Buffer& next = *posted_.front();
+            __builtin_prefetch(&next, 1);
+            __builtin_prefetch(next.data() + grh_offset_ - 1, 1);
+            __builtin_prefetch(next.data() + grh_offset_, 1);
+            __builtin_prefetch(next.data() + grh_offset_ + 64, 1);
+        }
+    }
     /// Makes room for one more sender.
     void expect_sender() noexcept;
     /// After the queue pair was stopped.
@@ -43,7 +54,7 @@ private:
     std::size_t missing() const { return target_ - posted_.size(); }
     void grow(std::size_t by) { target_ = std::min({target_ + by, windows_, ceiling_}); }
     bool accept(const ibv_wc&, protocol::Arrival&);
-    void post_missing() noexcept;
+    [[gnu::noinline]] void post_missing() noexcept;
     void post_batch(std::size_t count);
 
     const QueuePair& pair_;

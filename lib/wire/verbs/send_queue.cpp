@@ -14,19 +14,28 @@ using protocol::Slice;
 constexpr std::uint32_t least_to_gather = 256;
 constexpr std::uint32_t most_unsignaled = 64;
 
-/// The extra line keeps the slots' first bytes out of one cache set.
+/// A cache line.
+constexpr std::size_t head_size = 64;
+
 std::size_t slot_size(std::uint32_t max_datagram) {
-    return boost::alignment::align_up(max_datagram, 64) + 64;
+    return boost::alignment::align_up(max_datagram, head_size);
 }
 
 ibv_sge entry_for(const std::byte* data, std::uint32_t size, MemoryKey key) {
     return {reinterpret_cast<std::uintptr_t>(data), size, static_cast<std::uint32_t>(key)};
 }
 
+bool can_gather(const Datagram& datagram, std::span<const Slice> slices) {
+    return slices.empty() || (datagram.stable && datagram.size >= least_to_gather &&
+                              std::ranges::none_of(slices, [](const Slice& slice) {
+                                  return slice.key == MemoryKey::none;
+                              }));
+}
+
 }  // namespace
 
 std::size_t SendQueue::locked_bytes(const ibv_qp_cap& limits, std::uint32_t max_datagram) {
-    return limits.max_send_wr * slot_size(max_datagram);
+    return limits.max_send_wr * (head_size + slot_size(max_datagram));
 }
 
 SendQueue::SendQueue(const QueuePair& pair, Registrar& registrar, std::uint32_t max_datagram)
@@ -79,7 +88,7 @@ std::size_t SendQueue::send_chain(std::span<const Datagram> datagrams) {
 }
 
 /// Numbers and addresses the request, and returns its slot.
-std::byte* SendQueue::begin_request(Request& request, const VerbsPath& path) {
+std::size_t SendQueue::begin_request(Request& request, const VerbsPath& path) {
     const std::size_t slot = next_slot_;
     next_slot_ = slot + 1 == handles_.size() ? 0 : slot + 1;
     if (handles_[slot] != path.handle()) {
@@ -91,40 +100,41 @@ std::byte* SendQueue::begin_request(Request& request, const VerbsPath& path) {
     work.send_flags = (posted_ & signal_mask_) == 0 ? IBV_SEND_SIGNALED : 0;
     work.wr.ud.ah = path.handle()->handle.get();
     work.wr.ud.remote_qpn = path.queue();
-    return slots_->data() + slot * slot_size(max_datagram_);
+    return slot;
 }
 
-bool SendQueue::can_gather(const Datagram& datagram) const {
-    return datagram.stable && datagram.size >= least_to_gather &&
-           std::ranges::none_of(datagram.body(),
-                                [](const Slice& slice) { return slice.key == MemoryKey::none; });
-}
-
-void SendQueue::describe(Request& request, const Datagram& datagram, std::byte* slot) const {
+/// The driver copies inline bytes during the call; the card reads all others after it.
+void SendQueue::describe(Request& request, const Datagram& datagram, std::size_t slot) const {
     const bool is_inline = datagram.size <= inline_limit_;
-    const bool by_reference =
-        datagram.slice_count < entry_limit_ && (is_inline || can_gather(datagram));
     request.work.send_flags |=
         (is_inline ? IBV_SEND_INLINE : 0) | (datagram.solicited ? IBV_SEND_SOLICITED : 0);
 
-    // The driver copies inline bytes during the call; the card reads all others after it.
-    const std::byte* header = datagram.header.data();
-    if (!is_inline || !by_reference) {
-        std::memcpy(slot, header, sizeof datagram.header);
-        header = slot;
+    const std::span<const Slice> body = datagram.body();
+    if (is_inline && body.size() < entry_limit_) {
+        return list(request, {datagram.header.data(), datagram.header_size}, body);
     }
+    // Each entry is a read for the card, so a short first slice joins the header.
+    std::size_t copied =
+        !body.empty() && datagram.header_size + body.front().size <= head_size ? 1 : 0;
+    std::byte* start = slots_->data() + slot * head_size;
+    if (body.size() - copied >= entry_limit_ || !can_gather(datagram, body.subspan(copied))) {
+        copied = body.size();
+        start = slots_->data() + handles_.size() * head_size + slot * slot_size(max_datagram_);
+    }
+
+    append(start, datagram.header);  // The whole array, because a copy of fixed size needs no call.
+    std::byte* end = start + datagram.header_size;
+    for (const Slice& slice : body.first(copied)) {
+        end = append(end, {slice.data, slice.size});
+    }
+    list(request, {start, end}, body.subspan(copied));
+}
+
+void SendQueue::list(Request& request, Bytes head, std::span<const Slice> rest) const {
     ibv_sge* entry = request.entries.data();
-    if (by_reference) {
-        *entry++ = entry_for(header, datagram.header_size, slots_->key());
-        for (const Slice& slice : datagram.body()) {
-            *entry++ = entry_for(slice.data, slice.size, slice.key);
-        }
-    } else {
-        std::byte* end = slot + datagram.header_size;
-        for (const Slice& slice : datagram.body()) {
-            end = append(end, {slice.data, slice.size});
-        }
-        *entry++ = entry_for(slot, datagram.size, slots_->key());
+    *entry++ = entry_for(head.data(), head.size(), slots_->key());
+    for (const Slice& slice : rest) {
+        *entry++ = entry_for(slice.data, slice.size, slice.key);
     }
     request.work.num_sge = static_cast<int>(entry - request.entries.data());
 }

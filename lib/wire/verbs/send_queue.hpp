@@ -21,7 +21,7 @@ public:
     /// As `Link::send`, with one doorbell for each chain.
     std::size_t send(std::span<const protocol::Datagram>) noexcept;
     /// Retires what the card has completed.
-    void reap() noexcept;
+    [[gnu::noinline]] void reap() noexcept;
     /// Frees the slots of all sends up to `last`, which the card must have finished with.
     /// Ignores numbers that are retired or not yet posted.
     void retire(Number last) noexcept;
@@ -48,9 +48,9 @@ private:
     };
 
     std::size_t send_chain(std::span<const protocol::Datagram>);
-    std::byte* begin_request(Request&, const VerbsPath&);
-    void describe(Request&, const protocol::Datagram&, std::byte* slot) const;
-    bool can_gather(const protocol::Datagram&) const;
+    std::size_t begin_request(Request&, const VerbsPath&);
+    void describe(Request&, const protocol::Datagram&, std::size_t slot) const;
+    void list(Request&, Bytes head, std::span<const protocol::Slice> rest) const;
     std::size_t post(std::size_t count);
 
     const QueuePair& pair_;
@@ -67,6 +67,7 @@ private:
     std::uint64_t drops_ = 0;
 
     BufferPool memory_;
+    /// A cache line for each slot, which is all that most sends use, and then a datagram for each.
     BufferRef slots_;
     /// By slot. Each stays until its slot is reused, which spares retiring a loop.
     std::vector<HandleRef> handles_;

@@ -24,7 +24,8 @@ protocol::LinkTraits traits_of(const Port& port) {
             .burst_gap = 1us,
             .batch_bytes = 16 << 10,
             .batch_messages = 32,
-            .copy_limit = 512};
+            .copy_limit = 512,
+            .ack_interval = 32};
 }
 
 std::string describe_locked_memory(const Port& port) {
@@ -104,14 +105,15 @@ Result<std::unique_ptr<protocol::Path>> VerbsWire::resolve(const protocol::Addre
     });
 }
 
-std::size_t VerbsWire::send(std::span<const protocol::Datagram> datagrams) noexcept {
+[[gnu::flatten]] std::size_t VerbsWire::send(
+    std::span<const protocol::Datagram> datagrams) noexcept {
     const std::size_t taken = sends_.send(datagrams);
     polls_until_reap_ = 0;
     recover_if_failed();
     return taken;
 }
 
-std::size_t VerbsWire::receive(std::span<protocol::Arrival> arrivals) noexcept {
+[[gnu::flatten]] std::size_t VerbsWire::receive(std::span<protocol::Arrival> arrivals) noexcept {
     const std::size_t count = receives_.receive(arrivals);
     if (count == 0) {
         use_idle_time();
@@ -121,11 +123,14 @@ std::size_t VerbsWire::receive(std::span<protocol::Arrival> arrivals) noexcept {
 }
 
 void VerbsWire::use_idle_time() {
-    receives_.replenish();
-    if (!sends_.is_empty() && polls_until_reap_-- == 0) {
+    if (polls_until_reap_-- == 0) {
         polls_until_reap_ = polls_between_reaps;
-        sends_.reap();
+        receives_.warm_next();
+        if (!sends_.is_empty()) {
+            sends_.reap();
+        }
     }
+    receives_.replenish();
 }
 
 void VerbsWire::drain() noexcept {

@@ -58,7 +58,7 @@ private:
             }
         }
     }
-    [[gnu::cold]] void restart(const char* cause) noexcept;
+    [[gnu::cold, gnu::noinline]] void restart(const char* cause) noexcept;
 
     Card& card_;
     const std::unique_ptr<const Port> port_;

@@ -1,0 +1,72 @@
+// What a lone message skips, and that nothing depends on it.
+
+#include "protocol/story.hpp"
+
+namespace ucshim::simulation {
+namespace {
+
+/// `a` has had the answer to a message, and with it an acknowledgement that it has not yet applied.
+struct Answered : Duet {
+    Answered() : Duet(each_format()) {
+        for (int round = 0; round < 20; ++round) {
+            exchange();
+        }
+        REQUIRE_FALSE(a.endpoint(forth).flight->window.empty());
+    }
+
+    void exchange() {
+        a.send(forth, 8);
+        REQUIRE(completes(forth));
+        b.send(back, 8);
+        REQUIRE(completes(back));
+    }
+
+    Stream& forth = connect(a, b);
+    Stream& back = connect(b, a);
+};
+
+TEST_CASE("an exchange of messages needs no other packet") {
+    Answered story;
+    const std::uint64_t before = story.a.engine().counters().datagrams;
+    for (int round = 0; round < 1000; ++round) {
+        story.exchange();
+    }
+    CHECK(story.a.engine().counters().datagrams == before + 1000);
+}
+
+TEST_CASE("an acknowledgement that came with an answer counts, though the peer then dies") {
+    Answered story;
+    const std::uint64_t probes = story.a.engine().counters().probes;
+    story.kill(story.b.port());
+    SECTION("for a flush") {
+        CHECK(story.a.flush(story.forth).status == UCS_OK);
+    }
+    SECTION("for a flush of the interface") {
+        CHECK(story.a.engine().flush_all() == UCS_OK);
+    }
+    SECTION("for the timer") {
+        CHECK_FALSE(story.fails(story.forth));
+    }
+    CHECK(story.a.engine().counters().probes == probes);
+}
+
+TEST_CASE("a short run is not held, unless the run before it was a burst") {
+    Duet story(each_format());
+    Stream& stream = story.connect(story.a, story.b);
+    const auto leave_at_once = [&](int count) {
+        const std::uint64_t before = story.a.engine().counters().datagrams;
+        story.a.send_many(stream, count, 8);
+        const std::uint64_t sent = story.a.engine().counters().datagrams - before;
+        story.network.run_for(20ms);
+        return sent;
+    };
+    CHECK(leave_at_once(3) == 3);
+    CHECK(leave_at_once(10) == 3);
+    CHECK(leave_at_once(10) == 1);
+    CHECK(leave_at_once(3) == 1);
+    CHECK(leave_at_once(3) == 3);
+    CHECK(stream.is_complete());
+}
+
+}  // namespace
+}  // namespace ucshim::simulation
