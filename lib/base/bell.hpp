@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/timerfd.h>
 
 #include <algorithm>
 #include <array>
@@ -26,15 +27,41 @@ private:
     Descriptor descriptor_{eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC), "eventfd"};
 };
 
+inline timespec to_timespec(std::chrono::nanoseconds duration) {
+    return {duration.count() / std::nano::den, duration.count() % std::nano::den};
+}
+
+/// A descriptor that becomes readable at a time that any thread may move.
+class Alarm {
+public:
+    int descriptor() const { return descriptor_.get(); }
+
+    void set(Time time) const {
+        const itimerspec once{.it_value = to_timespec(time.time_since_epoch())};
+        timerfd_settime(descriptor(), TFD_TIMER_ABSTIME, &once, nullptr);
+    }
+    void silence() const {
+        eventfd_t expiries = 0;
+        eventfd_read(descriptor(), &expiries);
+    }
+
+private:
+    Descriptor descriptor_{timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC),
+                           "timerfd_create"};
+};
+
 inline constexpr int no_descriptor = -1;
 
-/// Sleeps until a descriptor is readable or the time has come. True if the first is readable.
-inline bool sleep_until(Time deadline, int first, int second = no_descriptor) {
-    std::array<pollfd, 2> watched{{{first, POLLIN, 0}, {second, POLLIN, 0}}};
-    const auto left = std::chrono::nanoseconds(std::max(deadline - Clock::now(), Duration{}));
-    const timespec timeout{left.count() / std::nano::den, left.count() % std::nano::den};
+/// Sleeps until a descriptor is readable or the time has come, and says which are readable.
+template <class... Descriptors>
+std::array<bool, sizeof...(Descriptors)> sleep_until(Time deadline, Descriptors... descriptors) {
+    std::array watched{pollfd{descriptors, POLLIN, 0}...};
+    const timespec timeout = to_timespec(std::max(deadline - Clock::now(), Duration{}));
     ppoll(watched.data(), watched.size(), deadline == never ? nullptr : &timeout, nullptr);
-    return watched[0].revents != 0;
+    std::array<bool, sizeof...(Descriptors)> readable{};
+    std::ranges::transform(watched, readable.begin(),
+                           [](pollfd each) { return each.revents != 0; });
+    return readable;
 }
 
 }  // namespace ucshim

@@ -66,7 +66,7 @@ public:
     OwnWatch(std::shared_ptr<std::mutex> turn, int descriptor, Call call)
         : stop_(std::make_shared<Bell>()),
           thread_(start_thread([turn = std::move(turn), stop = stop_, descriptor, call] {
-              while (!sleep_until(never, stop->descriptor(), descriptor)) {
+              while (!sleep_until(never, stop->descriptor(), descriptor).front()) {
                   const std::lock_guard lock(*turn);
                   call.callback(call.argument);
               }

@@ -11,20 +11,15 @@ namespace ucshim::transport {
 namespace {
 
 using namespace std::chrono_literals;
-using Pace = Background::Pace;
 
 // The rest of the millisecond is for the scheduler, which may have to displace the application.
-constexpr Duration brisk_period = 400us;
-constexpr Duration relaxed_period = 2ms;
+constexpr Duration longest_hold = 450us;
+constexpr Duration alarm_margin = 50us;
+constexpr Duration look_period = 2ms;
+constexpr Duration crowded_look_period = 20ms;
 constexpr Duration lock_retry = 50us;
-// How long a pace outlasts its demand, to save the next demand its system call.
-constexpr Duration brisk_hangover = 10ms;
-constexpr Duration relaxed_hangover = 50ms;
-
-Time next_look(Pace pace, Time now) {
-    return pace == Pace::parked ? never
-                                : now + (pace == Pace::brisk ? brisk_period : relaxed_period);
-}
+// How long looking outlasts use, to save the next use its system call.
+constexpr Duration hangover = 50ms;
 
 /// From Linux 6.12, a thread with a short slice displaces a computing one as soon as it wakes.
 /// Earlier kernels ignore the request, and favour sleepers anyway.
@@ -67,23 +62,23 @@ void Background::stop() {
     }
 }
 
-void Background::raise(Pace pace) {
-    demanded_.store(pace, std::memory_order_relaxed);
-    if (pace_.load(std::memory_order_relaxed) < pace) {
-        pace_.store(pace, std::memory_order_relaxed);
+void Background::note_first_use() {
+    used_.store(true, std::memory_order_relaxed);
+    if (std::exchange(is_parked_, false)) {
         bell_.ring();
     }
 }
 
-Pace Background::pace_due(Time now) {
-    const Pace demanded = demanded_.exchange(Pace::parked, std::memory_order_relaxed);
-    if (demanded >= Pace::relaxed) {
-        relaxed_until_ = now + relaxed_hangover;
+void Background::move_alarm(Time now) {
+    alarm_.set(now + longest_hold);
+    move_alarm_at_ = now + longest_hold - alarm_margin;
+}
+
+bool Background::is_in_use(Time now) {
+    if (used_.exchange(false, std::memory_order_relaxed)) {
+        in_use_until_ = now + hangover;
     }
-    if (demanded == Pace::brisk) {
-        brisk_until_ = now + brisk_hangover;
-    }
-    return now < brisk_until_ ? Pace::brisk : now < relaxed_until_ ? Pace::relaxed : Pace::parked;
+    return now < in_use_until_;
 }
 
 void Background::run() {
@@ -91,27 +86,30 @@ void Background::run() {
     ask_for_short_slices();
     while (!stopping_) {
         const Time now = Clock::now();
-        const bool polled = polled_.exchange(false, std::memory_order_relaxed);
-        const Pace due = pace_due(now);
-        Time wake_at = next_look(due, now);
+        const bool is_away =
+            absence_.should_stand_in(polled_.exchange(false, std::memory_order_relaxed), now);
+        const bool steps_in = !is_in_use(now) || is_away;
+        Time wake_at = now + (absence_.is_crowded() ? crowded_look_period : look_period);
         int wire = no_descriptor;
 
-        const bool steps_in = !polled || due == Pace::parked;
-        if (steps_in || due != pace_.load(std::memory_order_relaxed) ||
-            holding_.load(std::memory_order_relaxed)) {
+        if (steps_in || holding_.load(std::memory_order_relaxed)) {
             if (const std::unique_lock held(lock_, std::try_to_lock); held) {
-                pace_.store(pace_due(now), std::memory_order_relaxed);
+                is_parked_ = !is_in_use(now);
                 holding_.store(false, std::memory_order_relaxed);
                 release_();
-                wake_at = std::min(next_look(pace_, now), steps_in ? serve_() : never);
+                wake_at = std::min(is_parked_ ? never : wake_at, steps_in ? serve_() : never);
                 wire = steps_in ? wire_descriptor_ : no_descriptor;
             } else {
-                polled_.store(polled, std::memory_order_relaxed);
                 wake_at = now + lock_retry;
             }
         }
-        if (sleep_until(wake_at, bell_.descriptor(), wire)) {
+        const auto [rung, alarmed, has_packets] =
+            sleep_until(wake_at, bell_.descriptor(), alarm_.descriptor(), wire);
+        if (rung) {
             bell_.silence();
+        }
+        if (alarmed) {
+            alarm_.silence();
         }
     }
 }

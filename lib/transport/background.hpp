@@ -6,6 +6,7 @@
 
 #include "base/bell.hpp"
 #include "base/spin_lock.hpp"
+#include "transport/absence.hpp"
 
 namespace ucshim::transport {
 
@@ -13,16 +14,10 @@ namespace ucshim::transport {
 ///
 /// Waking a thread costs a system call, and one that waits on the wire slows every packet. So
 /// while the interface is in use this one just looks in at a steady pace, and steps in only if the
-/// application has not polled since its last look, or is holding messages. When use ends, it sleeps
-/// until something comes.
+/// application is away. Held messages set an alarm, which a busy sender keeps moving ahead. When
+/// use ends, the thread sleeps until something comes.
 class Background {
 public:
-    enum class Pace : std::uint8_t {
-        parked,
-        relaxed,  ///< Packets are under way.
-        brisk,    ///< Messages are being held, and must leave within a millisecond.
-    };
-
     /// Both are called with `lock` held. `release` sends what is held. `serve` does all that the
     /// application would, arms the wire, and says when to call it again.
     Background(SpinLock& lock, int wire_descriptor, std::function<void()> release,
@@ -43,33 +38,43 @@ public:
         return is_first;
     }
 
-    /// With the lock held.
-    void demand(Pace pace) {
-        holding_.store(pace == Pace::brisk, std::memory_order_relaxed);
-        if (demanded_.load(std::memory_order_relaxed) < pace) [[unlikely]] {
-            raise(pace);
+    /// These two with the lock held.
+    void note_use() {
+        if (!used_.load(std::memory_order_relaxed)) [[unlikely]] {
+            note_first_use();
+        }
+    }
+    /// Makes sure that messages that have been held since then leave within a millisecond.
+    void note_holding(Time since) {
+        holding_.store(true, std::memory_order_relaxed);
+        if (since >= move_alarm_at_) [[unlikely]] {
+            move_alarm(since);
         }
     }
 
 private:
-    void raise(Pace pace);
+    [[gnu::noinline]] void note_first_use();
+    [[gnu::noinline]] void move_alarm(Time now);
     void run();
-    Pace pace_due(Time now);
+    bool is_in_use(Time now);
 
     SpinLock& lock_;
     const int wire_descriptor_;
     const std::function<void()> release_;
     const std::function<Time()> serve_;
     const Bell bell_;
+    const Alarm alarm_;
     std::atomic<bool> polled_ = false;
     std::atomic<bool> holding_ = false;
     std::atomic<bool> stopping_ = false;
-    /// The highest pace asked for since the last look.
-    std::atomic<Pace> demanded_ = Pace::parked;
-    /// Changes only under the lock.
-    std::atomic<Pace> pace_ = Pace::parked;
-    Time relaxed_until_;
-    Time brisk_until_;
+    /// Since the last look.
+    std::atomic<bool> used_ = false;
+    /// These two are under the lock.
+    bool is_parked_ = true;
+    Time move_alarm_at_;
+    /// These two are the thread's own.
+    Time in_use_until_;
+    Absence absence_;
     std::thread thread_;
 };
 

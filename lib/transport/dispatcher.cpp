@@ -161,9 +161,15 @@ unsigned Dispatcher::take_and_deliver(void (Inbox::*take)(std::vector<Delivery>&
 
 /// True if the handler has retained the message, and with it our reference to the buffer.
 bool Dispatcher::deliver_message(std::uint8_t id, Payload& payload, bool may_lend) {
+    if (is_aligned(payload.bytes)) [[likely]] {
+        return offer(id, payload, may_lend);
+    }
     // The original may be released only under the lock, so a copy lives beside it.
-    Payload copy = is_aligned(payload.bytes) ? Payload{} : aligned_copy(payload.bytes);
-    Payload& message = copy.buffer ? copy : payload;
+    Payload copy = aligned_copy(payload.bytes);
+    return offer(id, copy, may_lend);
+}
+
+bool Dispatcher::offer(std::uint8_t id, Payload& message, bool may_lend) {
     if (!may_lend || !is_worth_lending(message)) {
         call_handler(id, message.bytes, 0);
         return false;
@@ -188,6 +194,11 @@ ucs_status_t Dispatcher::call_handler(std::uint8_t id, MutableBytes message, uns
     if (const auto [callback, argument] = handlers_[id]; callback != nullptr) [[likely]] {
         return callback(argument, message.data(), message.size(), flags);
     }
+    report_unhandled(id, message);
+    return UCS_OK;
+}
+
+void Dispatcher::report_unhandled(std::uint8_t id, MutableBytes message) {
     std::array<char, 256> description{};
     if (tracer_.callback != nullptr) {
         tracer_.callback(tracer_.argument, UCT_AM_TRACE_TYPE_RECV_DROP, id, message.data(),
@@ -195,7 +206,6 @@ ucs_status_t Dispatcher::call_handler(std::uint8_t id, MutableBytes message, uns
     }
     log::warn("dropped a message of {} bytes for id {}, which has no handler {}", message.size(),
               id, description.data());
-    return UCS_OK;
 }
 
 bool Dispatcher::is_aligned(MutableBytes message) const {
@@ -228,12 +238,12 @@ unsigned Dispatcher::complete(protocol::EndpointId of) {
         if (!due) {
             break;
         }
-        const Unlocked unlocked(lock_);
         auto& completion = *static_cast<uct_completion_t*>(due->cookie);
         if (completion.status == UCS_OK) {
             completion.status = due->status;
         }
         if (--completion.count == 0) {
+            const Unlocked unlocked(lock_);
             completion.func(&completion);
         }
     }
@@ -251,10 +261,11 @@ unsigned Dispatcher::serve_requests(protocol::Engine::Eligible eligible) {
         auto& pending = static_cast<Pending&>(*turn->request);
         const bool is_async = pending.is_async;  // A finished request may be gone.
         ucs_status_t status = UCS_OK;
-        {
+        do {
             const Unlocked unlocked(lock_);
             status = pending.request().func(&pending.request());
-        }
+        } while (status == UCS_INPROGRESS && !interrupted_ && engine_.may_extend(*turn) &&
+                 ++calls < max_turns);
         const bool finished = status == UCS_OK;
         async_requests_ -= finished && is_async ? 1 : 0;
         if (!engine_.end_turn(*turn, finished) && !finished && status != UCS_INPROGRESS) {

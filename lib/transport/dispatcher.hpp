@@ -62,13 +62,15 @@ private:
     unsigned exclusively(Body&& body);
     unsigned take_and_deliver(void (protocol::Inbox::*take)(std::vector<protocol::Delivery>&));
     ucs_status_t call_handler(std::uint8_t id, MutableBytes message, unsigned flags);
+    [[gnu::cold, gnu::noinline]] void report_unhandled(std::uint8_t id, MutableBytes message);
     bool deliver_message(std::uint8_t id, protocol::Payload& payload, bool may_lend);
+    bool offer(std::uint8_t id, protocol::Payload& message, bool may_lend);
     void deliver_record(const protocol::Record& record);
     bool is_aligned(MutableBytes message) const;
-    protocol::Payload aligned_copy(MutableBytes message) const;
-    unsigned complete(protocol::EndpointId of);
-    unsigned serve_requests(protocol::Engine::Eligible eligible);
-    unsigned report_failures();
+    [[gnu::noinline]] protocol::Payload aligned_copy(MutableBytes message) const;
+    [[gnu::noinline]] unsigned complete(protocol::EndpointId of);
+    [[gnu::noinline]] unsigned serve_requests(protocol::Engine::Eligible eligible);
+    [[gnu::noinline]] unsigned report_failures();
 
     protocol::Engine& engine_;
     SpinLock& lock_;

@@ -155,20 +155,24 @@ void Interface::set_tracer(uct_am_tracer_t tracer, void* argument) {
     dispatcher_.set_tracer(tracer, argument);
 }
 
-unsigned Interface::progress() {
+[[gnu::flatten]] unsigned Interface::progress() {
     std::unique_lock held(lock_);
     engine_.transmit();
     const bool is_overdue = background_.note_poll();
 
     auto events = static_cast<unsigned>(engine_.receive(Application::present));
+    if (events == 0 && !engine_.has_events()) {
+        if (++idle_polls_ % polls_per_clock_read != 0 && !is_overdue) {
+            return 0;
+        }
+        events = wait_idly();
+        if (events == 0) {
+            return 0;
+        }
+    }
     if (events != 0) {
         wakeup_.note_polled_burst();
         engine_.expire_timers(engine_.last_time());
-    } else if (!engine_.has_events()) {
-        if (++idle_polls_ % polls_per_clock_read == 0 || is_overdue) {
-            wait_idly();
-        }
-        return 0;
     }
     events += dispatcher_.dispatch_all();
     finish_dispatch(held);
@@ -189,31 +193,37 @@ unsigned Interface::dispatch_completions(protocol::EndpointId of) {
     return completions;
 }
 
-/// A poll that found nothing: the time for timers, and for other processes.
-void Interface::wait_idly() {
+/// A poll that found nothing: the time for timers, and for other processes. Returns how many
+/// arrivals came meanwhile.
+unsigned Interface::wait_idly() {
     const std::uint64_t traffic = engine_.counters().messages + engine_.counters().accepted;
     if (!engine_.has_timers() && !courtesy_.is_waiting(traffic)) {
-        return;
+        return 0;
     }
     const Time before = Clock::now();
     engine_.expire_timers(before);
     if (engine_.has_output()) {
         engine_.transmit();
     }
-    if (courtesy_.should_yield(traffic, before)) {
-        {
-            const Unlocked unlocked(lock_);
-            sched_yield();
-        }
-        courtesy_.note_yield(before, Clock::now());
+    if (!courtesy_.should_yield(traffic, before)) {
+        return 0;
     }
+    {
+        const Unlocked unlocked(lock_);
+        sched_yield();
+    }
+    courtesy_.note_yield(before, Clock::now());
+    // The caller may yield too if we have nothing, and so miss a whole turn.
+    return static_cast<unsigned>(engine_.receive(Application::present));
 }
 
 /// Sends what the callbacks left, and closes the interface if one of them asked for that.
 void Interface::finish_dispatch(std::unique_lock<SpinLock>& held) {
-    engine_.transmit();
-    background_.demand(Background::Pace::relaxed);
-    log_warnings();
+    engine_.transmit_replies();
+    background_.note_use();
+    if (engine_.has_warnings()) [[unlikely]] {
+        log_warnings();
+    }
     if (dispatcher_.is_finished()) [[unlikely]] {
         held.unlock();
         delete this;
@@ -254,7 +264,7 @@ ucs_status_t Interface::arm() {
     if (engine_.receive(Application::present) == 0) {
         return UCS_OK;
     }
-    background_.demand(Background::Pace::relaxed);
+    background_.note_use();
     return UCS_ERR_BUSY;
 }
 
@@ -294,10 +304,8 @@ void Interface::serve_async_context() {
 }
 
 void Interface::log_warnings() {
-    if (engine_.has_warnings()) [[unlikely]] {
-        for (const std::string& warning : engine_.take_warnings()) {
-            log::warn("{}: {}", name(), warning);
-        }
+    for (const std::string& warning : engine_.take_warnings()) {
+        log::warn("{}: {}", name(), warning);
     }
 }
 

@@ -46,9 +46,10 @@ public:
         Access(const Access&) = delete;
         Access& operator=(const Access&) = delete;
         [[gnu::always_inline]] ~Access() {
-            interface_.background_.demand(interface_.engine_.is_holding()
-                                              ? Background::Pace::brisk
-                                              : Background::Pace::relaxed);
+            interface_.background_.note_use();
+            if (interface_.engine_.is_holding()) {
+                interface_.background_.note_holding(interface_.engine_.last_time());
+            }
             interface_.lock_.unlock();
         }
 
@@ -86,6 +87,7 @@ public:
     std::string name() const { return transport_name_ + '/' + device_name_; }
     std::size_t max_message() const { return engine_.max_message(); }
     std::size_t max_short() const { return std::min<std::size_t>(max_message(), 8 << 10); }
+    const protocol::LinkTraits& link_traits() const { return engine_.link_traits(); }
     wire::Domain& domain() { return domain_; }
     const AddressCodec& addresses() const { return addresses_; }
     // For holders of an Access.
@@ -98,13 +100,13 @@ private:
         Time now() noexcept override { return Clock::now(); }
     };
 
-    ~Interface();
+    [[gnu::noinline]] ~Interface();
 
-    void wait_idly();
+    [[gnu::noinline]] unsigned wait_idly();
     void finish_dispatch(std::unique_lock<SpinLock>& held);
     Time serve_in_background();
     void serve_async_context();
-    void log_warnings();
+    [[gnu::noinline]] void log_warnings();
     void settle();
     void take_leave();
     void leave_at_exit();

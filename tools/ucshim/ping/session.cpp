@@ -104,7 +104,7 @@ void Session::fail_with_peer() const {
 }
 
 bool Session::sleep_until(Time deadline) const {
-    return ucshim::sleep_until(deadline, control_.descriptor(), wire_->event_descriptor());
+    return ucshim::sleep_until(deadline, control_.descriptor(), wire_->event_descriptor()).front();
 }
 
 void Stopwatch::report(const std::string& state) {
