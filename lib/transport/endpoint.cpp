@@ -5,21 +5,19 @@
 #include "base/log.hpp"
 #include "transport/interface.hpp"
 #include "transport/pending.hpp"
+#include "transport/user_memory.hpp"
 
 namespace ucshim::transport {
 namespace {
-
-using Parts = boost::container::small_vector<Bytes, 8>;
 
 Bytes bytes_of_iov(const uct_iov_t& piece) {
     return bytes_at(piece.buffer, piece.length * piece.count);
 }
 
-/// Returns their total size.
-std::size_t add_parts(Parts& parts, std::span<const uct_iov_t> pieces) {
+std::size_t size_of(std::span<const uct_iov_t> pieces) {
     std::size_t size = 0;
     for (const uct_iov_t& piece : pieces) {
-        size += parts.emplace_back(bytes_of_iov(piece)).size();
+        size += bytes_of_iov(piece).size();
     }
     return size;
 }
@@ -139,9 +137,15 @@ ucs_status_t Endpoint::am_short(std::uint8_t id, std::uint64_t header, Bytes pay
 }
 
 ucs_status_t Endpoint::am_short_iov(std::uint8_t id, std::span<const uct_iov_t> pieces) {
-    Parts parts;
-    const std::size_t size = add_parts(parts, pieces);
+    const std::size_t size = size_of(pieces);
     check_message("am_short_iov", id, size, interface().max_short());
+    return send_copy(id, {}, pieces, size);
+}
+
+ucs_status_t Endpoint::send_copy(std::uint8_t id, Bytes header, std::span<const uct_iov_t> pieces,
+                                 std::size_t size) {
+    boost::container::small_vector<Bytes, 8> parts{header};
+    std::ranges::transform(pieces, std::back_inserter(parts), bytes_of_iov);
     return send_copy(id, std::span<const Bytes>(parts.data(), parts.size()), size);
 }
 
@@ -165,14 +169,13 @@ ucs_status_t Endpoint::am_zcopy(std::uint8_t id, Bytes header, std::span<const u
         fail(UCS_ERR_INVALID_PARAM, "am_zcopy: {} pieces are more than {}'s limit of {}",
              pieces.size(), interface().name(), max_iov);
     }
-    Parts parts{header};
-    const std::size_t size = header.size() + add_parts(parts, pieces);
+    const std::size_t size = header.size() + size_of(pieces);
     check_message("am_zcopy's header", id, header.size(), max_header);
     check_message("am_zcopy", id, size, interface().max_message());
 
-    const protocol::LinkTraits& traits = interface().wire().traits();
+    const protocol::LinkTraits& traits = interface().link_traits();
     if (size <= traits.copy_limit) {
-        return send_copy(id, std::span<const Bytes>(parts.data(), parts.size()), size);
+        return send_copy(id, header, pieces, size);
     }
     boost::container::static_vector<protocol::Slice, max_iov> slices;
     for (const uct_iov_t& piece : pieces) {
@@ -183,7 +186,7 @@ ucs_status_t Endpoint::am_zcopy(std::uint8_t id, Bytes header, std::span<const u
                 fail(UCS_ERR_INVALID_PARAM, "am_zcopy: {} needs the memory's handle",
                      interface().name());
             }
-            key = static_cast<const Registration*>(piece.memh)->key();
+            key = static_cast<UserMemory*>(piece.memh)->key();
         }
         slices.push_back({bytes.data(), static_cast<std::uint32_t>(bytes.size()), key});
     }

@@ -15,42 +15,33 @@ namespace {
 
 using Domains = host::Registry<MemoryDomain>;
 
-/// Stock's estimate for one ibv_reg_mr. We keep no cache. UCP does from 1.16 on, and then puts
-/// the cost of a cache hit in place of this by itself.
+/// Stock's estimate for one ibv_reg_mr.
 constexpr ucs_linear_func_t verbs_registration_cost{16e-6, 0.06e-9};
 
 /// Stock peers unpack our key with their `ib` component, so it has that form: an invalid atomic
 /// key above a direct key. They never use it, since UD has no remote memory access.
 constexpr std::uint64_t verbs_packed_key = 0xffffffff'00000000;
 
-/// UCP registers each mapping with every domain, though we may never send from it. So the pages
-/// are pinned at the first send, and copied from if they cannot be.
-class DeferredRegistration final : public Registration {
-public:
-    DeferredRegistration(Registrar& registrar, MutableBytes memory)
-        : registrar_(registrar), memory_(memory) {}
-
-    MemoryKey key() const noexcept override {
-        std::call_once(once_, [this] {
-            auto registration = registrar_.register_memory(memory_);
-            if (!registration) {
-                log::diag("sending copies: {}", registration.error().message);
-            }
-            pinned_ = std::move(registration).value_or(nullptr);
-        });
-        return pinned_ ? pinned_->key() : MemoryKey::none;
-    }
-
-private:
-    Registrar& registrar_;
-    const MutableBytes memory_;
-    mutable std::once_flag once_;
-    mutable std::unique_ptr<Registration> pinned_;
-};
-
 }  // namespace
 
 const char MemoryDomain::tag = 0;
+
+MemoryDomain::MemoryDomain(const Module& module, Offer offer)
+    : module_(module),
+      offer_(std::move(offer)),
+      pin_([this](MutableBytes memory) { return domain().register_memory(memory); }) {
+    if (!offer_.cached_registration_cost || offer_.resources.empty()) {
+        return;
+    }
+    auto cache = attempt([&] { return std::make_unique<RegistrationCache>(pin_); });
+    if (!cache) {
+        log::diag("{} keeps no registrations: {}", offer_.domain, cache.error().message);
+        return;
+    }
+    cache_ = std::move(*cache);
+    // A child that closed it would unpin what its parent is sending from.
+    duties_.emplace([] {}, [this] { cache_.release()->recover_from_fork(); });
+}
 
 uct_md_h MemoryDomain::open(const Module& module, Offer offer) {
     const auto domain = std::make_shared<MemoryDomain>(module, std::move(offer));
@@ -88,7 +79,9 @@ uct_md_attr_t MemoryDomain::attributes() const {
                                      .access_mem_types = UCS_BIT(UCS_MEMORY_TYPE_HOST)}};
     if (module_.registers_memory) {
         attributes.cap.flags |= UCT_MD_FLAG_NEED_MEMH;
-        attributes.reg_cost = verbs_registration_cost;
+        attributes.reg_cost =
+            cache_ ? offer_.cached_registration_cost.value_or(verbs_registration_cost)
+                   : verbs_registration_cost;
         attributes.rkey_packed_size = sizeof verbs_packed_key;
     }
     copy_text(attributes.component_name, module_.component);
@@ -125,12 +118,14 @@ uct_mem_h MemoryDomain::register_memory(MutableBytes memory) {
     if (!module_.registers_memory) {
         return this;  // anything but null, which UCP takes for "not registered"
     }
-    return static_cast<Registration*>(new DeferredRegistration(domain(), memory));
+    UserMemory::Ref handle =
+        cache_ && !memory.empty() ? cache_->covering(memory) : new UserMemory(memory, pin_);
+    return handle.detach();
 }
 
 void MemoryDomain::deregister_memory(uct_mem_h handle) const {
     if (module_.registers_memory) {
-        delete static_cast<Registration*>(handle);
+        intrusive_ptr_release(static_cast<UserMemory*>(handle));
     }
 }
 

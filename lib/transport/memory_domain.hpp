@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "transport/modules.hpp"
+#include "transport/process_duties.hpp"
+#include "transport/registration_cache.hpp"
 
 namespace ucshim::transport {
 
@@ -20,10 +22,12 @@ struct Offer {
     Resources resources;
     /// Empty for all of them.
     std::optional<ucs_cpu_set_t> local_cpus;
+    /// Set if the domain that we replace caches its registrations, so that we do too.
+    std::optional<ucs_linear_func_t> cached_registration_cost;
 };
 
 /// What a uct_md_h of ours points at. It serves host memory only. A memory handle is a
-/// `Registration*` on a wire that registers memory, and is never read on one that does not.
+/// `UserMemory*` on a wire that registers memory, and is never read on one that does not.
 class MemoryDomain {
 public:
     static uct_md_h open(const Module& module, Offer offer);
@@ -39,7 +43,7 @@ public:
     /// The one that an interface was opened on.
     static MemoryDomain& of(const wire::Domain& domain);
 
-    MemoryDomain(const Module& module, Offer offer) : module_(module), offer_(std::move(offer)) {}
+    MemoryDomain(const Module& module, Offer offer);
 
     uct_md_attr_t attributes() const;
     const Resources& resources() const { return offer_.resources; }
@@ -69,6 +73,9 @@ private:
     const Offer offer_;
     std::mutex mutex_;
     std::unique_ptr<wire::Domain> domain_;
+    const UserMemory::Pin pin_;
+    std::unique_ptr<RegistrationCache> cache_;
+    std::optional<ProcessDuties> duties_;
 };
 
 }  // namespace ucshim::transport

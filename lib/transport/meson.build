@@ -1,8 +1,7 @@
 transport_sources = files(
   'address.cpp', 'background.cpp', 'component.cpp', 'config.cpp', 'directory.cpp',
-  'dispatcher.cpp', 'endpoint.cpp',
-  'process_duties.cpp', 'interface.cpp', 'memory_domain.cpp', 'modules.cpp', 'operations.cpp',
-  'takeover.cpp',
+  'dispatcher.cpp', 'endpoint.cpp', 'interface.cpp', 'memory_domain.cpp', 'modules.cpp',
+  'operations.cpp', 'process_duties.cpp', 'registration_cache.cpp', 'takeover.cpp',
 )
 
 transport_dep = declare_dependency(

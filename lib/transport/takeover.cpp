@@ -76,6 +76,10 @@ Offer survey(uct_md_h domain) {
     uct_md_attr_t attributes{};
     if (UCSHIM_HOST(uct, uct_md_query)(domain, &attributes) == UCS_OK) {
         offer.local_cpus = attributes.local_cpus;
+        // Only a cache makes size free. From 1.16 it is UCP's, and covers our domain too.
+        if (attributes.reg_cost.m == 0) {
+            offer.cached_registration_cost = attributes.reg_cost;
+        }
     }
     return offer;
 }

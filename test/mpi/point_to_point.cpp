@@ -1,3 +1,5 @@
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <array>
 #include <thread>
@@ -84,6 +86,23 @@ void unexpected(const Round& round, const std::vector<std::size_t>& sizes) {
     }
 }
 
+/// New pages at an old address: a card that still had the old ones pinned would send those.
+void remapped(const Round& round) {
+    const std::size_t size = std::clamp<std::size_t>(round.max_size, 1, 100'000);
+    void* pages = nullptr;
+    for (std::size_t index = 0; index < 3; ++index) {
+        pages = mmap(pages, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        require(pages != MAP_FAILED, "memory can be mapped");
+        Pattern{round, "remapped", round.rank, size, index}.write(
+            static_cast<std::uint8_t*>(pages));
+        MPI_Request request{};
+        MPI_Isend(pages, count(size), MPI_BYTE, round.next(), 4, round.comm, &request);
+        receive({round, "remapped", round.previous(), size, index}, round.previous(), 4);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        munmap(pages, size);
+    }
+}
+
 /// Many small messages of varied size, which share datagrams.
 std::vector<std::size_t> burst(const Round& round) {
     std::vector<std::size_t> sizes(300);
@@ -106,6 +125,7 @@ void point_to_point(const Round& round) {
         non_blocking(round, sizes);
         unexpected(round, sizes);
     }
+    remapped(round);
 }
 
 void threads(const Round& round) {

@@ -1,12 +1,12 @@
 // Each operation of UCT, by its contract.
 
 #include <poll.h>
-#include <sys/resource.h>
 
 #include <catch2/catch.hpp>
 #include <deque>
 
 #include "node.hpp"
+#include "support/locked_memory_limit.hpp"
 
 using namespace ucshim::test;
 
@@ -239,16 +239,12 @@ TEST_CASE("sending goes on when no more memory can be locked") {
     std::string memory = numbered(0, size);
     const uct_iov_t whole = iov_of(memory, 0, size, pair.from.register_memory(memory));
     const Variable enforced("TEST_DEVICE_MEMLOCK", "y");
-    rlimit before{};
-    getrlimit(RLIMIT_MEMLOCK, &before);
-    const rlimit nothing{0, before.rlim_max};
-    setrlimit(RLIMIT_MEMLOCK, &nothing);
+    const LockedMemoryLimit nothing(0);
     CHECK(uct_ep_am_zcopy(pair.endpoint, 0, nullptr, 0, &whole, 1, 0, nullptr) == UCS_INPROGRESS);
     for (std::size_t index = 1; index < 20; ++index) {
         send(pair.both, pair.endpoint, numbered(index, size));
     }
     pair.receive(20);
-    setrlimit(RLIMIT_MEMLOCK, &before);
     REQUIRE(is_stream(pair.to.received, size));
 }
 
@@ -262,10 +258,10 @@ TEST_CASE_METHOD(Pair, "a burst leaves, and is acknowledged, though neither side
             return UCS_OK;
         },
         UCT_CB_FLAG_ASYNC);
-    for (int index = 0; index < 5; ++index) {
+    for (int index = 0; index < 8; ++index) {
         REQUIRE(uct_ep_am_short(endpoint, 1, 0, nullptr, 0) == UCS_OK);
     }
-    run_until({}, [&] { return heard == 5; });
+    run_until({}, [&] { return heard == 8; });
 
     send({}, endpoint, "acknowledged in the background");
     flush({}, endpoint);

@@ -28,6 +28,13 @@ test('the host\'s ud_verbs, left in place', isolate,
      env: {'TEST_TRANSPORT': 'ud_verbs', 'UCSHIM_UD_VERBS': 'n'},
      depends: [wire_modules, test_device], suite: 'transport', timeout: 600)
 
+test('the registration cache', isolate,
+     args: ['env', 'LD_PRELOAD=' + ':'.join([libucshim.full_path(), test_device.full_path(),
+                                             'libuct.so.0']),
+            executable('pinning_test', 'pinning_test.cpp', link_with: test_device,
+                       dependencies: [catch_dep, node_dep], override_options: test_options)],
+     env: {'TEST_TRANSPORT': 'ud_verbs'}, depends: wire_modules, suite: 'transport', timeout: 600)
+
 test('udp on real networks', isolate,
      args: executable('network_test', 'network_test.cpp', dependencies: [catch_dep, node_dep],
                       override_options: test_options),

@@ -1,7 +1,6 @@
 // Datagrams through the send and receive queues, on sound cards and faulty ones.
 
-#include <sys/resource.h>
-
+#include "support/locked_memory_limit.hpp"
 #include "wire/verbs/verbs_wire.hpp"
 #include "wire/verbs_fixture.hpp"
 
@@ -20,14 +19,6 @@ void require_every_size_arrives(Node& from, const Node& to) {
         REQUIRE(to.receive() == Texts(2, lent.text));
     }
     REQUIRE(from.counters().errors + from.wire->drops() + to.wire->drops() == 0);
-}
-
-auto locked_memory_limit(rlim_t bytes) {
-    rlimit before{};
-    getrlimit(RLIMIT_MEMLOCK, &before);
-    const rlimit lowered{bytes, before.rlim_max};
-    REQUIRE(setrlimit(RLIMIT_MEMLOCK, &lowered) == 0);
-    return std::shared_ptr<void>(nullptr, [before](void*) { setrlimit(RLIMIT_MEMLOCK, &before); });
 }
 
 TEST_CASE("every size arrives on InfiniBand and RoCE, with its sender and headroom") {
@@ -230,7 +221,7 @@ TEST_CASE("the device loses and reorders about as much as it is told to") {
 
 TEST_CASE("too little locked memory gives one error with the limit and the need") {
     const Environment device{{"TEST_DEVICE_MEMLOCK", "y"}};
-    const auto limit = locked_memory_limit(64 << 10);
+    const ucshim::test::LockedMemoryLimit limit(64 << 10);
     CHECK_THROWS_WITH(Node(), Contains("test0:1") && Contains("(ulimit -l) is limited to 64 KiB") &&
                                   Contains("needs about 3072 KiB to start"));
     CHECK(test_device::resources().locked_bytes == 0);
@@ -239,7 +230,8 @@ TEST_CASE("too little locked memory gives one error with the limit and the need"
 TEST_CASE("the stated need is enough, and the wire goes on when it cannot grow") {
     Node a;
     const Environment device{{"TEST_DEVICE_MEMLOCK", "y"}};
-    const auto limit = locked_memory_limit(test_device::resources().locked_bytes + (3072 << 10));
+    const ucshim::test::LockedMemoryLimit limit(test_device::resources().locked_bytes +
+                                                (3072 << 10));
     Node b;
     b.path_to(a);
     const std::vector burst(100, datagram_of(a.path_to(b), "message"));

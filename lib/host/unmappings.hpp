@@ -1,0 +1,48 @@
+#pragma once
+
+#include <atomic>
+#include <boost/container/static_vector.hpp>
+#include <cstdint>
+
+#include "base/bell.hpp"
+#include "base/spin_lock.hpp"
+
+namespace ucshim::host {
+
+struct AddressRange {
+    std::uintptr_t start;
+    std::uintptr_t end;
+};
+
+/// Collects the addresses whose pages the process gives back, from the host's memory hooks. A range
+/// is here before its pages go, and may be wider than what went.
+class Unmappings {
+public:
+    using Ranges = boost::container::static_vector<AddressRange, 128>;
+
+    /// Fails if the host has no working hooks.
+    Unmappings();
+    Unmappings(const Unmappings&) = delete;
+    Unmappings& operator=(const Unmappings&) = delete;
+    ~Unmappings();
+
+    bool empty() const { return empty_.load(std::memory_order_acquire); }
+    Ranges take();
+    /// Rings when it stops being empty.
+    const Bell& bell() const { return bell_; }
+
+    /// In a forked child, where the lock's holder may not exist.
+    void recover_from_fork() { lock_.unlock(); }
+
+private:
+    struct Event;
+
+    static void on_event(int type, const Event* event, void* self) noexcept;
+
+    const Bell bell_;
+    SpinLock lock_;
+    Ranges ranges_;
+    std::atomic<bool> empty_ = true;
+};
+
+}  // namespace ucshim::host

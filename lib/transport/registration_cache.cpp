@@ -1,0 +1,91 @@
+#include "transport/registration_cache.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+
+#include "base/thread.hpp"
+
+namespace ucshim::transport {
+namespace {
+
+// An allocator may unmap all the time.
+constexpr Duration sweep_pause = std::chrono::milliseconds(100);
+
+}  // namespace
+
+RegistrationCache::RegistrationCache(UserMemory::Pin pin)
+    : pin_on_card_(std::move(pin)), pin_([this](MutableBytes bytes) { return this->pin(bytes); }) {}
+
+RegistrationCache::~RegistrationCache() {
+    if (sweeper_.joinable()) {
+        closing_.ring();
+        sweeper_.join();
+    }
+}
+
+UserMemory::Ref RegistrationCache::covering(MutableBytes bytes) {
+    const auto start = reinterpret_cast<std::uintptr_t>(bytes.data());
+    const host::AddressRange wanted{start, start + bytes.size()};
+    const std::lock_guard held(mutex_);
+    forget_unmapped();
+    if (const auto found = regions_.lower_bound(wanted.end);
+        found != regions_.end() && found->second->start() <= wanted.start) {
+        return found->second;
+    }
+    // Otherwise messages that overlap would keep evicting each other.
+    const host::AddressRange joined = forget(wanted);
+    const MutableBytes all(bytes.data() - (wanted.start - joined.start), joined.end - joined.start);
+    return regions_.emplace(joined.end, UserMemory::Ref(new UserMemory(all, pin_))).first->second;
+}
+
+Result<std::unique_ptr<Registration>> RegistrationCache::pin(MutableBytes bytes) {
+    {
+        const std::lock_guard held(mutex_);
+        if (!sweeper_.joinable()) {
+            sweeper_ = start_thread([this] { sweep(); });
+        }
+    }
+    if (auto registration = pin_on_card_(bytes)) {
+        return registration;
+    }
+    {
+        const std::lock_guard held(mutex_);
+        std::erase_if(regions_, [](const auto& entry) { return entry.second->use_count() == 1; });
+    }
+    return pin_on_card_(bytes);
+}
+
+/// Drops the regions that share a byte with `range`, and returns it widened to include them.
+/// Handles that are in use stay good.
+host::AddressRange RegistrationCache::forget(host::AddressRange range) {
+    auto next = regions_.upper_bound(range.start);
+    while (next != regions_.end() && next->second->start() < range.end) {
+        range = {std::min(range.start, next->second->start()), std::max(range.end, next->first)};
+        next = regions_.erase(next);
+    }
+    return range;
+}
+
+void RegistrationCache::forget_unmapped() {
+    if (!unmappings_.empty()) {
+        for (const host::AddressRange range : unmappings_.take()) {
+            forget(range);
+        }
+    }
+}
+
+/// Pinned pages outlive their mapping, and the application may never send again.
+void RegistrationCache::sweep() {
+    pthread_setname_np(pthread_self(), "ucshim-unpin");
+    while (!sleep_until(never, closing_.descriptor(), unmappings_.bell().descriptor()).front()) {
+        unmappings_.bell().silence();
+        {
+            const std::lock_guard held(mutex_);
+            forget_unmapped();
+        }
+        sleep_until(Clock::now() + sweep_pause, closing_.descriptor());
+    }
+}
+
+}  // namespace ucshim::transport

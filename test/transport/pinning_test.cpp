@@ -1,0 +1,152 @@
+// The registration cache, under a host whose own memory domain has one.
+
+#include <sys/mman.h>
+
+#include <catch2/catch.hpp>
+#include <span>
+
+#include "device/inspect.hpp"
+#include "node.hpp"
+#include "support/locked_memory_limit.hpp"
+
+using namespace ucshim::test;
+
+namespace {
+
+constexpr std::size_t page = 4096;
+constexpr std::size_t message_size = 1000;
+
+char* map(std::size_t size, char* at = nullptr) {
+    void* pages = mmap(at, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | (at != nullptr ? MAP_FIXED : 0), -1, 0);
+    REQUIRE(pages != MAP_FAILED);
+    return static_cast<char*>(pages);
+}
+
+std::size_t locked_bytes() {
+    return test_device::resources().locked_bytes;
+}
+
+struct Pinning {
+    Pinning() {
+        // Until the interfaces' own pools have stopped growing.
+        for (int round = 0; round < 500; ++round) {
+            send(both, endpoint, numbered(0, message_size));
+            flush(both, endpoint);
+        }
+    }
+    ~Pinning() { munmap(memory.data(), memory.size()); }
+
+    /// Registers the bytes for one message, as UCP does. Returns how often the card pinned memory.
+    std::size_t pins_to_send(std::span<char> bytes) {
+        const std::size_t before = test_device::resources().registrations_made;
+        const std::string message = numbered(++sent, message_size);
+        std::ranges::copy(message, bytes.begin());
+        uct_iov_t piece{bytes.data(), message_size, nullptr, 0, 1};
+        check(uct_md_mem_reg(from.domain, bytes.data(), bytes.size(), UCT_MD_MEM_ACCESS_ALL,
+                             &piece.memh));
+        to.received.clear();
+        REQUIRE(uct_ep_am_zcopy(endpoint, 0, nullptr, 0, &piece, 1, 0, nullptr) == UCS_INPROGRESS);
+        flush(both, endpoint);
+        check(uct_md_mem_dereg(from.domain, piece.memh));
+        run_until(both, [&] { return !to.received.empty() && to.received.back() == message; });
+        return test_device::resources().registrations_made - before;
+    }
+
+    double cost_of_a_byte() const {
+        uct_md_attr_t attributes{};
+        check(uct_md_query(from.domain, &attributes));
+        return attributes.reg_cost.m;
+    }
+
+    const Variable small_queue{"UCX_UD_RX_QUEUE_LEN", "256"};
+    Node from;
+    Node to;
+    const Nodes both{&from, &to};
+    uct_ep_h endpoint = from.connect(to);
+    const std::span<char> memory{map(64 * page), 64 * page};
+    std::size_t sent = 0;
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Pinning, "memory is pinned once, for every part of it") {
+    CHECK(cost_of_a_byte() == 0);
+    CHECK(pins_to_send(memory) == 1);
+    CHECK(pins_to_send(memory) == 0);
+    CHECK(pins_to_send(memory.subspan(5000, message_size)) == 0);
+}
+
+TEST_CASE_METHOD(Pinning, "messages that overlap share a registration, and neighbours do not") {
+    CHECK(pins_to_send(memory.subspan(0, 2000)) == 1);
+    CHECK(pins_to_send(memory.subspan(1000, 2000)) == 1);
+    CHECK(pins_to_send(memory.subspan(0, 3000)) == 0);
+    CHECK(pins_to_send(memory.subspan(3000, 2000)) == 1);
+    CHECK(pins_to_send(memory.subspan(2000, 2000)) == 1);
+    CHECK(pins_to_send(memory.subspan(0, 5000)) == 0);
+}
+
+TEST_CASE_METHOD(Pinning, "new pages at an old address are pinned anew") {
+    const std::span<char> changed = memory.subspan(page + 2000, message_size);
+    const std::span<char> other = memory.subspan(0, message_size);
+    char* const its_page = &memory[page];
+    REQUIRE(pins_to_send(changed) + pins_to_send(other) == 2);
+    SECTION("after munmap of part of the page") {
+        munmap(its_page, 1);
+        map(page, its_page);
+    }
+    SECTION("after mmap over it") {
+        map(page, its_page);
+    }
+    SECTION("after madvise") {
+        madvise(its_page, page, MADV_DONTNEED);
+    }
+    CHECK(pins_to_send(changed) == 1);
+    CHECK(pins_to_send(other) == 0);
+}
+
+TEST_CASE_METHOD(Pinning, "no unmapping is lost among many") {
+    REQUIRE(pins_to_send(memory) == 1);
+    for (int index = 0; index < 1000; ++index) {
+        index == 500 ? madvise(memory.data(), page, MADV_DONTNEED) : munmap(map(page), page);
+    }
+    CHECK(pins_to_send(memory) == 1);
+}
+
+TEST_CASE_METHOD(Pinning, "unmapped memory is unpinned, though the application never calls again") {
+    const std::size_t before = locked_bytes();
+    pins_to_send(memory);
+    REQUIRE(locked_bytes() == before + memory.size());
+    map(memory.size(), memory.data());
+    run_until({}, [&] { return locked_bytes() == before; });
+}
+
+TEST_CASE_METHOD(Pinning, "idle memory makes way when no more can be locked") {
+    const std::size_t half = memory.size() / 2;
+    pins_to_send(memory.first(half));
+    const Variable enforced("TEST_DEVICE_MEMLOCK", "y");
+    const LockedMemoryLimit limit(locked_bytes());
+    CHECK(pins_to_send(memory.last(half)) == 1);
+}
+
+TEST_CASE_METHOD(Pinning, "a forked child may unmap and close, and unpins nothing") {
+    pins_to_send(memory);
+    Child child([&](Child& parent) {
+        const std::size_t before = locked_bytes();
+        munmap(memory.data(), memory.size());
+        uct_md_close(from.domain);
+        parent.tell(locked_bytes() == before);
+        _exit(0);
+    });
+    CHECK(child.hear<bool>());
+    CHECK(pins_to_send(memory) == 0);
+}
+
+TEST_CASE("nothing is kept where the user has turned the host's cache off") {
+    const Variable methods("UCX_IB_REG_METHODS", "direct");
+    Pinning pinning;
+    const std::size_t before = locked_bytes();
+    CHECK(pinning.cost_of_a_byte() > 0);
+    CHECK(pinning.pins_to_send(pinning.memory) == 1);
+    CHECK(locked_bytes() == before);
+}
