@@ -36,7 +36,7 @@ private:
     static constexpr int spins_before_yield = 256;
 
     /// The holder may be waiting for this very core.
-    [[gnu::cold]] void wait() const {
+    [[gnu::cold, gnu::noinline]] void wait() const {
         for (int spin = 0; spin < spins_before_yield; ++spin) {
             if (!locked_.load(std::memory_order_relaxed)) {
                 return;

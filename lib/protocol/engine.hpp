@@ -117,16 +117,20 @@ public:
     /// with it; for any other, the next message leaves at once.
     void transmit() {
         apply_postponed_ack();
+        resumable_until_ = {};
         transmit_replies();
     }
-    /// As `transmit`, for when the application is about to get a message and may answer it. It
-    /// leaves what can be tidied afterwards to the next `transmit`.
+    /// As `transmit`, after handing the application what one `transmit` and `receive` brought. It
+    /// may answer next, so what can be tidied later is left, and a burst may still go on.
     void transmit_replies() {
-        const bool was_holding = is_holding();
-        if (has_output() || was_holding) {
+        if (has_output() || is_holding()) {
             transmit(Burst::over);
         }
-        burst_end_ = was_holding ? now_ + traits_.burst_gap : Time{};
+        if (is_bursting_) {
+            is_bursting_ = false;
+            resumable_until_ = now_ + traits_.burst_gap;
+        }
+        burst_end_ = resumable_until_;
     }
 
     // receiver.cpp
@@ -291,8 +295,10 @@ private:
     std::uint32_t path_limit(const Endpoint& endpoint) const;
     std::uint32_t datagram_limit(const Endpoint& endpoint) const;
     bool fits_datagram(const Endpoint& endpoint, std::uint32_t message_size) const;
-    inline std::byte* join_bundle(Flight& flight, std::size_t record_size);
-    bool widen_bundle(Outbound& packet, std::size_t record_size);
+    [[gnu::noinline]] Outbound* find_bundle(Flight& flight, std::size_t record_size);
+    inline std::byte* extend(Flight& flight, Outbound& bundle, std::size_t record_size) const;
+    [[gnu::noinline]] void finish_joining(Flight& flight, Outbound& bundle, std::size_t size,
+                                          bool in_burst);
     [[gnu::noinline]] void send_record(Flight& flight, std::uint8_t handler, BufferRef buffer,
                                        std::size_t size, bool in_burst);
     Psn number(Flight& flight, Outbound& packet);
@@ -304,7 +310,9 @@ private:
     void enqueue_message(Flight& flight, std::uint8_t handler, BufferRef buffer, const Gather& body,
                          bool borrowed);
     inline bool is_in_burst();
-    inline void release_or_hold(Flight& flight, std::size_t size, bool in_burst);
+    void close_bundle() { open_.endpoint = nullptr; }
+    inline void count_message(std::size_t size);
+    void release_or_hold(Flight& flight, std::size_t size, bool in_burst);
 
     // transmitter.cpp
     bool send_ahead(Flight& flight, std::uint8_t handler, BufferRef& buffer, Bytes message);
@@ -326,6 +334,7 @@ private:
     bool make_room() { return staged_count_ < batch_size || send_batch(); }
     [[gnu::noinline]] bool send_batch();
     void note_departure(Flight& flight, Outbound& packet);
+    void await_answer(Flight& flight);
 
     // receiver.cpp
     void on_arrivals(std::size_t count, Application application);
@@ -450,7 +459,18 @@ private:
     } postponed_ack_;
 
     List<Flight, Ready> ready_;
+    /// A held bundle to which `room` more bytes may be added with no further check. Whatever else
+    /// happens to its flight closes it.
+    struct {
+        const Endpoint* endpoint = nullptr;
+        Outbound* packet = nullptr;
+        std::size_t room = 0;
+    } open_;
     Time burst_end_;
+    /// A message of a burst has come since the last poll.
+    bool is_bursting_ = false;
+    /// For a burst that a poll has interrupted.
+    Time resumable_until_;
     /// The count of messages when the current run began.
     std::uint64_t run_start_ = 0;
     bool expects_burst_ = false;

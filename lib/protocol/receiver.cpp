@@ -63,6 +63,7 @@ bool Engine::take_predicted(Arrival& arrival) {
 }
 
 [[gnu::flatten]] void Engine::on_arrival(Arrival& arrival) {
+    close_bundle();
     apply_postponed_ack();
     MutableBytes rest = arrival.bytes;
     const bool is_alone = rest.size() <= arrival.segment_size;

@@ -246,6 +246,7 @@ Time Engine::next_deadline() const {
 }
 
 void Engine::fire_timers(Time now) {
+    close_bundle();
     apply_postponed_ack();
     while (!timers_.empty() && timers_.begin()->queued_for <= now) {
         Flight& flight = *timers_.begin();

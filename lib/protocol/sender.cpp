@@ -97,13 +97,14 @@ bool Engine::fits_datagram(const Endpoint& endpoint, std::uint32_t message_size)
     return size <= least_datagram || size <= datagram_limit(endpoint);
 }
 
-/// Turns the packet into a bundle with space for the record, if its limit allows.
-bool Engine::widen_bundle(Outbound& packet, std::size_t record_size) {
+/// The last unsent packet, turned into a bundle with space for the record, if its limit allows.
+Outbound* Engine::find_bundle(Flight& flight, std::size_t record_size) {
+    Outbound& packet = flight.window.unsent().back();
     const std::size_t used =
         packet.body.size + (packet.content.kind == Kind::bundle ? 0 : sizeof(RecordHeader));
     const std::size_t needed = used + record_size;
-    if (needed > packet.bundle_limit) {
-        return false;
+    if (needed > packet.bundle_limit || record_size > largest_bundled) {
+        return nullptr;
     }
     if (needed > packet.buffer->capacity()) {
         BufferRef larger = buffers_.take(needed);
@@ -114,11 +115,37 @@ bool Engine::widen_bundle(Outbound& packet, std::size_t record_size) {
     packet.body.count = 0;
     packet.body.size = 0;
     packet.body.add(packet.buffer->bytes().first(used), packet.buffer->key());
-    return true;
+    return &packet;
+}
+
+void Engine::finish_joining(Flight& flight, Outbound& bundle, std::size_t size, bool in_burst) {
+    flight.awaited = bundle.psn;  // The bundle may have been cancelled.
+    release_or_hold(flight, size, in_burst);
+    if (!is_holding()) {
+        return;
+    }
+    const std::size_t window_left = flight.endpoint.window() - flight.window.cost() - 1;
+    const std::size_t limit = std::min<std::size_t>(bundle.bundle_limit, bundle.buffer->capacity());
+    open_ = {&flight.endpoint, &bundle,
+             std::min({limit - bundle.body.size, traits_.batch_bytes - held_bytes_,
+                       traits_.byte_cost == 0 ? limit : window_left / traits_.byte_cost})};
+}
+
+void Engine::release_or_hold(Flight& flight, std::size_t size, bool in_burst) {
+    close_bundle();
+    count_message(size);
+    is_bursting_ = in_burst;
+    make_ready(flight);
+    if (!in_burst || held_bytes_ >= traits_.batch_bytes ||
+        held_messages_ >= traits_.batch_messages || !has_room(flight.endpoint)) {
+        transmit(in_burst ? Burst::continues : Burst::over);
+        burst_end_ = now_ + traits_.burst_gap;
+    }
 }
 
 /// Puts a finished packet at the end of the window.
 Psn Engine::number(Flight& flight, Outbound& packet) {
+    close_bundle();
     packet.psn = flight.endpoint.next_psn;
     packet.cost = cost(header_size(traits_.format, packet.content.kind) + packet.body.size);
     ++flight.endpoint.next_psn;

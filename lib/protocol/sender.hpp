@@ -1,13 +1,14 @@
 #pragma once
 
-// The part of sending that runs for every message of a burst, and so is compiled into the caller.
+// The part of sending that runs for every message, and so is compiled into the caller.
 
 #include "protocol/engine.hpp"
 
 namespace ucshim::protocol {
 
 inline ucs_status_t Engine::admit(const Endpoint& endpoint) const {
-    if (has_room(endpoint) && is_first_in_line(endpoint)) [[likely]] {
+    if ((open_.endpoint == &endpoint || has_room(endpoint)) && is_first_in_line(endpoint))
+        [[likely]] {
         return UCS_OK;
     }
     return endpoint.phase == Phase::reported ? failure_status(endpoint) : UCS_ERR_NO_RESOURCE;
@@ -30,35 +31,39 @@ void Engine::send(Endpoint& endpoint, std::uint8_t handler, std::span<const Byte
             to = append(to, part);
         }
     };
+    const std::size_t record_size = sizeof(RecordHeader) + size;
+    if (open_.endpoint == &endpoint && record_size <= std::min(open_.room, largest_bundled) &&
+        held_messages_ + 1 < traits_.batch_messages) {
+        open_.room -= record_size;
+        count_message(size);
+        return write_record(extend(*endpoint.flight, *open_.packet, record_size));
+    }
+
     const bool in_burst = is_in_burst();
     Flight& flight = flight_of(endpoint);
-    if (std::byte* const to = join_bundle(flight, sizeof(RecordHeader) + size)) {
-        write_record(to);
-        return release_or_hold(flight, size, in_burst);
+    if (Outbound* const bundle =
+            flight.window.unsent().empty() ? nullptr : find_bundle(flight, record_size)) {
+        write_record(extend(flight, *bundle, record_size));
+        return finish_joining(flight, *bundle, size, in_burst);
     }
-    BufferRef buffer = buffers_.take(sizeof(RecordHeader) + size);
+    BufferRef buffer = buffers_.take(record_size);
     write_record(buffer->data());
     send_record(flight, handler, std::move(buffer), size, in_burst);
 }
 
-/// Makes room for one more record in the last unsent packet, if it can take one.
-inline std::byte* Engine::join_bundle(Flight& flight, std::size_t record_size) {
-    if (flight.window.unsent().empty() || record_size > largest_bundled) {
-        return nullptr;
-    }
-    Outbound& packet = flight.window.unsent().back();
-    const bool has_space =
-        packet.content.kind == Kind::bundle &&
-        packet.body.size + record_size <=
-            std::min<std::size_t>(packet.bundle_limit, packet.buffer->capacity());
-    if (!has_space && !widen_bundle(packet, record_size)) {
-        return nullptr;
-    }
+/// Returns the place for one more record in a bundle that has the space.
+inline std::byte* Engine::extend(Flight& flight, Outbound& bundle, std::size_t record_size) const {
     const auto added = static_cast<std::uint32_t>(record_size);
-    flight.window.add_cost(packet, traits_.byte_cost * added);
-    flight.awaited = packet.psn;  // The bundle may have been cancelled.
-    packet.body.slices[0].size = packet.body.size += added;
-    return packet.buffer->data() + packet.body.size - added;
+    std::byte* const place = bundle.buffer->data() + bundle.body.size;
+    bundle.body.slices[0].size = bundle.body.size += added;
+    flight.window.add_cost(bundle, traits_.byte_cost * added);
+    return place;
+}
+
+inline void Engine::count_message(std::size_t size) {
+    ++counters_.messages;
+    ++held_messages_;
+    held_bytes_ += size;
 }
 
 /// A run is messages that follow each other closely. Holding one or two costs more than it saves,
@@ -75,18 +80,6 @@ inline bool Engine::is_in_burst() {
     expects_burst_ = run > longest_plain_run;
     run_start_ = counters_.messages;
     return false;
-}
-
-inline void Engine::release_or_hold(Flight& flight, std::size_t size, bool in_burst) {
-    ++counters_.messages;
-    make_ready(flight);
-    held_bytes_ += size;
-    ++held_messages_;
-    if (!in_burst || held_bytes_ >= traits_.batch_bytes ||
-        held_messages_ >= traits_.batch_messages || !has_room(flight.endpoint)) {
-        transmit(in_burst ? Burst::continues : Burst::over);
-        burst_end_ = now_ + traits_.burst_gap;
-    }
 }
 
 }  // namespace ucshim::protocol

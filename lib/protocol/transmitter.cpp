@@ -38,6 +38,7 @@ bool Engine::send_ahead(Flight& flight, std::uint8_t handler, BufferRef& buffer,
     flight.window.launch(packet);
     note_new_packet(flight, packet, false);
     note_departure(flight, packet);
+    await_answer(flight);
     ++counters_.messages;
     ++counters_.datagrams;
     return true;
@@ -45,6 +46,7 @@ bool Engine::send_ahead(Flight& flight, std::uint8_t handler, BufferRef& buffer,
 
 [[gnu::flatten]] void Engine::transmit(Burst burst) {
     apply_postponed_ack();
+    close_bundle();
     held_bytes_ = held_messages_ = 0;
     List<Flight, Ready> waiting;
     waiting.swap(ready_);
@@ -291,10 +293,14 @@ void Engine::describe(Datagram& datagram, const Endpoint& endpoint, const Header
     // The clock is read afterwards, where it delays no message. Each packet gets a time of its
     // own, so that times also give the order.
     tick();
+    const Flight* timed = nullptr;
     for (const auto& [flight, packet] : staged.first(taken)) {
         if (packet != nullptr) {
             now_ += Duration(1);
             note_departure(*flight, *packet);
+            if (std::exchange(timed, flight) != flight) {
+                await_answer(*flight);
+            }
         }
     }
     for (const auto& [flight, packet] : staged.subspan(taken)) {
@@ -323,6 +329,9 @@ void Engine::note_departure(Flight& flight, Outbound& packet) {
     // It saturates in a way that keeps alternating.
     packet.transmissions =
         packet.transmissions == UINT8_MAX ? UINT8_MAX - 1 : packet.transmissions + 1;
+}
+
+void Engine::await_answer(Flight& flight) {
     if (!flight.backing_off) {
         restart_timer(flight);
     }

@@ -22,8 +22,9 @@ std::size_t size_of(std::span<const uct_iov_t> pieces) {
     return size;
 }
 
-[[noreturn, gnu::cold]] void refuse(const Interface& interface, const char* operation,
-                                    std::uint8_t id, std::size_t size, std::size_t limit) {
+[[noreturn, gnu::cold, gnu::noinline]] void refuse(const Interface& interface,
+                                                   const char* operation, std::uint8_t id,
+                                                   std::size_t size, std::size_t limit) {
     if (size > limit) {
         fail(UCS_ERR_INVALID_PARAM, "{}: {} bytes are more than {}'s limit of {}", operation, size,
              interface.name(), limit);
@@ -118,9 +119,8 @@ void Endpoint::check_message(const char* operation, std::uint8_t id, std::size_t
 }
 
 template <std::size_t count>
-[[gnu::always_inline]] inline ucs_status_t Endpoint::send_copy(std::uint8_t id,
-                                                               std::span<const Bytes, count> parts,
-                                                               std::size_t size) {
+ucs_status_t Endpoint::send_copy(std::uint8_t id, std::span<const Bytes, count> parts,
+                                 std::size_t size) {
     const Interface::Access engine(interface());
     const ucs_status_t status = engine->admit(*connection_);
     if (status == UCS_OK) [[likely]] {
@@ -129,7 +129,8 @@ template <std::size_t count>
     return status;
 }
 
-ucs_status_t Endpoint::am_short(std::uint8_t id, std::uint64_t header, Bytes payload) {
+[[gnu::flatten]] ucs_status_t Endpoint::am_short(std::uint8_t id, std::uint64_t header,
+                                                 Bytes payload) {
     const std::size_t size = sizeof header + payload.size();
     check_message("am_short", id, size, interface().max_short());
     const std::array parts{bytes_of(header), payload};

@@ -14,11 +14,11 @@ using protocol::Slice;
 constexpr std::uint32_t least_to_gather = 256;
 constexpr std::uint32_t most_unsignaled = 64;
 
-/// A cache line.
-constexpr std::size_t head_size = 64;
+/// The extra line keeps the heads out of few cache sets.
+constexpr std::size_t head_size = least_to_gather + 64;
 
 std::size_t slot_size(std::uint32_t max_datagram) {
-    return boost::alignment::align_up(max_datagram, head_size);
+    return boost::alignment::align_up(max_datagram, 64);
 }
 
 ibv_sge entry_for(const std::byte* data, std::uint32_t size, MemoryKey key) {
@@ -114,8 +114,7 @@ void SendQueue::describe(Request& request, const Datagram& datagram, std::size_t
         return list(request, {datagram.header.data(), datagram.header_size}, body);
     }
     // Each entry is a read for the card, so a short first slice joins the header.
-    std::size_t copied =
-        !body.empty() && datagram.header_size + body.front().size <= head_size ? 1 : 0;
+    std::size_t copied = !body.empty() && body.front().size < least_to_gather ? 1 : 0;
     std::byte* start = slots_->data() + slot * head_size;
     if (body.size() - copied >= entry_limit_ || !can_gather(datagram, body.subspan(copied))) {
         copied = body.size();

@@ -67,7 +67,7 @@ private:
     std::uint64_t drops_ = 0;
 
     BufferPool memory_;
-    /// A cache line for each slot, which is all that most sends use, and then a datagram for each.
+    /// A short head for each slot, which is all that most sends use, and then a datagram for each.
     BufferRef slots_;
     /// By slot. Each stays until its slot is reused, which spares retiring a loop.
     std::vector<HandleRef> handles_;

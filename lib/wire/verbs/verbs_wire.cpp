@@ -23,7 +23,7 @@ protocol::LinkTraits traits_of(const Port& port) {
             .byte_cost = 0,
             .burst_gap = 1us,
             .batch_bytes = 16 << 10,
-            .batch_messages = 32,
+            .batch_messages = 16,
             .copy_limit = 512,
             .ack_interval = 32};
 }
