@@ -171,6 +171,7 @@ void Interface::set_tracer(uct_am_tracer_t tracer, void* argument) {
         }
     }
     if (events != 0) {
+        idle_polls_ = 0;
         wakeup_.note_polled_burst();
         engine_.expire_timers(engine_.last_time());
     }

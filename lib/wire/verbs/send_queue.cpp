@@ -56,6 +56,14 @@ SendQueue::SendQueue(const QueuePair& pair, Registrar& registrar, std::uint32_t 
 }
 
 std::size_t SendQueue::send(std::span<const Datagram> datagrams) noexcept {
+    // The same as below, but with the loops compiled away.
+    if (datagrams.size() == 1 && room() != 0) [[likely]] {
+        return send_chain(datagrams.first<1>());
+    }
+    return send_chains(datagrams);
+}
+
+[[gnu::flatten]] std::size_t SendQueue::send_chains(std::span<const Datagram> datagrams) {
     std::size_t taken = 0;
     while (taken < datagrams.size()) {
         const std::size_t wanted = std::min(datagrams.size() - taken, longest_chain);

@@ -47,6 +47,7 @@ private:
         std::array<ibv_sge, 1 + protocol::max_slices> entries;
     };
 
+    [[gnu::noinline]] std::size_t send_chains(std::span<const protocol::Datagram>);
     std::size_t send_chain(std::span<const protocol::Datagram>);
     std::size_t begin_request(Request&, const VerbsPath&);
     void describe(Request&, const protocol::Datagram&, std::size_t slot) const;
