@@ -247,6 +247,7 @@ private:
     static constexpr std::size_t batch_size = 64;
     /// Larger messages gain nothing from sharing a datagram.
     static constexpr std::size_t largest_bundled = 8 << 10;
+    static constexpr std::size_t largest_tiny = sizeof(Outbound::prefix);
     /// InfiniBand's least MTU.
     static constexpr std::uint32_t least_datagram = 256;
 
@@ -315,7 +316,6 @@ private:
     void release_or_hold(Flight& flight, std::size_t size, bool in_burst);
 
     // transmitter.cpp
-    bool send_ahead(Flight& flight, std::uint8_t handler, BufferRef& buffer, Bytes message);
     [[gnu::noinline]] void transmit(Burst burst);
     bool stage(Flight& flight, Burst burst);
     bool is_time_to_ask(const Flight& flight, Psn psn, std::uint32_t cost) const;
@@ -338,7 +338,6 @@ private:
 
     // receiver.cpp
     void on_arrivals(std::size_t count, Application application);
-    bool take_predicted(Arrival& arrival);
     [[gnu::noinline]] void on_arrival(Arrival& arrival);
     void on_datagram(Payload&& datagram, std::uint32_t sender);
     Endpoint* addressee(Header& header, Bytes body, std::uint32_t sender);
@@ -359,12 +358,6 @@ private:
     void resume_paused();
 
     // recovery.cpp
-    bool postpone_ack(Flight& flight, Psn ack);
-    void apply_postponed_ack() {
-        if (postponed_ack_.flight != nullptr) {
-            on_ack(*std::exchange(postponed_ack_.flight, nullptr), postponed_ack_.psn);
-        }
-    }
     [[gnu::noinline]] void on_ack(Flight& flight, Psn ack);
     void on_status(Endpoint& endpoint, const Header& header, Bytes body);
     void on_nack(Endpoint& endpoint, Psn ack);
@@ -379,6 +372,18 @@ private:
     void on_timer(Flight& flight);
     void retire(Flight& flight);
     Duration patience(const Endpoint& endpoint) const;
+
+    // shortcuts.cpp
+    bool send_ahead(Flight& flight, std::uint8_t handler, BufferRef& buffer, Bytes message);
+    std::byte* tiny_place() { return &batch_.front().header[header_size(traits_.format, Kind::message)]; }
+    [[gnu::noinline]] bool send_tiny(Flight& flight, std::uint8_t handler, std::size_t size);
+    bool take_predicted(Arrival& arrival);
+    bool postpone_ack(Flight& flight, Psn ack);
+    void apply_postponed_ack() {
+        if (postponed_ack_.flight != nullptr) {
+            on_ack(*std::exchange(postponed_ack_.flight, nullptr), postponed_ack_.psn);
+        }
+    }
 
     // requests.cpp
     ucs_status_t wait_for_acks(Endpoint& endpoint, void* cookie);

@@ -46,7 +46,7 @@ struct Slice {
 
 /// What one UDP send can carry over IPv6, segmented or not.
 inline constexpr std::uint32_t largest_send = 65'535 - 40 - 8;
-inline constexpr std::size_t max_header_size = 40;
+inline constexpr std::size_t max_header_size = 56;
 inline constexpr std::size_t max_slices = 4;
 
 /// A header followed by slices, none of them empty.

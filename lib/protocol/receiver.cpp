@@ -30,38 +30,6 @@ bool is_sequenced(Kind kind) {
     }
 }
 
-/// Header prediction, as in TCP: takes the next message of an untroubled connection by the shortest
-/// way. False, with nothing changed, for any other arrival.
-bool Engine::take_predicted(Arrival& arrival) {
-    const Format format = traits_.format;
-    const MutableBytes bytes = arrival.bytes;
-    Header header;
-    if (bytes.size() > arrival.segment_size || !is_plain_message(format, bytes) ||
-        !decode(format, bytes, header) || header.token != config_.token) {
-        return false;
-    }
-    Endpoint* const endpoint = addressee(header, {}, arrival.sender);
-    if (endpoint == nullptr || endpoint->phase != Phase::connected ||
-        endpoint->role == Role::closed || header.psn != endpoint->received + 1 ||
-        inbox_.is_crowded()) [[unlikely]] {
-        return false;
-    }
-    if (Flight* const flight = endpoint->flight;
-        flight != nullptr && !(flight->early.empty() && postpone_ack(*flight, header.ack))) {
-        return false;
-    }
-    inbox_.push(
-        {{std::move(arrival.buffer), bytes.subspan(header_size(format, Kind::message)), true},
-         header.content.tag,
-         false},
-        endpoint->inbox_mark);
-    endpoint->heard_at = now_;
-    ++endpoint->received;
-    ++counters_.received;
-    ++counters_.accepted;
-    return true;
-}
-
 [[gnu::flatten]] void Engine::on_arrival(Arrival& arrival) {
     close_bundle();
     apply_postponed_ack();

@@ -36,24 +36,6 @@ constexpr std::uint64_t resends_worth_a_warning = 500;
 
 }  // namespace
 
-/// False if it has to be acted on now. Otherwise it only frees packets, and a reply need not wait
-/// for that.
-bool Engine::postpone_ack(Flight& flight, Psn ack) {
-    const Endpoint& endpoint = flight.endpoint;
-    if (flight.backing_off) [[unlikely]] {
-        return false;
-    }
-    if (ack <= flight.window.acknowledged()) {
-        return true;
-    }
-    if (ack + 1 != endpoint.next_psn || postponed_ack_.flight != nullptr ||
-        !flight.waiters.empty() || !endpoint.empty() || endpoint.unconfirmed) {
-        return false;
-    }
-    postponed_ack_ = {&flight, ack};
-    return true;
-}
-
 [[gnu::flatten]] void Engine::on_ack(Flight& flight, Psn ack) {
     if (flight.backing_off) [[unlikely]] {
         refresh_time();

@@ -49,7 +49,7 @@ struct Outbound : ListHook<> {
     Time sent_at;
     BufferRef buffer;
     Gather body;
-    /// Holds the header of a borrowed message, which then needs no buffer.
+    /// Holds a tiny message, or the header of a borrowed one, which then needs no buffer.
     std::array<std::byte, 32> prefix;
 };
 

@@ -9,7 +9,7 @@ namespace ucshim::protocol {
 [[gnu::flatten]] void Engine::send_record(Flight& flight, std::uint8_t handler, BufferRef buffer,
                                           std::size_t size, bool in_burst) {
     const Bytes message{buffer->data() + sizeof(RecordHeader), size};
-    if (!in_burst && send_ahead(flight, handler, buffer, message)) {
+    if (!in_burst && size > largest_tiny && send_ahead(flight, handler, buffer, message)) {
         return;
     }
     Gather body;

@@ -25,11 +25,13 @@ inline bool Engine::has_room(const Endpoint& endpoint) const {
 template <std::size_t count>
 void Engine::send(Endpoint& endpoint, std::uint8_t handler, std::span<const Bytes, count> parts,
                   std::size_t size) {
-    const auto write_record = [&](std::byte* to) {
-        to = append(to, bytes_of(RecordHeader{static_cast<std::uint16_t>(size), handler}));
+    const auto write = [&](std::byte* to) {
         for (const Bytes part : parts) {
             to = append(to, part);
         }
+    };
+    const auto write_record = [&](std::byte* to) {
+        write(append(to, bytes_of(RecordHeader{static_cast<std::uint16_t>(size), handler})));
     };
     const std::size_t record_size = sizeof(RecordHeader) + size;
     if (open_.endpoint == &endpoint && record_size <= std::min(open_.room, largest_bundled) &&
@@ -41,6 +43,12 @@ void Engine::send(Endpoint& endpoint, std::uint8_t handler, std::span<const Byte
 
     const bool in_burst = is_in_burst();
     Flight& flight = flight_of(endpoint);
+    if (!in_burst && size <= largest_tiny) {
+        write(tiny_place());
+        if (send_tiny(flight, handler, size)) [[likely]] {
+            return;
+        }
+    }
     if (Outbound* const bundle =
             flight.window.unsent().empty() ? nullptr : find_bundle(flight, record_size)) {
         write_record(extend(flight, *bundle, record_size));

@@ -6,44 +6,6 @@
 
 namespace ucshim::protocol {
 
-/// Hands the link a lone message before any record is made of it, so that the bookkeeping
-/// overlaps its journey. False, with the buffer untouched, if it needs more than sending.
-bool Engine::send_ahead(Flight& flight, std::uint8_t handler, BufferRef& buffer, Bytes message) {
-    Endpoint& endpoint = flight.endpoint;
-    const Content content{Kind::message, handler};
-    const auto size = static_cast<std::uint32_t>(message.size());
-    const bool may_greet = endpoint.peer_max_datagram == 0 && endpoint.dialect != Dialect::stock;
-    if (has_output() || flight.window.has_backlog() || may_greet ||
-        !fits_datagram(endpoint, size) ||
-        is_time_to_ask(flight, endpoint.next_psn,
-                       cost(header_size(traits_.format, content.kind) + size))) [[unlikely]] {
-        return false;
-    }
-    packet_pool_.reserve(1);  // Nothing may fail once the message has left.
-    Datagram& datagram = batch_.front();
-    describe(datagram, endpoint, header_for(endpoint, content, endpoint.next_psn, false), size);
-    datagram.slice_count = size != 0 ? 1 : 0;
-    datagram.slices[0] = {message.data(), size, buffer->key()};
-    datagram.stable = true;
-    if (link_.send({&datagram, 1}) == 0) [[unlikely]] {
-        return false;
-    }
-
-    burst_end_ = tick() + traits_.burst_gap;
-    time_is_stale_ = false;
-    apply_postponed_ack();
-    Outbound& packet = packet_pool_.make(content, std::move(buffer));
-    packet.body.add(datagram.slices[0]);
-    flight.awaited = number(flight, packet);
-    flight.window.launch(packet);
-    note_new_packet(flight, packet, false);
-    note_departure(flight, packet);
-    await_answer(flight);
-    ++counters_.messages;
-    ++counters_.datagrams;
-    return true;
-}
-
 [[gnu::flatten]] void Engine::transmit(Burst burst) {
     apply_postponed_ack();
     close_bundle();
