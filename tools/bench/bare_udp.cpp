@@ -1,6 +1,7 @@
 // What the kernel allows: UDP over loopback between two pinned threads, with no reliability,
 // headers or MPI. `latency` is a ping-pong; `rate` is the bytes that arrive in datagrams of the
-// largest size, divided by the size of a message.
+// largest size, divided by the size of a message. They go straight from one message's buffer to
+// another's.
 #include <netinet/in.h>
 #include <sched.h>
 #include <sys/socket.h>
@@ -18,7 +19,8 @@ constexpr std::size_t largest_datagram = 65'507;
 
 class End {
 public:
-    End() {
+    explicit End(std::size_t message_size)
+        : message_size_(message_size), buffer_(message_size + largest_datagram, 1) {
         const int buffer_size = 4 << 20;
         check_errno(setsockopt(fd(), SOL_SOCKET, SO_RCVBUF, &buffer_size, sizeof buffer_size),
                     "SO_RCVBUF");
@@ -31,17 +33,24 @@ public:
         check_errno(connect(fd(), other.address(), sizeof address_), "connect");
     }
 
-    void send(std::size_t size) { ::send(fd(), buffer_.data(), size, 0); }
+    void send(std::size_t size) { advance(::send(fd(), &buffer_[offset_], size, 0)); }
     /// Negative if nothing has come.
-    long poll() { return recv(fd(), buffer_.data(), buffer_.size(), 0); }
+    long poll() { return advance(recv(fd(), &buffer_[offset_], largest_datagram, 0)); }
 
 private:
+    long advance(long size) {
+        offset_ += std::max(size, 0L);
+        offset_ = offset_ + largest_datagram > message_size_ ? 0 : offset_;
+        return size;
+    }
     int fd() const { return socket_.get(); }
     sockaddr* address() { return reinterpret_cast<sockaddr*>(&address_); }
 
     ucshim::Descriptor socket_{socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK, 0), "socket"};
     sockaddr_in address_{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    std::vector<char> buffer_ = std::vector<char>(largest_datagram, 1);
+    std::size_t message_size_;
+    std::vector<char> buffer_;
+    std::size_t offset_ = 0;
 };
 
 /// Keeps the calling thread on the first or second of the CPUs that it may use.
@@ -71,8 +80,8 @@ void measure(const bench::Plan& plan, const bench::Work& work) {
     if (is_latency ? work.size > largest_datagram : work.kind != "rate") {
         bench::refuse(work.kind);
     }
-    End near;
-    End far;
+    End near(work.size);
+    End far(work.size);
     near.connect_to(far);
     far.connect_to(near);
 

@@ -1,7 +1,7 @@
-// Times our containers and a stock libucs's through the C ABI, in one process.
+// Times one library's containers through the C ABI.
 //
-// Usage: bench_containers LIBUCSHIM LIBUCS [--benchmark_format=json ...]
-// Rows are named CASE/ucshim/SIZES and CASE/stock/SIZES, and count one item for each element.
+// Usage: bench_containers LIBRARY [--benchmark_format=json ...]
+// Rows are named CASE/SIZES, and count one item for each element.
 
 // An assert build of UCX has longer groups.
 #define ENABLE_ASSERT 1
@@ -49,7 +49,7 @@ public:
 private:
     template <class Function>
     Function find(const char* name) const {
-        return reinterpret_cast<Function>(loaded(dlsym(handle_, name)));
+        return reinterpret_cast<Function>(dlsym(handle_, name));
     }
 
     static void* loaded(void* result) {
@@ -184,14 +184,16 @@ void conn_match(benchmark::State& state, const Library& library) {
     finish(state, 3 * connections.size(), 3 * matched);
 }
 
-void add_rows(const std::string& name, const Library& library) {
-    const auto add = [&](const std::string& row, auto function) {
-        return benchmark::RegisterBenchmark((row + '/' + name).c_str(), function, library);
+void add_rows(const Library& library) {
+    const auto add = [&](const char* row, auto function) {
+        return benchmark::RegisterBenchmark(row, function, library);
     };
     add("arbiter", arbiter<false>)->Args({1, 64})->Args({16, 4})->Args({1024, 1});
     add("arbiter_scattered", arbiter<true>)->Args({65536, 4});
-    add("frag_list", frag_list)->Arg(8)->Arg(64)->Arg(1024)->Arg(4096);
     add("conn_match", conn_match)->Arg(16)->Arg(1000)->Arg(100'000);
+    if (library.frag_list_init != nullptr) {
+        add("frag_list", frag_list)->Arg(8)->Arg(64)->Arg(1024)->Arg(4096);
+    }
 }
 
 }  // namespace
@@ -208,12 +210,10 @@ ucs_frag_list_elem_t* ucshim_frag_list_pull_slow(ucs_frag_list_t* head, int forc
 
 int main(int argc, char** argv) try {
     benchmark::Initialize(&argc, argv);
-    if (argc != 3) {
-        throw std::runtime_error("usage: bench_containers LIBUCSHIM LIBUCS [--benchmark_...]");
+    if (argc != 2) {
+        throw std::runtime_error("usage: bench_containers LIBRARY [--benchmark_...]");
     }
-    add_rows("ucshim", Library(argv[1]));
-    add_rows("stock", Library(argv[2]));
-    benchmark::AddCustomContext("stock", argv[2]);
+    add_rows(Library(argv[1]));
     benchmark::RunSpecifiedBenchmarks();
     return 0;
 } catch (const std::exception& error) {

@@ -131,8 +131,11 @@ def containers() -> Iterator[Comparison]:
           for groups, length in ((1, 64), (16, 4), (1024, 1))),
         Row("arbiter_scattered/65536/4", "Arbiter, 65,536 × 4, scattered", "ns", 2)]
     yield Comparison("Containers, per operation", rows,
-                     [ours(programs.containers("ucshim")),
-                      Contender("libucs 1.22", programs.containers("stock"))])
+                     [ours(programs.containers(programs.LIBRARY)),
+                      Contender("libucs 1.22",
+                                programs.containers(f"{programs.NEWEST}/lib/libucs.so.0")),
+                      Contender("Bare (the limit)", programs.containers(
+                          f"{programs.PROGRAMS}/libbare_containers.so"), "limit")])
 
 
 def memory() -> Iterator[Comparison]:
@@ -161,6 +164,12 @@ def patterns() -> Iterator[Comparison]:
     yield Comparison("udp: event-driven waiting", [Row("latency", "Latency, 8 B", "µs", 1)],
                      [ours(programs.perftest(UDP, sleeping)),
                       Contender("UCX tcp", programs.perftest(TCP, sleeping))])
+
+
+def holding() -> Iterator[Comparison]:
+    rows = [Row("held:8", "A burst of 8, 99th percentile", "µs", at_most=1000)]
+    yield against_tcp("a sender that computes after sending", rows)
+    yield against_verbs("a sender that computes after sending", rows)
 
 
 def collectives() -> Iterator[Comparison]:
@@ -201,5 +210,5 @@ def host_transports() -> Iterator[Comparison]:
 
 TABLES: Mapping[str, list[Group]] = {
     "headline": [sockets, verbs, applications, containers, memory],
-    "wide": [sizes, patterns, collectives, networks, loss, other_mpis, host_transports],
+    "wide": [sizes, patterns, holding, collectives, networks, loss, other_mpis, host_transports],
 }

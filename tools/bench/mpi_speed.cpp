@@ -4,6 +4,9 @@
 //   blocking   the same with blocking sends and receives
 //   both       windows in both directions at once; messages of both count
 //   allreduce, alltoall   among all ranks
+//   held       the 99th percentile, in microseconds, of how late a burst's last message arrives
+//   when
+//              its sender computes and makes no further call; the ranks must share a clock
 #include <mpi.h>
 
 #include <algorithm>
@@ -66,6 +69,28 @@ public:
     int alltoall() {
         MPI_Alltoall(out_.data(), size_, MPI_BYTE, in_.data(), size_, MPI_BYTE, MPI_COMM_WORLD);
         return 1;
+    }
+
+    /// One burst. Returns, on rank 0, the seconds from its start to the arrival of its end.
+    double held(double computing_seconds) {
+        constexpr int burst = 8;
+        MPI_Barrier(MPI_COMM_WORLD);
+        const double start = bench::now();
+        if (rank_ == 0) {
+            for (int index = 0; index < burst; ++index) {
+                MPI_Isend(out_.data(), size_, MPI_BYTE, peer(), 0, MPI_COMM_WORLD,
+                          &requests_[index]);
+            }
+            while (bench::now() < start + computing_seconds) {
+            }
+            MPI_Waitall(burst, requests_.data(), statuses_.data());
+        }
+        for (int index = 0; rank_ == 1 && index < burst; ++index) {
+            receive(size_);
+        }
+        double end = bench::now();
+        MPI_Bcast(&end, 1, MPI_DOUBLE, 1, MPI_COMM_WORLD);
+        return end - start;
     }
 
 private:
@@ -137,6 +162,27 @@ double sample(Traffic& traffic, Step step, double seconds) {
     return operations / elapsed;
 }
 
+double held_microseconds(Traffic& traffic) {
+    std::array<double, 300> delays{};
+    for (std::size_t index = 0; index < delays.size(); ++index) {
+        // Uneven, so that the bursts fall on every phase of any timer.
+        delays[index] = traffic.held(2e-3 + 37e-6 * static_cast<double>(index % 29));
+    }
+    std::ranges::sort(delays);
+    return delays[delays.size() * 99 / 100 - 1] * 1e6;
+}
+
+double measure(const bench::Plan& plan, const bench::Work& work) {
+    Traffic traffic(work.size);
+    if (work.kind == "held") {
+        return held_microseconds(traffic);
+    }
+    const Step step = find_step(work.kind);
+    MPI_Barrier(MPI_COMM_WORLD);
+    sample(traffic, step, plan.warm_up_seconds());
+    return sample(traffic, step, plan.seconds);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -145,13 +191,9 @@ int main(int argc, char** argv) {
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     for (const bench::Work& work : plan.works) {
-        Traffic traffic(work.size);
-        const Step step = find_step(work.kind);
-        MPI_Barrier(MPI_COMM_WORLD);
-        sample(traffic, step, plan.warm_up_seconds());
-        const double per_second = sample(traffic, step, plan.seconds);
+        const double figure = measure(plan, work);
         if (rank == 0) {
-            bench::report(work, per_second);
+            bench::report(work, figure);
         }
     }
     if (rank == 0) {

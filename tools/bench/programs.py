@@ -138,18 +138,16 @@ def application(stack: Stack) -> Measure:
 
 
 def containers(library: str) -> Measure:
-    """`library` is `ucshim` or `stock`. Keys are such as `frag_list/64`."""
+    """Keys are such as `frag_list/64`."""
     def measure(network: Network, _: Sequence[str]) -> Mapping[str, float]:
         with tempfile.NamedTemporaryFile() as report:
             _run_alone(network, Stack(None, is_newest=True).command(0, [
-                f"{PROGRAMS}/bench_containers", LIBRARY, f"{NEWEST}/lib/libucs.so.0",
-                f"--benchmark_filter=/{library}/", "--benchmark_min_time=0.1",
+                f"{PROGRAMS}/bench_containers", library, "--benchmark_min_time=0.1",
                 f"--benchmark_out={report.name}"]))
             rows = json.load(report)["benchmarks"]
         if any(row.get("error_occurred") for row in rows):
             raise JobFailed("a container lost or reordered its elements")
-        return {row["name"].replace(f"/{library}/", "/"): 1e9 / row["items_per_second"]
-                for row in rows}
+        return {row["name"]: 1e9 / row["items_per_second"] for row in rows}
     return measure
 
 

@@ -58,10 +58,10 @@ inline double now() {
         .count();
 }
 
-/// Latency is given as half a round trip in microseconds; all else in operations a second.
-inline void report(const Work& work, double per_second) {
+/// The figure of `latency` is round trips a second, and is given as half of one in microseconds.
+inline void report(const Work& work, double figure) {
     std::printf("result %s:%zu %.6g\n", work.kind.c_str(), work.size,
-                work.kind == "latency" ? 1e6 / per_second / 2 : per_second);
+                work.kind == "latency" ? 1e6 / figure / 2 : figure);
 }
 
 inline void report_done() {
