@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/syscall.h>
 #include <sys/timerfd.h>
 
 #include <algorithm>
@@ -17,7 +18,11 @@ class Bell {
 public:
     int descriptor() const { return descriptor_.get(); }
 
-    void ring() const { eventfd_write(descriptor(), 1); }
+    /// Not through libc, where it would be a cancellation point.
+    void ring() const {
+        const eventfd_t once = 1;
+        syscall(SYS_write, long{descriptor()}, &once, sizeof once);
+    }
     void silence() const {
         eventfd_t rings = 0;
         eventfd_read(descriptor(), &rings);

@@ -102,6 +102,12 @@ struct AddressType {
     }
 };
 
+struct CacheLimit {
+    static std::string accepted() { return "inf, or any limit that the host accepts"; }
+    /// Only whether there is one matters.
+    static std::optional<bool> read(std::string_view text) { return !which(text, {"inf", "auto"}); }
+};
+
 struct PathMtu {
     static std::string accepted() { return "default, 512, 1024, 2048 or 4096"; }
     static std::optional<std::optional<unsigned>> read(std::string_view text) {
@@ -286,6 +292,10 @@ constexpr Setting table[] = {
      "Use only the InfiniBand ports in this subnet; auto takes any"},
     {Scope::device, "GID_INDEX", "auto", verbs<OrAuto<Count<0, 255>>, &Verbs::gid_index>,
      "Entry of the port's GID table to send from; auto picks a routable one"},
+    {Scope::device, "RCACHE_MAX_SIZE", "inf", verbs<CacheLimit, &Verbs::limits_cache_size>,
+     "Limits the host's registration cache; with any limit, we keep none"},
+    {Scope::device, "RCACHE_MAX_REGIONS", "inf", verbs<CacheLimit, &Verbs::limits_cache_regions>,
+     "The same, as a count"},
 };
 
 }  // namespace

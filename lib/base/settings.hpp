@@ -77,6 +77,10 @@ struct Settings {
         std::optional<unsigned> roce_subnet_prefix_len;
         SubnetFilter roce_subnets;
         Reachability roce_reachability;
+        bool limits_cache_size;
+        bool limits_cache_regions;
+
+        bool has_cache_limit() const { return limits_cache_size || limits_cache_regions; }
     } verbs;
 
     /// UCSHIM_UDP_*.

@@ -31,8 +31,11 @@ public:
     /// Rings when it stops being empty.
     const Bell& bell() const { return bell_; }
 
-    /// In a forked child, where the lock's holder may not exist.
-    void recover_from_fork() { lock_.unlock(); }
+    /// In a forked child the lock's holder may not exist, and the bell's number may be reused.
+    void stop_in_child() {
+        empty_ = false;
+        lock_.unlock();
+    }
 
 private:
     struct Event;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/settings.hpp"
+#include "protocol/batcher.hpp"
 #include "protocol/connection_table.hpp"
 #include "protocol/endpoint_table.hpp"
 #include "protocol/send_buffers.hpp"
@@ -108,7 +109,8 @@ public:
                        std::span<const Slice> slices, void* cookie);
 
     /// Whether accepted messages are waiting for the rest of their burst.
-    bool is_holding() const { return held_messages_ != 0; }
+    bool is_holding() const { return batcher_.is_holding(); }
+    Time held_since() const { return batcher_.held_since(); }
 
     // transmitter.cpp
 
@@ -117,7 +119,7 @@ public:
     /// with it; for any other, the next message leaves at once.
     void transmit() {
         apply_postponed_ack();
-        resumable_until_ = {};
+        batcher_.begin_poll();
         transmit_replies();
     }
     /// As `transmit`, after handing the application what one `transmit` and `receive` brought. It
@@ -126,11 +128,7 @@ public:
         if (has_output() || is_holding()) {
             transmit(Burst::over);
         }
-        if (is_bursting_) {
-            is_bursting_ = false;
-            resumable_until_ = now_ + traits_.burst_gap;
-        }
-        burst_end_ = resumable_until_;
+        batcher_.interrupt_run(now_);
     }
 
     // receiver.cpp
@@ -310,9 +308,14 @@ private:
                                              bool borrowed);
     void enqueue_message(Flight& flight, std::uint8_t handler, BufferRef buffer, const Gather& body,
                          bool borrowed);
-    inline bool is_in_burst();
+    bool is_in_burst() {
+        return batcher_.continues_burst([this] { return tick(); });
+    }
     void close_bundle() { open_.endpoint = nullptr; }
-    inline void count_message(std::size_t size);
+    void count_message(std::size_t size) {
+        ++counters_.messages;
+        batcher_.note_held(size);
+    }
     void release_or_hold(Flight& flight, std::size_t size, bool in_burst);
 
     // transmitter.cpp
@@ -375,7 +378,9 @@ private:
 
     // shortcuts.cpp
     bool send_ahead(Flight& flight, std::uint8_t handler, BufferRef& buffer, Bytes message);
-    std::byte* tiny_place() { return &batch_.front().header[header_size(traits_.format, Kind::message)]; }
+    std::byte* tiny_place() {
+        return &batch_.front().header[header_size(traits_.format, Kind::message)];
+    }
     [[gnu::noinline]] bool send_tiny(Flight& flight, std::uint8_t handler, std::size_t size);
     bool take_predicted(Arrival& arrival);
     bool postpone_ack(Flight& flight, Psn ack);
@@ -456,31 +461,22 @@ private:
     Time first_timer_ = never;
 
     unsigned probes_since_loss_ = 0;
-    /// One that has come with a message, and that nobody waits for. Whatever asks what is
-    /// outstanding applies it first.
+    /// One that has come with a message, and that nobody waits for. Whatever would wait for
+    /// it or act on its absence applies it first.
     struct {
         Flight* flight = nullptr;
         Psn psn;
     } postponed_ack_;
 
     List<Flight, Ready> ready_;
-    /// A held bundle to which `room` more bytes may be added with no further check. Whatever else
-    /// happens to its flight closes it.
+    /// A held bundle to which `room` more bytes may be added with no further check. Whatever could
+    /// send it, end it or narrow its window closes it.
     struct {
         const Endpoint* endpoint = nullptr;
         Outbound* packet = nullptr;
         std::size_t room = 0;
     } open_;
-    Time burst_end_;
-    /// A message of a burst has come since the last poll.
-    bool is_bursting_ = false;
-    /// For a burst that a poll has interrupted.
-    Time resumable_until_;
-    /// The count of messages when the current run began.
-    std::uint64_t run_start_ = 0;
-    bool expects_burst_ = false;
-    std::size_t held_bytes_ = 0;
-    std::size_t held_messages_ = 0;
+    Batcher batcher_{traits_};
     std::size_t staged_count_ = 0;
     std::array<Staged, batch_size> staged_{};
     std::array<Datagram, batch_size> batch_{};

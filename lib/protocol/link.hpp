@@ -49,7 +49,7 @@ inline constexpr std::uint32_t largest_send = 65'535 - 40 - 8;
 inline constexpr std::size_t max_header_size = 56;
 inline constexpr std::size_t max_slices = 4;
 
-/// A header followed by slices, none of them empty.
+/// A header, which may include a tiny message, followed by slices, none of them empty.
 struct Datagram {
     Path* path;
     std::array<std::byte, max_header_size> header;
@@ -91,7 +91,7 @@ struct LinkTraits {
     /// A datagram uses `datagram_cost + byte_cost * size` of its receiver's capacity.
     std::uint32_t datagram_cost;
     std::uint32_t byte_cost;
-    /// A message that follows a send this closely belongs to a burst.
+    /// A message that follows a send this closely continues a run (see `Batcher`).
     Duration burst_gap;
     /// A burst leaves once it holds this many bytes or messages.
     std::uint32_t batch_bytes;

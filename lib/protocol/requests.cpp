@@ -121,7 +121,8 @@ std::optional<Engine::Completion> Engine::take_completion(EndpointId of) {
 
 /// Replaces the user's memory by copies, so that the stream has no gap after a cancel.
 void Engine::return_borrowed(Flight& flight) {
-    std::vector<BufferRef> headers;  // The device may be reading these too.
+    std::vector<BufferRef>
+        headers;  // One for each packet, or null. The device may be reading them.
     for (List<Outbound>* list : {&flight.window.sent(), &flight.window.unsent()}) {
         for (Outbound& packet : *list) {
             if (packet.borrowed) {

@@ -1,5 +1,5 @@
-// From messages to packets. A message that follows another closely is held, so that it can share
-// a datagram with those after it, and that datagram a call to the link. Any other leaves at once.
+// From messages to packets. A burst's messages are held, so that they can share a datagram, and
+// those datagrams a call to the link. Any other message leaves at once.
 
 #include "protocol/engine.hpp"
 
@@ -45,6 +45,7 @@ namespace ucshim::protocol {
                                             std::span<const Slice> slices, void* cookie) {
     const bool in_burst = is_in_burst();
     Flight& flight = flight_of(endpoint);
+    waiter_pool_.reserve(1);  // Nothing may fail once the user's memory is in a packet.
     std::size_t size = header.size();
     for (const Slice& slice : slices) {
         size += slice.size;
@@ -127,19 +128,17 @@ void Engine::finish_joining(Flight& flight, Outbound& bundle, std::size_t size, 
     const std::size_t window_left = flight.endpoint.window() - flight.window.cost() - 1;
     const std::size_t limit = std::min<std::size_t>(bundle.bundle_limit, bundle.buffer->capacity());
     open_ = {&flight.endpoint, &bundle,
-             std::min({limit - bundle.body.size, traits_.batch_bytes - held_bytes_,
+             std::min({limit - bundle.body.size, batcher_.bytes_left(),
                        traits_.byte_cost == 0 ? limit : window_left / traits_.byte_cost})};
 }
 
 void Engine::release_or_hold(Flight& flight, std::size_t size, bool in_burst) {
     close_bundle();
     count_message(size);
-    is_bursting_ = in_burst;
     make_ready(flight);
-    if (!in_burst || held_bytes_ >= traits_.batch_bytes ||
-        held_messages_ >= traits_.batch_messages || !has_room(flight.endpoint)) {
+    if (!in_burst || batcher_.is_full() || !has_room(flight.endpoint)) {
         transmit(in_burst ? Burst::continues : Burst::over);
-        burst_end_ = now_ + traits_.burst_gap;
+        batcher_.extend_run(now_);
     }
 }
 

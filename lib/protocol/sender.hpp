@@ -35,7 +35,7 @@ void Engine::send(Endpoint& endpoint, std::uint8_t handler, std::span<const Byte
     };
     const std::size_t record_size = sizeof(RecordHeader) + size;
     if (open_.endpoint == &endpoint && record_size <= std::min(open_.room, largest_bundled) &&
-        held_messages_ + 1 < traits_.batch_messages) {
+        !batcher_.has_one_place_left()) {
         open_.room -= record_size;
         count_message(size);
         return write_record(extend(*endpoint.flight, *open_.packet, record_size));
@@ -66,28 +66,6 @@ inline std::byte* Engine::extend(Flight& flight, Outbound& bundle, std::size_t r
     bundle.body.slices[0].size = bundle.body.size += added;
     flight.window.add_cost(bundle, traits_.byte_cost * added);
     return place;
-}
-
-inline void Engine::count_message(std::size_t size) {
-    ++counters_.messages;
-    ++held_messages_;
-    held_bytes_ += size;
-}
-
-/// A run is messages that follow each other closely. Holding one or two costs more than it saves,
-/// so a run counts as a burst once it is longer, or from its second message if the last one was.
-inline bool Engine::is_in_burst() {
-    constexpr std::uint64_t longest_plain_run = 3;
-    if (is_holding()) {
-        return true;
-    }
-    const std::uint64_t run = counters_.messages - run_start_;
-    if (burst_end_ != Time{} && tick() < burst_end_) {
-        return expects_burst_ || run >= longest_plain_run;
-    }
-    expects_burst_ = run > longest_plain_run;
-    run_start_ = counters_.messages;
-    return false;
 }
 
 }  // namespace ucshim::protocol

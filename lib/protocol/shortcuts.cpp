@@ -6,7 +6,7 @@
 namespace ucshim::protocol {
 
 /// Hands the link a lone message before any record is made of it, so that the bookkeeping
-/// overlaps its journey. False, with the buffer untouched, if it needs more than sending.
+/// overlaps its journey. False, with the buffer untouched, if it has to queue.
 /// A message without a buffer is at `tiny_place`.
 bool Engine::send_ahead(Flight& flight, std::uint8_t handler, BufferRef& buffer, Bytes message) {
     Endpoint& endpoint = flight.endpoint;
@@ -33,7 +33,7 @@ bool Engine::send_ahead(Flight& flight, std::uint8_t handler, BufferRef& buffer,
         return false;
     }
 
-    burst_end_ = tick() + traits_.burst_gap;
+    batcher_.note_sent_alone(tick());
     time_is_stale_ = false;
     apply_postponed_ack();
     Outbound& packet = packet_pool_.make(content, std::move(buffer));
@@ -104,6 +104,9 @@ bool Engine::postpone_ack(Flight& flight, Psn ack) {
     if (ack + 1 != endpoint.next_psn || postponed_ack_.flight != nullptr ||
         !flight.waiters.empty() || !endpoint.empty() || endpoint.unconfirmed) {
         return false;
+    }
+    if (flight.window.sent().back().asked_for_ack) {
+        return false;  // It times the round trip.
     }
     postponed_ack_ = {&flight, ack};
     return true;

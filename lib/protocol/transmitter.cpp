@@ -9,7 +9,7 @@ namespace ucshim::protocol {
 [[gnu::flatten]] void Engine::transmit(Burst burst) {
     apply_postponed_ack();
     close_bundle();
-    held_bytes_ = held_messages_ = 0;
+    batcher_.note_release();
     List<Flight, Ready> waiting;
     waiting.swap(ready_);
     bool link_has_room = true;
@@ -146,7 +146,11 @@ bool Engine::stage_pieces(Flight& flight, const Header& header, Outbound& packet
     encode(traits_.format, header, encoded.data());
     const Bytes prefix = std::span(encoded).first(header_size(traits_.format, header.content.kind));
     const auto total = static_cast<std::uint16_t>(prefix.size() + packet.body.size);
-    const BufferRef whole = Buffer::on_heap(total);
+    const BufferRef whole = attempt([&] { return Buffer::on_heap(total); }).value_or(nullptr);
+    if (!whole) {
+        return false;  // An exception would leave the batch half staged.
+    }
+    packet.bundle_limit = 0;  // The peer may get some of its pieces.
     packet.body.copy_to(append(whole->data(), prefix));
 
     // A link may take fewer at a time than there are, so a call goes on where the last one stopped.

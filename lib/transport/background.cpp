@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "base/thread.hpp"
+#include "transport/absence.hpp"
 
 namespace ucshim::transport {
 namespace {
@@ -84,12 +85,13 @@ bool Background::is_in_use(Time now) {
 void Background::run() {
     pthread_setname_np(pthread_self(), "ucshim");
     ask_for_short_slices();
+    Absence absence;
     while (!stopping_) {
         const Time now = Clock::now();
         const bool is_away =
-            absence_.should_stand_in(polled_.exchange(false, std::memory_order_relaxed), now);
+            absence.should_stand_in(polled_.exchange(false, std::memory_order_relaxed), now);
         const bool steps_in = !is_in_use(now) || is_away;
-        Time wake_at = now + (absence_.is_crowded() ? crowded_look_period : look_period);
+        Time wake_at = now + (absence.is_crowded() ? crowded_look_period : look_period);
         int wire = no_descriptor;
 
         if (steps_in || holding_.load(std::memory_order_relaxed)) {
@@ -110,6 +112,8 @@ void Background::run() {
         }
         if (alarmed) {
             alarm_.silence();
+            // A sender that is stalled inside its call may still be counting on this alarm.
+            holding_.store(true, std::memory_order_relaxed);
         }
     }
 }

@@ -6,7 +6,6 @@
 
 #include "base/bell.hpp"
 #include "base/spin_lock.hpp"
-#include "transport/absence.hpp"
 
 namespace ucshim::transport {
 
@@ -72,9 +71,8 @@ private:
     /// These two are under the lock.
     bool is_parked_ = true;
     Time move_alarm_at_;
-    /// These two are the thread's own.
+    /// The thread's own.
     Time in_use_until_;
-    Absence absence_;
     std::thread thread_;
 };
 

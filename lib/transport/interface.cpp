@@ -22,7 +22,7 @@ constexpr Duration patience_for_goodbyes = 100ms;
 // The async context may have been busy when we last rang.
 constexpr Duration async_retry = 5ms;
 // Reading the clock takes longer than polling a card.
-constexpr unsigned polls_per_clock_read = 16;
+constexpr unsigned idle_polls_per_clock_read = 16;
 // The background thread lets go of the lock after this many bursts.
 constexpr int max_background_bursts = 64;
 
@@ -59,7 +59,8 @@ Interface::Interface(wire::Domain& domain, std::string_view transport_name, uct_
           lock_, wire_->event_descriptor(), [this] { guard([this] { engine_.transmit(); }); },
           [this] { return serve_in_background(); }) {
     start_services();
-    duties_.emplace([this] { leave_at_exit(); }, [this] { go_inert(); });
+    duties_.emplace(ProcessDuties::Actions{.at_exit = [this] { leave_at_exit(); },
+                                           .in_child = [this] { go_inert(); }});
 }
 
 Interface::~Interface() {
@@ -162,7 +163,7 @@ void Interface::set_tracer(uct_am_tracer_t tracer, void* argument) {
 
     auto events = static_cast<unsigned>(engine_.receive(Application::present));
     if (events == 0 && !engine_.has_events()) {
-        if (++idle_polls_ % polls_per_clock_read != 0 && !is_overdue) {
+        if (++idle_polls_ % idle_polls_per_clock_read != 0 && !is_overdue) {
             return 0;
         }
         events = wait_idly();
@@ -173,8 +174,9 @@ void Interface::set_tracer(uct_am_tracer_t tracer, void* argument) {
     if (events != 0) {
         idle_polls_ = 0;
         wakeup_.note_polled_burst();
-        engine_.expire_timers(engine_.last_time());
     }
+    // A busy interface may have no other reason to read the clock.
+    engine_.expire_timers(is_overdue ? Clock::now() : engine_.last_time());
     events += dispatcher_.dispatch_all();
     finish_dispatch(held);
     return events;

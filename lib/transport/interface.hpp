@@ -48,7 +48,7 @@ public:
         [[gnu::always_inline]] ~Access() {
             interface_.background_.note_use();
             if (interface_.engine_.is_holding()) {
-                interface_.background_.note_holding(interface_.engine_.last_time());
+                interface_.background_.note_holding(interface_.engine_.held_since());
             }
             interface_.lock_.unlock();
         }

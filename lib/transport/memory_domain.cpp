@@ -39,8 +39,11 @@ MemoryDomain::MemoryDomain(const Module& module, Offer offer)
         return;
     }
     cache_ = std::move(*cache);
-    // A child that closed it would unpin what its parent is sending from.
-    duties_.emplace([] {}, [this] { cache_.release()->recover_from_fork(); });
+    duties_.emplace(ProcessDuties::Actions{
+        // libibverbs hides pinned pages from a child, with whatever else lies in them.
+        .before_fork = [this] { cache_->clear(); },
+        // A child that closed it would unpin what its parent is sending from.
+        .in_child = [this] { cache_.release()->stop_in_child(); }});
 }
 
 uct_md_h MemoryDomain::open(const Module& module, Offer offer) {

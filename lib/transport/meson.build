@@ -1,5 +1,5 @@
 transport_sources = files(
-  'address.cpp', 'background.cpp', 'component.cpp', 'config.cpp', 'directory.cpp',
+  'absence.cpp', 'address.cpp', 'background.cpp', 'component.cpp', 'config.cpp', 'directory.cpp',
   'dispatcher.cpp', 'endpoint.cpp', 'interface.cpp', 'memory_domain.cpp', 'modules.cpp',
   'operations.cpp', 'process_duties.cpp', 'registration_cache.cpp', 'takeover.cpp',
 )

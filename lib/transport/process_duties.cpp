@@ -27,10 +27,10 @@ List<ProcessDuties>& duties() {
 
 }  // namespace
 
-ProcessDuties::ProcessDuties(std::function<void()> at_exit, std::function<void()> in_child)
-    : at_exit_(std::move(at_exit)), in_child_(std::move(in_child)) {
+ProcessDuties::ProcessDuties(Actions actions) : actions_(std::move(actions)) {
     if (!ever_had_duties.exchange(true)) {
-        pthread_atfork([] { duties_mutex.lock(); }, [] { duties_mutex.unlock(); }, run_in_child);
+        pthread_atfork(
+            run_before_fork, [] { duties_mutex.unlock(); }, run_in_child);
     }
     const std::lock_guard held(duties_mutex);
     duties().push_back(*this);
@@ -44,13 +44,21 @@ ProcessDuties::~ProcessDuties() {
 void ProcessDuties::run_at_exit() {
     const std::lock_guard held(duties_mutex);
     for (const ProcessDuties& each : duties()) {
-        each.at_exit_();
+        each.actions_.at_exit();
+    }
+}
+
+/// Keeps the mutex until the fork is over.
+void ProcessDuties::run_before_fork() {
+    duties_mutex.lock();
+    for (const ProcessDuties& each : duties()) {
+        each.actions_.before_fork();
     }
 }
 
 void ProcessDuties::run_in_child() {
     const std::lock_guard held(duties_mutex, std::adopt_lock);
-    duties().clear_and_dispose([](const ProcessDuties* each) { each->in_child_(); });
+    duties().clear_and_dispose([](const ProcessDuties* each) { each->actions_.in_child(); });
 }
 
 }  // namespace ucshim::transport

@@ -9,9 +9,15 @@ namespace ucshim::transport {
 /// What an object must do if the process exits or forks while this lives.
 class ProcessDuties : public ListHook<> {
 public:
-    /// `at_exit` runs after every library's destructors, since those may still communicate.
-    /// `in_child` runs in a forked child, which then has no duties left.
-    ProcessDuties(std::function<void()> at_exit, std::function<void()> in_child);
+    struct Actions {
+        /// After every library's destructors, since those may still communicate.
+        std::function<void()> at_exit = [] {};
+        std::function<void()> before_fork = [] {};
+        /// The child then has no duties left.
+        std::function<void()> in_child = [] {};
+    };
+
+    explicit ProcessDuties(Actions actions);
     ProcessDuties(const ProcessDuties&) = delete;
     ProcessDuties& operator=(const ProcessDuties&) = delete;
     ~ProcessDuties();
@@ -19,10 +25,10 @@ public:
     static void run_at_exit();
 
 private:
+    static void run_before_fork();
     static void run_in_child();
 
-    std::function<void()> at_exit_;
-    std::function<void()> in_child_;
+    const Actions actions_;
 };
 
 }  // namespace ucshim::transport

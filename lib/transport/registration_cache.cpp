@@ -49,15 +49,18 @@ Result<std::unique_ptr<Registration>> RegistrationCache::pin(MutableBytes bytes)
     if (auto registration = pin_on_card_(bytes)) {
         return registration;
     }
-    {
-        const std::lock_guard held(mutex_);
-        std::erase_if(regions_, [](const auto& entry) { return entry.second->use_count() == 1; });
-    }
+    // This forgets the region itself too, so a later message tries again, with no neighbours
+    // joined.
+    clear();
     return pin_on_card_(bytes);
 }
 
+void RegistrationCache::clear() {
+    const std::lock_guard held(mutex_);
+    regions_.clear();
+}
+
 /// Drops the regions that share a byte with `range`, and returns it widened to include them.
-/// Handles that are in use stay good.
 host::AddressRange RegistrationCache::forget(host::AddressRange range) {
     auto next = regions_.upper_bound(range.start);
     while (next != regions_.end() && next->second->start() < range.end) {

@@ -9,8 +9,8 @@
 
 namespace ucshim::transport {
 
-/// Keeps the user's memory pinned from one message to the next, until it is unmapped or the card
-/// refuses to pin more. Calls may overlap.
+/// Keeps the user's memory pinned from one message to the next, until it is unmapped, the card
+/// refuses to pin more or the process forks. Calls may overlap.
 class RegistrationCache {
 public:
     /// Fails if the host cannot say when memory is unmapped.
@@ -22,7 +22,9 @@ public:
     /// Memory that includes these bytes, of which there is at least one.
     UserMemory::Ref covering(MutableBytes bytes);
 
-    void recover_from_fork() { unmappings_.recover_from_fork(); }
+    /// Handles that are in use stay good.
+    void clear();
+    void stop_in_child() { unmappings_.stop_in_child(); }
 
 private:
     /// By their ends. No two share a byte.

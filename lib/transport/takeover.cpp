@@ -57,6 +57,12 @@ Resources host_resources(uct_md_h domain) {
     return resources;
 }
 
+/// A cache makes size free. So does on-demand paging, which claims 10 ns, where a lookup claims
+/// a few hundred and a real registration 16 us. From 1.16 the cache is UCP's, and covers us too.
+bool shows_cache(ucs_linear_func_t registration_cost) {
+    return registration_cost.m == 0 && registration_cost.c > 10e-9 && registration_cost.c < 1e-6;
+}
+
 /// Starting from the host's list keeps its port filters, and its facts about the topology.
 Offer survey(uct_md_h domain) {
     const Resources resources = host_resources(domain);
@@ -76,8 +82,8 @@ Offer survey(uct_md_h domain) {
     uct_md_attr_t attributes{};
     if (UCSHIM_HOST(uct, uct_md_query)(domain, &attributes) == UCS_OK) {
         offer.local_cpus = attributes.local_cpus;
-        // Only a cache makes size free. From 1.16 it is UCP's, and covers our domain too.
-        if (attributes.reg_cost.m == 0) {
+        if (shows_cache(attributes.reg_cost) &&
+            !host::read_configuration().settings().verbs.has_cache_limit()) {
             offer.cached_registration_cost = attributes.reg_cost;
         }
     }

@@ -156,7 +156,7 @@ TEST_CASE("a lone message leaves in its call, and a burst shares datagrams") {
     CHECK(story.network.run_until([&] { return stream.delivered >= accepted; }, 1ms));
     story.a.set_state(State::polling);
     CHECK(story.completes(stream));
-    CHECK(counters.datagrams - before < 1000 / 20);
+    CHECK(counters.datagrams - before < 1000 / 12);
 }
 
 TEST_CASE("a full send queue and a device that reads late lose and mix nothing") {

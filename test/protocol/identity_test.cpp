@@ -305,7 +305,7 @@ TEST_CASE("100,000 idle endpoints cost no packet, timer or buffer") {
     const std::uint64_t packets = story.network.packets_carried;
     story.a.send(*streams[count / 2], 8);
     CHECK(story.a.engine().flush_all() == UCS_INPROGRESS);
-    CHECK(story.a.engine().resources_in_use() == 3);
+    CHECK(story.a.engine().resources_in_use() == 2);
     story.network.run_for(1s);
     CHECK(story.a.engine().flush_all() == UCS_OK);
     CHECK(story.network.packets_carried <= packets + 4);

@@ -285,6 +285,28 @@ TEST_CASE("a killed peer gives one error, after each completion has been called 
     }
 }
 
+TEST_CASE("timers run though every poll is busy with a request that cannot finish") {
+    Child peer(idle_peer);
+    const auto theirs = peer.hear<Addresses>();
+    Node other;
+    const Variable timeout("UCX_UD_TIMEOUT", "1s");
+    Node node;
+    uct_ep_h doomed = node.connect(&theirs);
+    uct_ep_h stuck = node.connect(other);
+    flush({&node, &other}, doomed);
+    flush({&node, &other}, stuck);
+    Request request([&] { return node.errors.empty() ? UCS_ERR_NO_RESOURCE : UCS_OK; });
+    const std::size_t ahead = queue_behind_full_window(stuck, request);
+    run_until({&node, &other}, [&] { return other.received.size() == ahead; });
+    peer.signal(SIGKILL);
+    peer.wait();
+
+    REQUIRE(try_send(doomed, "to no one") == UCS_OK);
+    run_until({&node}, [&] { return !node.errors.empty(); });
+    CHECK(node.errors.front().first == doomed);
+    flush({&node, &other}, stuck);
+}
+
 TEST_CASE("a timeout that no one handles ends the process, and names the peer") {
     Child peer(idle_peer);
     const auto theirs = peer.hear<Addresses>();

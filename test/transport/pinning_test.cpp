@@ -129,21 +129,35 @@ TEST_CASE_METHOD(Pinning, "idle memory makes way when no more can be locked") {
     CHECK(pins_to_send(memory.last(half)) == 1);
 }
 
-TEST_CASE_METHOD(Pinning, "a forked child may unmap and close, and unpins nothing") {
-    pins_to_send(memory);
-    Child child([&](Child& parent) {
-        const std::size_t before = locked_bytes();
-        munmap(memory.data(), memory.size());
-        uct_md_close(from.domain);
-        parent.tell(locked_bytes() == before);
-        _exit(0);
-    });
-    CHECK(child.hear<bool>());
-    CHECK(pins_to_send(memory) == 0);
+TEST_CASE_METHOD(Pinning, "memory that could not be pinned is tried again") {
+    {
+        const Variable enforced("TEST_DEVICE_MEMLOCK", "y");
+        const LockedMemoryLimit limit(0);
+        CHECK(pins_to_send(memory) == 0);
+    }
+    CHECK(pins_to_send(memory) == 1);
 }
 
-TEST_CASE("nothing is kept where the user has turned the host's cache off") {
-    const Variable methods("UCX_IB_REG_METHODS", "direct");
+TEST_CASE_METHOD(Pinning, "idle memory is unpinned before a fork, which would hide it") {
+    const std::size_t before = locked_bytes();
+    pins_to_send(memory);
+    Child child([&](Child& parent) {
+        parent.tell(locked_bytes());
+        munmap(memory.data(), memory.size());
+        uct_md_close(from.domain);
+        _exit(0);
+    });
+    CHECK(child.hear<std::size_t>() == before);
+    CHECK(child.wait() == 0);
+    CHECK(pins_to_send(memory) == 1);
+}
+
+TEST_CASE("nothing is kept where the user has limited the host's cache or turned it off") {
+    const auto [name, value] =
+        GENERATE(table<const char*, const char*>({{"UCX_IB_REG_METHODS", "direct"},
+                                                  {"UCX_IB_RCACHE_MAX_SIZE", "1m"},
+                                                  {"UCX_IB_RCACHE_MAX_REGIONS", "100"}}));
+    const Variable setting(name, value);
     Pinning pinning;
     const std::size_t before = locked_bytes();
     CHECK(pinning.cost_of_a_byte() > 0);

@@ -80,7 +80,8 @@ Slot& slot_of(const void* address) {
 
 }  // namespace
 
-void ucs_conn_match_init(ucs_conn_match_ctx_t*, size_t, ucs_conn_sn_t, const ucs_conn_match_ops_t*) {
+void ucs_conn_match_init(ucs_conn_match_ctx_t*, size_t, ucs_conn_sn_t,
+                         const ucs_conn_match_ops_t*) {
     slots.assign(1 << slot_bits, {});
 }
 
