@@ -38,10 +38,12 @@ class Case:
     tls: str
     ours: tuple[int, ...] = (0, 1)
     loss_percent: int = 0
+    in_place: bool = False  # on a link this slow, UCP would otherwise copy
 
     def __str__(self) -> str:
         peers = "both ours" if len(self.ours) == 2 else f"rank {self.ours[0]} ours"
-        return f"{self.mpi} {self.tls} {peers} loss {self.loss_percent}%"
+        sending = " in place" if self.in_place else ""
+        return f"{self.mpi} {self.tls} {peers} loss {self.loss_percent}%{sending}"
 
     @property
     def max_size(self) -> int:
@@ -51,6 +53,7 @@ class Case:
 
 CASES = [
     *(Case(mpi, UD, loss_percent=loss) for mpi in launch.USE_UCX for loss in (0, 1)),
+    *(Case(mpi, UD, in_place=True) for mpi in launch.USE_UCX),
     *(Case(mpi, RC) for mpi in launch.USE_UCX),
     Case("openmpi", UD, ours=(0,)),
     Case("mpich", UD, ours=(1,), loss_percent=1),
@@ -81,6 +84,8 @@ def rank_command(case: Case, rank: int, options: argparse.Namespace) -> list[str
     is_ours = rank in case.ours
     environment = {**launch.ucx_environment(case.tls, [options.library] if is_ours else []),
                    **launch.USE_UCX[case.mpi], "UCX_NET_DEVICES": f"rxe{rank}:1"}
+    if case.in_place:
+        environment |= {"UCX_ZCOPY_THRESH": "1k"}
     if not is_ours:
         # Stock 1.13.1's own filter drops every IPv4 packet on Soft-RoCE.
         environment |= {"UCX_UD_VERBS_ETH_DGID_CHECK": "n", "UCX_UD_TIMER_TICK": "2ms"}
