@@ -53,7 +53,10 @@ public:
 
     bool is_holding() const { return held_messages_ != 0; }
     Time held_since() const { return held_since_; }
-    bool is_full() const { return held_bytes_ >= most_bytes_ || held_messages_ >= most_messages_; }
+    /// Whether another message of this size would overfill the batch.
+    bool is_full(std::size_t size) const {
+        return held_bytes_ + size > most_bytes_ || held_messages_ >= most_messages_;
+    }
     /// These two are for a batch that is not full.
     bool has_one_place_left() const { return held_messages_ + 1 == most_messages_; }
     std::size_t bytes_left() const { return most_bytes_ - held_bytes_; }

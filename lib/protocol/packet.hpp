@@ -217,9 +217,10 @@ struct Status {
     /// With these it still fits InfiniBand's least MTU.
     static constexpr std::size_t max_ranges = 55;
     enum Flag : std::uint8_t {
-        busy = 1,       ///< The application is behind: accept no new messages for it.
-        duplicate = 2,  ///< A packet came twice, so one was resent too early.
-        truncated = 4,  ///< More ranges exist than are listed.
+        busy = 1,           ///< The application is behind: accept no new messages for it.
+        duplicate = 2,      ///< A packet came twice, so one was resent too early.
+        truncated = 4,      ///< More ranges exist than are listed.
+        takes_padding = 8,  ///< A last fragment may run past the end of its message.
     };
 
     std::uint8_t version = current_version;

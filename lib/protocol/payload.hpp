@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "base/buffer.hpp"
 
 namespace ucshim::protocol {
@@ -39,10 +41,10 @@ public:
     void clear() { start({}); }
 
     std::size_t filled() const { return filled_; }
-    bool accepts(Bytes part) const { return part.size() <= total() - filled_; }
 
-    /// True when the whole is complete.
+    /// True when the whole is complete. What runs past its end is padding.
     bool add(Bytes part) {
+        part = part.first(std::min(part.size(), total() - filled_));
         append(&whole_.bytes[filled_], part);
         filled_ += part.size();
         return filled_ == total();

@@ -252,7 +252,7 @@ void Engine::assemble(Endpoint& endpoint, Content content, Bytes fragment) {
             message.start(Payload::on_heap(content.total, config_.headroom));
         }
     }
-    if (message.total() != content.total || !message.accepts(fragment)) {
+    if (message.total() != content.total) {
         message.clear();
         ++counters_.drops;
     } else if (message.add(fragment)) {

@@ -4,6 +4,11 @@
 #include "protocol/engine.hpp"
 
 namespace ucshim::protocol {
+namespace {
+
+constexpr std::array<std::byte, 64> padding{};
+
+}  // namespace
 
 /// The message has a record header even while it is alone, so that it can become a bundle's first.
 [[gnu::flatten]] void Engine::send_record(Flight& flight, std::uint8_t handler, BufferRef buffer,
@@ -128,7 +133,7 @@ void Engine::finish_joining(Flight& flight, Outbound& bundle, std::size_t size, 
     const std::size_t window_left = flight.endpoint.window() - flight.window.cost() - 1;
     const std::size_t limit = std::min<std::size_t>(bundle.bundle_limit, bundle.buffer->capacity());
     open_ = {&flight.endpoint, &bundle,
-             std::min({limit - bundle.body.size, batcher_.bytes_left(),
+             std::min({limit - bundle.body.size, batcher_.bytes_left() - size,
                        traits_.byte_cost == 0 ? limit : window_left / traits_.byte_cost})};
 }
 
@@ -136,7 +141,7 @@ void Engine::release_or_hold(Flight& flight, std::size_t size, bool in_burst) {
     close_bundle();
     count_message(size);
     make_ready(flight);
-    if (!in_burst || batcher_.is_full() || !has_room(flight.endpoint)) {
+    if (!in_burst || batcher_.is_full(size) || !has_room(flight.endpoint)) {
         transmit(in_burst ? Burst::continues : Burst::over);
         batcher_.extend_run(now_);
     }
@@ -184,12 +189,23 @@ void Engine::enqueue_message(Flight& flight, std::uint8_t handler, BufferRef buf
                                                 const BufferRef& buffer, const Gather& body,
                                                 bool borrowed) {
     const Content content{Kind::fragment, handler, static_cast<std::uint16_t>(body.size)};
-    const std::uint32_t step =
+    std::uint32_t step =
         datagram_limit(flight.endpoint) - header_size(traits_.format, Kind::fragment);
+    const std::uint32_t count = (body.size - 1) / step + 1;
+    // A shorter datagram ends a segmented send, so a message that could share one is cut evenly.
+    const bool is_even = traits_.format == Format::wide && flight.endpoint.peer_takes_padding &&
+                         body.size <= max_message_ / 2;
+    if (is_even) {
+        step = (body.size - 1) / count + 1;
+    }
     // Half a message would corrupt the stream, so nothing may fail once the first is queued.
-    packet_pool_.reserve(body.size / step + 1);
+    packet_pool_.reserve(count);
     for (std::uint32_t offset = 0; offset < body.size; offset += step) {
-        enqueue(flight, content, buffer, body.part(offset, step)).borrowed = borrowed;
+        Gather part = body.part(offset, step);
+        if (is_even && part.count < max_slices && step - part.size <= padding.size()) {
+            part.add(Bytes(padding).first(step - part.size), MemoryKey::none);
+        }
+        enqueue(flight, content, buffer, part).borrowed = borrowed;
     }
 }
 

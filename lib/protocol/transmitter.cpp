@@ -206,7 +206,7 @@ Bytes Engine::write_status(Flight& flight) {
     endpoint.granted_window = window_to_grant();
     const Status status{
         .flags = static_cast<std::uint8_t>(
-            (endpoint.told_busy ? Status::busy : 0) |
+            Status::takes_padding | (endpoint.told_busy ? Status::busy : 0) |
             (std::exchange(flight.saw_duplicate, false) ? Status::duplicate : 0) |
             (count > ranges.size() ? Status::truncated : 0)),
         .max_datagram = static_cast<std::uint16_t>(std::min(traits_.max_datagram, 0xffffU)),

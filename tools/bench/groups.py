@@ -34,6 +34,7 @@ def size_name(size: int) -> str:
 
 def work(kind: str, size: int, target: float = 1) -> Row:
     label, unit = {"latency": ("Latency", "µs"), "rate": ("Rate", "messages/s"),
+                   "mixed": ("Mixed sizes", "messages/s"),
                    "blocking": ("Blocking sends", "messages/s"),
                    "both": ("Both directions", "messages/s"),
                    "allreduce": ("Allreduce", "calls/s"),
@@ -180,8 +181,11 @@ def collectives() -> Iterator[Comparison]:
 
 
 def networks() -> Iterator[Comparison]:
+    rows = [work("latency", 8),
+            *(work("rate", size) for size in (8, KIB, 2 * KIB, 8 * KIB, 16 * KIB, 64 * KIB, MIB)),
+            *(work("mixed", size) for size in (256, 2 * KIB, 16 * KIB))]
     for mtu in (1500, 9000):
-        yield against_tcp(f"two namespaces, MTU {mtu}", BRIEF, Conditions(hosts=2, mtu=mtu))
+        yield against_tcp(f"two namespaces, MTU {mtu}", rows, Conditions(hosts=2, mtu=mtu))
     yield against_tcp("a 208 KiB socket buffer", BRIEF,
                       stack=UDP.having(UCSHIM_UDP_SOCKET_BUFFER="208k"))
 

@@ -1,6 +1,7 @@
 // Measures an MPI. The kinds of work:
 //   latency    a ping-pong between ranks 0 and 1
 //   rate       windows of 64 non-blocking sends from rank 0 to 1, each answered by an empty message
+//   mixed      the same with random sizes, from 0 to the one given
 //   blocking   the same with blocking sends and receives
 //   both       windows in both directions at once; messages of both count
 //   allreduce, alltoall   among all ranks
@@ -12,6 +13,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <random>
 
 #include "sample.hpp"
 
@@ -46,6 +48,11 @@ public:
 
     int rate() {
         exchange_window(rank_ == 0, rank_ == 1);
+        return acknowledge();
+    }
+
+    int mixed() {
+        exchange_window(rank_ == 0, rank_ == 1, true);
         return acknowledge();
     }
 
@@ -103,13 +110,14 @@ private:
     }
 
     /// As in the OSU benchmarks, a window's messages share one buffer.
-    void exchange_window(bool sends, bool receives) {
+    void exchange_window(bool sends, bool receives, bool mixes_sizes = false) {
         int count = 0;
         for (int index = 0; receives && index < window_; ++index) {
             MPI_Irecv(in_.data(), size_, MPI_BYTE, peer(), 0, MPI_COMM_WORLD, &requests_[count++]);
         }
         for (int index = 0; sends && index < window_; ++index) {
-            MPI_Isend(out_.data(), size_, MPI_BYTE, peer(), 0, MPI_COMM_WORLD, &requests_[count++]);
+            const int size = mixes_sizes ? static_cast<int>(random_() % (size_ + 1)) : size_;
+            MPI_Isend(out_.data(), size, MPI_BYTE, peer(), 0, MPI_COMM_WORLD, &requests_[count++]);
         }
         MPI_Waitall(count, requests_.data(), statuses_.data());
     }
@@ -124,6 +132,7 @@ private:
     int size_;
     int window_;
     int rank_ = 0;
+    std::minstd_rand random_;
     std::vector<char> out_;
     std::vector<char> in_;
     std::array<MPI_Request, 2 * max_window> requests_{};
@@ -134,9 +143,10 @@ using Step = int (Traffic::*)();
 
 Step find_step(const std::string& kind) {
     const std::map<std::string, Step> steps{
-        {"latency", &Traffic::latency},     {"rate", &Traffic::rate},
-        {"blocking", &Traffic::blocking},   {"both", &Traffic::both},
-        {"allreduce", &Traffic::allreduce}, {"alltoall", &Traffic::alltoall}};
+        {"latency", &Traffic::latency},  {"rate", &Traffic::rate},
+        {"mixed", &Traffic::mixed},      {"blocking", &Traffic::blocking},
+        {"both", &Traffic::both},        {"allreduce", &Traffic::allreduce},
+        {"alltoall", &Traffic::alltoall}};
     if (!steps.contains(kind)) {
         bench::refuse(kind);
     }
