@@ -244,7 +244,7 @@ private:
 
     static constexpr std::size_t batch_size = 64;
     /// Larger messages gain nothing from sharing a datagram.
-    static constexpr std::size_t largest_bundled = 8 << 10;
+    static constexpr std::size_t largest_bundled = 16 << 10;
     static constexpr std::size_t largest_tiny = sizeof(Outbound::prefix);
     /// InfiniBand's least MTU.
     static constexpr std::uint32_t least_datagram = 256;
@@ -291,9 +291,6 @@ private:
     std::uint32_t cost(std::size_t size) const {
         return static_cast<std::uint32_t>(traits_.datagram_cost + traits_.byte_cost * size);
     }
-    std::uint32_t path_limit(const Endpoint& endpoint) const;
-    std::uint32_t datagram_limit(const Endpoint& endpoint) const;
-    bool fits_datagram(const Endpoint& endpoint, std::uint32_t message_size) const;
     [[gnu::noinline]] Outbound* find_bundle(Flight& flight, std::size_t record_size);
     inline std::byte* extend(Flight& flight, Outbound& bundle, std::size_t record_size) const;
     [[gnu::noinline]] void finish_joining(Flight& flight, Outbound& bundle, std::size_t size,
@@ -303,9 +300,6 @@ private:
     Psn number(Flight& flight, Outbound& packet);
     Outbound& enqueue(Flight& flight, Content content, BufferRef buffer, const Gather& body);
     void enqueue_control(Endpoint& endpoint, Kind kind, Bytes body = {});
-    [[gnu::noinline]] void enqueue_fragments(Flight& flight, std::uint8_t handler,
-                                             const BufferRef& buffer, const Gather& body,
-                                             bool borrowed);
     void enqueue_message(Flight& flight, std::uint8_t handler, BufferRef buffer, const Gather& body,
                          bool borrowed);
     bool is_in_burst() {
@@ -317,6 +311,21 @@ private:
         batcher_.note_held(size);
     }
     void release_or_hold(Flight& flight, std::size_t size, bool in_burst);
+
+    // fragments.cpp
+    std::uint32_t path_limit(const Endpoint& endpoint) const;
+    std::uint32_t datagram_limit(const Endpoint& endpoint) const;
+    bool fits_datagram(const Endpoint& endpoint, std::uint32_t message_size) const;
+    std::uint32_t largest_fragment(const Endpoint& endpoint) const;
+    std::uint32_t bundle_limit(const Endpoint& endpoint) const;
+    bool takes_any_fragment(const Endpoint& endpoint) const {
+        return traits_.format == Format::wide && endpoint.peer_takes_any_fragment;
+    }
+    void cut_last_packet(Flight& flight);
+    [[gnu::noinline]] void replace_by_fragments(Flight& flight, const Outbound& last);
+    [[gnu::noinline]] void enqueue_fragments(Flight& flight, std::uint8_t tag,
+                                             const BufferRef& buffer, const Gather& body,
+                                             bool borrowed);
 
     // transmitter.cpp
     [[gnu::noinline]] void transmit(Burst burst);

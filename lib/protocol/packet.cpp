@@ -41,20 +41,6 @@ std::uint32_t from_uint24(const Uint24& bytes) {
     return value;
 }
 
-bool is_whole_bundle(Bytes body) {
-    do {
-        if (body.size() < sizeof(RecordHeader)) {
-            return false;
-        }
-        const auto record = load<RecordHeader>(body.data());
-        if (record.handler >= handler_count || record.size > body.size() - sizeof record) {
-            return false;
-        }
-        body = body.subspan(sizeof record + record.size);
-    } while (!body.empty());
-    return true;
-}
-
 bool is_well_formed(Content content, Bytes body) {
     switch (content.kind) {
     case Kind::status:
@@ -63,7 +49,7 @@ bool is_well_formed(Content content, Bytes body) {
     case Kind::bundle:
         return is_whole_bundle(body);
     case Kind::fragment:
-        return content.tag < handler_count && !body.empty() && body.size() <= content.total;
+        return content.tag <= bundle_tag && !body.empty() && body.size() <= content.total;
     case Kind::piece:
         return body.size() > sizeof(PieceOffset) &&
                load<PieceOffset>(body.data()) + body.size() - sizeof(PieceOffset) <= content.total;
@@ -87,6 +73,20 @@ std::optional<Content> classify_ours(Bytes after_header) {
 }
 
 }  // namespace
+
+bool is_whole_bundle(Bytes body) {
+    do {
+        if (body.size() < sizeof(RecordHeader)) {
+            return false;
+        }
+        const auto record = load<RecordHeader>(body.data());
+        if (record.handler >= handler_count || record.size > body.size() - sizeof record) {
+            return false;
+        }
+        body = body.subspan(sizeof record + record.size);
+    } while (!body.empty());
+    return true;
+}
 
 std::optional<Content> classify(std::uint32_t type, Bytes after_header) {
     if ((type & layout::ours) == layout::ours) {

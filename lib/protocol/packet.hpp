@@ -24,12 +24,14 @@ enum class Token : std::uint64_t { none = 0 };
 enum class Nonce : std::uint32_t { none = 0 };
 
 inline constexpr unsigned handler_count = 32;
+/// In place of a handler, in the fragments of a bundle.
+inline constexpr std::uint8_t bundle_tag = handler_count;
 
 enum class Kind : std::uint8_t {
     // Ours, for peers that have shown that they are ours too. The values go on the wire.
     status = 1,    ///< An acknowledgement with ranges, a window and flags.
     bundle = 2,    ///< Several messages, as records.
-    fragment = 3,  ///< Part of a message that is larger than a datagram.
+    fragment = 3,  ///< Part of a message or bundle that is larger than a datagram.
     piece = 4,     ///< Part of an issued packet that no longer fits the path.
     finish = 5,    ///< The sender's user has closed this endpoint.
     goodbye = 6,   ///< The sender's interface is closing.
@@ -194,7 +196,9 @@ struct Record {
     MutableBytes bytes;
 };
 
-/// Takes the first message off a bundle that `decode` has accepted.
+bool is_whole_bundle(Bytes body);
+
+/// Takes the first message off a whole bundle, such as `decode` accepts.
 inline Record take_record(MutableBytes& bundle) {
     const auto header = load<RecordHeader>(bundle.data());
     const MutableBytes bytes = bundle.subspan(sizeof header, header.size);
@@ -217,10 +221,10 @@ struct Status {
     /// With these it still fits InfiniBand's least MTU.
     static constexpr std::size_t max_ranges = 55;
     enum Flag : std::uint8_t {
-        busy = 1,           ///< The application is behind: accept no new messages for it.
-        duplicate = 2,      ///< A packet came twice, so one was resent too early.
-        truncated = 4,      ///< More ranges exist than are listed.
-        takes_padding = 8,  ///< A last fragment may run past the end of its message.
+        busy = 1,                ///< The application is behind: accept no new messages for it.
+        duplicate = 2,           ///< A packet came twice, so one was resent too early.
+        truncated = 4,           ///< More ranges exist than are listed.
+        takes_any_fragment = 8,  ///< Also one with padding, and one of a bundle.
     };
 
     std::uint8_t version = current_version;

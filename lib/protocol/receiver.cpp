@@ -256,7 +256,12 @@ void Engine::assemble(Endpoint& endpoint, Content content, Bytes fragment) {
         message.clear();
         ++counters_.drops;
     } else if (message.add(fragment)) {
-        deliver(endpoint, {message.take(), content.tag, false});
+        Delivery whole{message.take(), content.tag, content.tag == bundle_tag};
+        if (whole.is_bundle && !is_whole_bundle(whole.payload.bytes)) {
+            ++counters_.drops;
+            return;
+        }
+        deliver(endpoint, std::move(whole));
     }
 }
 

@@ -96,6 +96,12 @@ public:
         cost_ += packet.cost;
     }
 
+    /// Takes back the last unsent packet, and frees it.
+    void pop() {
+        cost_ -= unsent_.back().cost;
+        pool_.destroy(unsent_.back());
+    }
+
     /// For an unsent packet that has grown.
     void add_cost(Outbound& packet, std::uint32_t more) {
         packet.cost += more;

@@ -4,11 +4,6 @@
 #include "protocol/engine.hpp"
 
 namespace ucshim::protocol {
-namespace {
-
-constexpr std::array<std::byte, 64> padding{};
-
-}  // namespace
 
 /// The message has a record header even while it is alone, so that it can become a bundle's first.
 [[gnu::flatten]] void Engine::send_record(Flight& flight, std::uint8_t handler, BufferRef buffer,
@@ -19,12 +14,16 @@ constexpr std::array<std::byte, 64> padding{};
     }
     Gather body;
     body.add(message, buffer->key());
-    enqueue_message(flight, handler, std::move(buffer), body, false);
-    Outbound& last = flight.window.unsent().back();
-    if (last.content.kind == Kind::message && flight.endpoint.peer_max_datagram != 0 &&
-        size <= largest_bundled) {
-        last.bundle_limit = std::min(max_message_, datagram_limit(flight.endpoint) -
-                                                       header_size(traits_.format, Kind::bundle));
+    const Endpoint& endpoint = flight.endpoint;
+    const bool may_be_joined = endpoint.peer_max_datagram != 0 && size <= largest_bundled &&
+                               (takes_any_fragment(endpoint) || fits_datagram(endpoint, size));
+    if (may_be_joined) {
+        cut_last_packet(flight);
+        Outbound& packet = enqueue(flight, {Kind::message, handler}, std::move(buffer), body);
+        packet.bundle_limit = bundle_limit(endpoint);
+        flight.awaited = packet.psn;
+    } else {
+        enqueue_message(flight, handler, std::move(buffer), body, false);
     }
     release_or_hold(flight, size, in_burst);
 }
@@ -62,6 +61,7 @@ constexpr std::array<std::byte, 64> padding{};
         }
     };
     if (header.size() <= sizeof(Outbound::prefix) && fits_datagram(endpoint, size)) {
+        cut_last_packet(flight);
         Outbound& packet = packet_pool_.make(Content{Kind::message, handler}, nullptr);
         gather(packet.body, packet.prefix.data(), MemoryKey::none);
         packet.borrowed = true;
@@ -77,30 +77,6 @@ constexpr std::array<std::byte, 64> padding{};
         flight.wants_ack = true;
     }
     release_or_hold(flight, size, in_burst);
-}
-
-/// The largest datagram that can reach the peer.
-std::uint32_t Engine::path_limit(const Endpoint& endpoint) const {
-    if (endpoint.peer_max_datagram == 0) {
-        return traits_.max_datagram;  // We could not split a message for this peer anyway.
-    }
-    const Peer& peer = *endpoint.peer;
-    return std::min(
-        {peer.path->max_datagram, peer.limit.at(now_), std::uint32_t{endpoint.peer_max_datagram}});
-}
-
-/// The largest datagram to make now. A narrow window takes smaller ones, where size has a cost.
-std::uint32_t Engine::datagram_limit(const Endpoint& endpoint) const {
-    const std::uint32_t limit = path_limit(endpoint);
-    if (traits_.byte_cost == 0 || endpoint.peer_max_datagram == 0) {
-        return limit;
-    }
-    return std::min(limit, std::max(endpoint.window() / 2, PathLimit::ethernet + 20));
-}
-
-bool Engine::fits_datagram(const Endpoint& endpoint, std::uint32_t message_size) const {
-    const std::uint32_t size = header_size(traits_.format, Kind::message) + message_size;
-    return size <= least_datagram || size <= datagram_limit(endpoint);
 }
 
 /// The last unsent packet, turned into a bundle with space for the record, if its limit allows.
@@ -167,6 +143,7 @@ Outbound& Engine::enqueue(Flight& flight, Content content, BufferRef buffer, con
 
 void Engine::enqueue_control(Endpoint& endpoint, Kind kind, Bytes body) {
     Flight& flight = flight_of(endpoint);
+    cut_last_packet(flight);
     BufferRef buffer = take_control_buffer();
     append(buffer->data(), body);
     Gather gather;
@@ -177,36 +154,13 @@ void Engine::enqueue_control(Endpoint& endpoint, Kind kind, Bytes body) {
 
 void Engine::enqueue_message(Flight& flight, std::uint8_t handler, BufferRef buffer,
                              const Gather& body, bool borrowed) {
+    cut_last_packet(flight);
     if (fits_datagram(flight.endpoint, body.size)) [[likely]] {
         enqueue(flight, {Kind::message, handler}, std::move(buffer), body).borrowed = borrowed;
     } else {
         enqueue_fragments(flight, handler, buffer, body, borrowed);
     }
     flight.awaited = flight.endpoint.next_psn - 1;
-}
-
-[[gnu::flatten]] void Engine::enqueue_fragments(Flight& flight, std::uint8_t handler,
-                                                const BufferRef& buffer, const Gather& body,
-                                                bool borrowed) {
-    const Content content{Kind::fragment, handler, static_cast<std::uint16_t>(body.size)};
-    std::uint32_t step =
-        datagram_limit(flight.endpoint) - header_size(traits_.format, Kind::fragment);
-    const std::uint32_t count = (body.size - 1) / step + 1;
-    // A shorter datagram ends a segmented send, so a message that could share one is cut evenly.
-    const bool is_even = traits_.format == Format::wide && flight.endpoint.peer_takes_padding &&
-                         body.size <= max_message_ / 2;
-    if (is_even) {
-        step = (body.size - 1) / count + 1;
-    }
-    // Half a message would corrupt the stream, so nothing may fail once the first is queued.
-    packet_pool_.reserve(count);
-    for (std::uint32_t offset = 0; offset < body.size; offset += step) {
-        Gather part = body.part(offset, step);
-        if (is_even && part.count < max_slices && step - part.size <= padding.size()) {
-            part.add(Bytes(padding).first(step - part.size), MemoryKey::none);
-        }
-        enqueue(flight, content, buffer, part).borrowed = borrowed;
-    }
 }
 
 }  // namespace ucshim::protocol

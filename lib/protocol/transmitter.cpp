@@ -15,6 +15,7 @@ namespace ucshim::protocol {
     bool link_has_room = true;
     while (link_has_room && !waiting.empty()) {
         Flight& flight = waiting.front();
+        cut_last_packet(flight);
         waiting.pop_front();
         link_has_room = stage(flight, burst);
         // In a burst, the request for an acknowledgement waits for the burst's end.
@@ -206,7 +207,7 @@ Bytes Engine::write_status(Flight& flight) {
     endpoint.granted_window = window_to_grant();
     const Status status{
         .flags = static_cast<std::uint8_t>(
-            Status::takes_padding | (endpoint.told_busy ? Status::busy : 0) |
+            Status::takes_any_fragment | (endpoint.told_busy ? Status::busy : 0) |
             (std::exchange(flight.saw_duplicate, false) ? Status::duplicate : 0) |
             (count > ranges.size() ? Status::truncated : 0)),
         .max_datagram = static_cast<std::uint16_t>(std::min(traits_.max_datagram, 0xffffU)),

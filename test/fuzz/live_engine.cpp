@@ -123,7 +123,9 @@ private:
         } else if (header.content.kind != Kind::ack) {
             const std::uint8_t shape = script_.take();
             body.resize(std::size_t{1} << shape % 11);
-            header.content.tag = script_.take() % handler_count;
+            header.content.tag =
+                script_.take() %
+                (header.content.kind == Kind::fragment ? bundle_tag + 1 : handler_count);
             header.content.total =
                 shape < 200 ? body.size() * (shape % 4) : script_.take<std::uint16_t>();
         }

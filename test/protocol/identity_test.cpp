@@ -207,7 +207,9 @@ TEST_CASE("a duplicate that outlives 16 sequence bits is dropped") {
     Duet story(Format::wide);
     Stream& stream = story.connect(story.a, story.b);
     story.hold_data(1);
-    story.a.send_many(stream, 65536, 800);
+    for (int count = 0; count < 65536; ++count) {
+        story.a.send(stream, 8, Method::borrow);  // Never bundled.
+    }
     REQUIRE(story.completes(stream));
     REQUIRE(story.a.endpoint(stream).next_psn - story.header_of(story.held.at(0)).psn == 65536);
     const Counters before = story.b.engine().counters();

@@ -1,7 +1,5 @@
 #include "protocol/simulated_link.hpp"
 
-#include "protocol/send_window.hpp"
-
 namespace ucshim::simulation {
 namespace {
 
@@ -83,9 +81,8 @@ std::size_t SimulatedLink::send(std::span<const Datagram> datagrams) noexcept {
         std::size_t size = datagram.header_size;
         for (const Slice& slice : std::span(datagram.slices).first(datagram.slice_count)) {
             require(slice.size != 0, "a slice is empty");
-            const bool is_prefix =
-                entry.unread.empty() && slice.size <= sizeof(protocol::Outbound::prefix);
-            require(!datagram.stable || slice.key == key || refuses_memory || is_prefix,
+            const bool is_cheap_to_copy = slice.size <= 64;
+            require(!datagram.stable || slice.key == key || refuses_memory || is_cheap_to_copy,
                     "a stable slice is not registered");
             entry.unread.push_back(slice);
             if (slice.key == MemoryKey::none) {
