@@ -292,9 +292,9 @@ constexpr Setting table[] = {
      "Use only the InfiniBand ports in this subnet; auto takes any"},
     {Scope::device, "GID_INDEX", "auto", verbs<OrAuto<Count<0, 255>>, &Verbs::gid_index>,
      "Entry of the port's GID table to send from; auto picks a routable one"},
-    {Scope::device, "RCACHE_MAX_SIZE", "inf", verbs<CacheLimit, &Verbs::limits_cache_size>,
+    {Scope::cache, "RCACHE_MAX_SIZE", "inf", verbs<CacheLimit, &Verbs::limits_cache_size>,
      "Limits the host's registration cache; with any limit, we keep none"},
-    {Scope::device, "RCACHE_MAX_REGIONS", "inf", verbs<CacheLimit, &Verbs::limits_cache_regions>,
+    {Scope::cache, "RCACHE_MAX_REGIONS", "inf", verbs<CacheLimit, &Verbs::limits_cache_regions>,
      "The same, as a count"},
 };
 

@@ -15,6 +15,7 @@ struct Setting {
     enum class Scope {
         ucshim,  ///< UCSHIM_
         device,  ///< UCX_IB_
+        cache,   ///< UCX_IB_, UCX_
         ud,      ///< UCX_UD_VERBS_, UCX_UD_
         ib,      ///< UCX_UD_VERBS_, UCX_UD_, UCX_IB_
     };

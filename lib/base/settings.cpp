@@ -22,6 +22,8 @@ std::vector<std::string_view> prefixes(Setting::Scope scope) {
     switch (scope) {
     case Setting::Scope::device:
         return {"UCX_IB_"};
+    case Setting::Scope::cache:
+        return {"UCX_IB_", "UCX_"};
     case Setting::Scope::ud:
         return {"UCX_UD_VERBS_", "UCX_UD_"};
     case Setting::Scope::ib:

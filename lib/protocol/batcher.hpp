@@ -7,7 +7,7 @@ namespace ucshim::protocol {
 /// Decides which messages wait for those that follow, and for how many.
 ///
 /// A *run* is messages that follow each other closely. Holding one or two costs more than it saves,
-/// so a run is a *burst* once it is longer, or from its second message if the last run was one.
+/// so a run is a *burst* once it is longer, or from its second message if the last run was longer.
 /// A poll ends a run, unless it comes in the middle of a burst.
 class Batcher {
 public:
@@ -16,7 +16,8 @@ public:
           most_bytes_(link.batch_bytes),
           most_messages_(link.batch_messages) {}
 
-    /// Once for each message, before it is noted. `now` reads the clock, which is seldom needed.
+    /// Before a message is noted, unless it joins held ones. `now` reads the clock, which is seldom
+    /// needed.
     template <class Now>
     bool continues_burst(Now&& now) {
         if (is_holding()) {

@@ -243,7 +243,7 @@ private:
     };
 
     static constexpr std::size_t batch_size = 64;
-    /// Larger messages gain nothing from sharing a datagram.
+    /// Larger messages gain nothing from sharing a bundle.
     static constexpr std::size_t largest_bundled = 16 << 10;
     static constexpr std::size_t largest_tiny = sizeof(Outbound::prefix);
     /// InfiniBand's least MTU.

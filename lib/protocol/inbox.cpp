@@ -13,6 +13,7 @@ void Inbox::push_while_away(Delivery&& delivery, Mark& connection) {
         return urgent_handlers_[delivery.handler] ? push_urgent(std::move(delivery))
                                                   : push(std::move(delivery), connection);
     }
+    reserve();  // Half a bundle would come again with the whole.
     MutableBytes& rest = delivery.payload.bytes;
     if (const std::size_t size = urgent_prefix(delivery); size != 0) {
         push_urgent({{delivery.payload.buffer, rest.first(size)}, 0, true});

@@ -34,6 +34,15 @@ public:
 
     void set_urgent(std::uint8_t handler, bool urgent) { urgent_handlers_[handler] = urgent; }
 
+    /// Makes sure that the next delivery can be pushed.
+    void reserve() {
+        for (std::vector<Delivery>* queue : {&ordinary_, &urgent_}) {
+            if (queue->size() == queue->capacity()) [[unlikely]] {
+                queue->reserve(2 * queue->size() + 1);
+            }
+        }
+    }
+
     void push(Delivery&& delivery, Mark& connection) {
         weight_ += weight(delivery);
         ordinary_.push_back(std::move(delivery));

@@ -59,7 +59,7 @@ constexpr bool carries_messages(Kind kind) {
 /// What a packet holds, apart from its place in a connection.
 struct Content {
     Kind kind = Kind::ack;
-    /// The handler of a message or fragment.
+    /// The handler of a message or fragment, or `bundle_tag`.
     std::uint8_t tag = 0;
     /// The size of the whole that a fragment or piece is part of.
     std::uint16_t total = 0;

@@ -252,6 +252,7 @@ void Engine::assemble(Endpoint& endpoint, Content content, Bytes fragment) {
             message.start(Payload::on_heap(content.total, config_.headroom));
         }
     }
+    inbox_.reserve();  // A whole that is lost here would not be sent again.
     if (message.total() != content.total) {
         message.clear();
         ++counters_.drops;

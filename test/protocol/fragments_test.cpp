@@ -49,7 +49,9 @@ TEST_CASE_METHOD(Ethernet, "messages of one size leave in datagrams of one size"
 TEST_CASE_METHOD(Ethernet, "a flush of a long bundle waits for its last fragment") {
     a.send_many(stream, 10, 1000);
     int fragments = 0;
-    network.filter = [&](const Packet& packet) { return !is_data(packet) || ++fragments < 3; };
+    network.filter = [&](const Packet& packet) {
+        return packet.bytes.size() < 100 || ++fragments < 3;
+    };
     const Process::Request& flush = a.flush(stream);
     CHECK(ends(flush, 10ms) == UCS_INPROGRESS);
     network.filter = [](const Packet&) { return true; };

@@ -156,7 +156,7 @@ TEST_CASE("nothing is kept where the user has limited the host's cache or turned
     const auto [name, value] =
         GENERATE(table<const char*, const char*>({{"UCX_IB_REG_METHODS", "direct"},
                                                   {"UCX_IB_RCACHE_MAX_SIZE", "1m"},
-                                                  {"UCX_IB_RCACHE_MAX_REGIONS", "100"}}));
+                                                  {"UCX_RCACHE_MAX_REGIONS", "100"}}));
     const Variable setting(name, value);
     Pinning pinning;
     const std::size_t before = locked_bytes();
