@@ -125,6 +125,7 @@ void Engine::release_or_hold(Flight& flight, std::size_t size, bool in_burst) {
 
 /// Puts a finished packet at the end of the window.
 Psn Engine::number(Flight& flight, Outbound& packet) {
+    apply_postponed_ack();  // Or a window that has emptied would never be seen empty.
     close_bundle();
     packet.psn = flight.endpoint.next_psn;
     packet.cost = cost(header_size(traits_.format, packet.content.kind) + packet.body.size);

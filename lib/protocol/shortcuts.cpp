@@ -13,11 +13,19 @@ bool Engine::send_ahead(Flight& flight, std::uint8_t handler, BufferRef& buffer,
     const Content content{Kind::message, handler};
     const auto size = static_cast<std::uint32_t>(message.size());
     const bool may_greet = endpoint.peer_max_datagram == 0 && endpoint.dialect != Dialect::stock;
-    if (has_output() || flight.window.has_backlog() || may_greet ||
-        !fits_datagram(endpoint, size) ||
-        is_time_to_ask(flight, endpoint.next_psn,
-                       cost(header_size(traits_.format, content.kind) + size))) [[unlikely]] {
+    if (has_output() || flight.window.has_backlog() || may_greet || !fits_datagram(endpoint, size))
+        [[unlikely]] {
         return false;
+    }
+    const auto must_ask = [&] {
+        return is_time_to_ask(flight, endpoint.next_psn,
+                              cost(header_size(traits_.format, content.kind) + size));
+    };
+    if (must_ask()) [[unlikely]] {
+        apply_postponed_ack();  // In a narrow window, it may make the difference.
+        if (must_ask()) {
+            return false;
+        }
     }
     packet_pool_.reserve(1);  // Nothing may fail once the message has left.
     Datagram& datagram = batch_.front();
@@ -35,7 +43,6 @@ bool Engine::send_ahead(Flight& flight, std::uint8_t handler, BufferRef& buffer,
 
     batcher_.note_sent_alone(tick());
     time_is_stale_ = false;
-    apply_postponed_ack();
     Outbound& packet = packet_pool_.make(content, std::move(buffer));
     if (packet.buffer) {
         packet.body.add(datagram.slices[0]);

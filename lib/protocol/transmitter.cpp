@@ -88,7 +88,7 @@ void Engine::note_new_packet(Flight& flight, const Outbound& packet, bool asked)
     flight.unasked_cost = asked ? 0 : flight.unasked_cost + packet.cost;
     flight.unasked_packets = asked ? 0 : flight.unasked_packets + 1;
     flight.window_limited =
-        flight.window_limited || 4 * flight.window.cost_in_flight() >= flight.endpoint.window();
+        flight.window_limited || flight.window.cost_in_flight() >= flight.endpoint.window() / 4;
 }
 
 bool Engine::stage_packet(Flight& flight, Outbound& packet, bool ask_for_ack) {

@@ -14,10 +14,10 @@ struct Answered : Duet {
         REQUIRE_FALSE(a.endpoint(forth).flight->window.empty());
     }
 
-    void exchange() {
-        a.send(forth, 8);
+    void exchange(std::uint32_t size = 8) {
+        a.send(forth, size);
         REQUIRE(completes(forth));
-        b.send(back, 8);
+        b.send(back, size);
         REQUIRE(completes(back));
     }
 
@@ -27,11 +27,20 @@ struct Answered : Duet {
 
 TEST_CASE("an exchange of messages needs no other packet") {
     Answered story;
-    const std::uint64_t before = story.a.engine().counters().datagrams;
-    for (int round = 0; round < 1000; ++round) {
-        story.exchange();
+    const std::uint32_t size = GENERATE(8U, 1400U, 4000U);
+    for (int losses = GENERATE(0, 3); losses > 0; --losses) {
+        story.a.endpoint(story.forth).congestion.shrink(0);
     }
-    CHECK(story.a.engine().counters().datagrams == before + 1000);
+    int others = 0;
+    story.network.filter = [&](const Packet& packet) {
+        others += story.is_data(packet) ? 0 : 1;
+        return true;
+    };
+    for (int round = 0; round < 1000; ++round) {
+        others = round == 100 ? 0 : others;  // By now the window has grown to the size.
+        story.exchange(size);
+    }
+    CHECK(others == 0);
 }
 
 TEST_CASE("an acknowledgement that came with an answer counts, though the peer then dies") {
