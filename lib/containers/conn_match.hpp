@@ -69,11 +69,14 @@ public:
 
 private:
     class Line;
+    class Finder;
     struct Peer;
-    struct Peers;
+    class Peers;
 
     Peer* find_peer(Bytes address) const noexcept;
     Peer& peer_at(Bytes address);
+    [[gnu::noinline]] void make_table();
+    void unlink(Line& line, Element& element) noexcept;
     void forget_if_blank(Peer& peer) noexcept;
 
     std::unique_ptr<Peers> peers_;  // Null until the first peer.
