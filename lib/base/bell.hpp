@@ -13,46 +13,48 @@
 
 namespace ucshim {
 
-/// A descriptor that is readable from `ring` until `silence`.
-class Bell {
+/// A descriptor that is readable from an event until `silence`.
+class Signal {
 public:
     int descriptor() const { return descriptor_.get(); }
+
+    void silence() const {
+        eventfd_t events = 0;
+        eventfd_read(descriptor(), &events);
+    }
+
+protected:
+    Signal(int descriptor, const char* call) : descriptor_(descriptor, call) {}
+
+private:
+    Descriptor descriptor_;
+};
+
+class Bell : public Signal {
+public:
+    Bell() : Signal(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC), "eventfd") {}
 
     /// Not through libc, where it would be a cancellation point.
     void ring() const {
         const eventfd_t once = 1;
         syscall(SYS_write, long{descriptor()}, &once, sizeof once);
     }
-    void silence() const {
-        eventfd_t rings = 0;
-        eventfd_read(descriptor(), &rings);
-    }
-
-private:
-    Descriptor descriptor_{eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC), "eventfd"};
 };
 
 inline timespec to_timespec(std::chrono::nanoseconds duration) {
     return {duration.count() / std::nano::den, duration.count() % std::nano::den};
 }
 
-/// A descriptor that becomes readable at a time that any thread may move.
-class Alarm {
+/// Goes off at a time that any thread may move.
+class Alarm : public Signal {
 public:
-    int descriptor() const { return descriptor_.get(); }
+    Alarm() : Signal(timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC), "timerfd_create") {}
 
     void set(Time time) const {
         const itimerspec once{.it_value = to_timespec(time.time_since_epoch())};
         timerfd_settime(descriptor(), TFD_TIMER_ABSTIME, &once, nullptr);
     }
-    void silence() const {
-        eventfd_t expiries = 0;
-        eventfd_read(descriptor(), &expiries);
-    }
-
-private:
-    Descriptor descriptor_{timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC),
-                           "timerfd_create"};
+    void cancel() const { set(Time{}); }
 };
 
 inline constexpr int no_descriptor = -1;

@@ -23,6 +23,9 @@ public:
         if (memory == nullptr) [[unlikely]] {
             throw std::bad_alloc();
         }
+        for (std::size_t offset = 0; offset < sizeof(T); offset += 64) {
+            __builtin_prefetch(load<const char*>(memory) + offset, 1);
+        }
         annotate::undefined(bytes_at(memory, sizeof(T)));
         ++alive_;
         return *new (memory) T(std::forward<Args>(args)...);

@@ -13,7 +13,8 @@ class Batcher {
 public:
     explicit Batcher(const LinkTraits& link)
         : gap_(link.burst_gap),
-          most_bytes_(link.batch_bytes),
+          first_bytes_(link.batch_bytes),
+          largest_bytes_(link.batch_bytes * link.batch_growth),
           most_messages_(link.batch_messages) {}
 
     /// Before a message is noted, unless it joins held ones. `now` reads the clock, which is seldom
@@ -26,6 +27,7 @@ public:
         if (run_ends_ != Time{} && (held_since_ = now()) < run_ends_) {
             return is_bursting_ = expects_burst_ || run_length_ >= longest_plain_run;
         }
+        most_bytes_ = first_bytes_;
         expects_burst_ = std::exchange(run_length_, 0) > longest_plain_run;
         return is_bursting_ = false;
     }
@@ -39,7 +41,11 @@ public:
         ++run_length_;
         extend_run(now);
     }
-    void note_release() { held_bytes_ = held_messages_ = 0; }
+    /// While the link is busy with this batch, there is time to gather that much more.
+    void note_release() {
+        most_bytes_ = std::min(most_bytes_ + held_bytes_, largest_bytes_);
+        held_bytes_ = held_messages_ = 0;
+    }
     /// A send call has reached the link.
     void extend_run(Time now) { run_ends_ = now + gap_; }
 
@@ -58,6 +64,11 @@ public:
     bool is_full(std::size_t size) const {
         return held_bytes_ + size > most_bytes_ || held_messages_ >= most_messages_;
     }
+    /// Whether it is worth holding what has been noted, of which the last message had this size.
+    /// What follows one that filled a batch by itself is the end of something long.
+    bool awaits_more(std::size_t size) {
+        return 2 * std::exchange(last_size_, size) <= most_bytes_ && !is_full(size);
+    }
     /// These two are for a batch that is not full.
     bool has_one_place_left() const { return held_messages_ + 1 == most_messages_; }
     std::size_t bytes_left() const { return most_bytes_ - held_bytes_; }
@@ -66,11 +77,14 @@ private:
     static constexpr std::size_t longest_plain_run = 3;
 
     const Duration gap_;
-    const std::size_t most_bytes_;
+    const std::size_t first_bytes_;
+    const std::size_t largest_bytes_;
     const std::size_t most_messages_;
 
+    std::size_t most_bytes_ = first_bytes_;
     std::size_t held_bytes_ = 0;
     std::size_t held_messages_ = 0;
+    std::size_t last_size_ = 0;
     Time held_since_;
     std::size_t run_length_ = 0;
     /// A message before this continues the run.

@@ -117,7 +117,7 @@ void Engine::fail_endpoint(Endpoint& endpoint, std::string_view cause) {
     flight.window.clear();
     flight.early.clear();
     flight.awaited = flight.window.acknowledged();
-    complete_waiters(flight, endpoint.next_psn, failure_status(endpoint));
+    completions_.complete(flight.waiters, endpoint.next_psn, failure_status(endpoint));
     flight.ListHook<Ready>::unlink();
     restart_timer(flight);
 }

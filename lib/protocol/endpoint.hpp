@@ -5,6 +5,7 @@
 #include "base/list.hpp"
 #include "containers/arbiter.hpp"
 #include "containers/conn_match.hpp"
+#include "protocol/completions.hpp"
 #include "protocol/congestion.hpp"
 #include "protocol/early_packets.hpp"
 #include "protocol/inbox.hpp"
@@ -98,16 +99,6 @@ struct Endpoint : ConnMatch::Element, Arbiter::Group, ListHook<struct Unowned> {
     bool peer_gone : 1 = false;
 };
 
-/// A user's completion, due once `psn` is acknowledged.
-struct Waiter : ListHook<> {
-    Waiter(EndpointId of, Psn until, void* user) : endpoint(of), psn(until), cookie(user) {}
-
-    EndpointId endpoint;
-    Psn psn;
-    void* cookie;
-    ucs_status_t status = UCS_OK;
-};
-
 using TimerHook =
     boost::intrusive::set_base_hook<boost::intrusive::link_mode<boost::intrusive::auto_unlink>>;
 
@@ -127,7 +118,7 @@ struct Flight : ListHook<struct Ready>, TimerHook {
     Endpoint& endpoint;
 
     SendWindow window;
-    List<Waiter> waiters;
+    Completions::Queue waiters;
     /// The last packet that the user sent and has not cancelled.
     Psn awaited;
     /// What `awaited` was when we last asked for its sake.

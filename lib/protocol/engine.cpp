@@ -40,12 +40,11 @@ Engine::~Engine() {
     link_.drain();
     connections_.clear();
     endpoints_.for_each([this](Endpoint& endpoint) { destroy(endpoint); });
-    completed_.clear_and_dispose(waiter_pool_.disposer());
 }
 
 std::size_t Engine::resources_in_use() const {
     return buffers_.taken() + assembly_buffers_.taken() + flight_pool_.alive() +
-           packet_pool_.alive() + waiter_pool_.alive() + early_store_.packets.alive();
+           packet_pool_.alive() + completions_.records() + early_store_.packets.alive();
 }
 
 Endpoint& Engine::make_endpoint(unsigned path_index) {
@@ -84,7 +83,7 @@ void Engine::destroy(Flight& flight) {
     if (postponed_ack_.flight == &flight) {
         postponed_ack_.flight = nullptr;
     }
-    flight.waiters.clear_and_dispose(waiter_pool_.disposer());
+    completions_.discard(flight.waiters);
     flight.endpoint.flight = nullptr;
     flight_pool_.destroy(flight);
 }

@@ -174,12 +174,8 @@ public:
     /// Makes the peer answer or time out.
     ucs_status_t check(Endpoint& endpoint, void* cookie);
 
-    struct Completion {
-        void* cookie;
-        ucs_status_t status;
-    };
     /// The next one due: of any endpoint, or of the one named.
-    std::optional<Completion> take_completion(EndpointId of = EndpointId::none);
+    std::optional<Completion> take_completion(EndpointId of = EndpointId::none) { return completions_.take(of); }
 
     /// Says which thread makes the calls that follow. A turn belongs to the one that began it.
     void act_for(const void* caller) { caller_ = caller; }
@@ -209,7 +205,7 @@ public:
 
     /// Whether anything waits to be taken.
     bool has_events() const {
-        return !inbox_.empty() || !completed_.empty() || !arbiter_.empty() || !failures_.empty();
+        return !inbox_.empty() || completions_.has_due() || !arbiter_.empty() || !failures_.empty();
     }
 
     // closing.cpp
@@ -403,7 +399,6 @@ private:
     ucs_status_t wait_for_acks(Endpoint& endpoint, void* cookie);
     void hurry(Flight& flight);
     void send_keepalive(Endpoint& endpoint);
-    void complete_waiters(Flight& flight, Psn up_to, ucs_status_t status);
     void return_borrowed(Flight& flight);
     /// The requests of a failed endpoint get their turn too, to learn of the failure.
     bool may_take_turn(const Endpoint& endpoint) const {
@@ -446,7 +441,7 @@ private:
     ObjectPool<Endpoint> endpoint_pool_;
     ObjectPool<Flight> flight_pool_;
     ObjectPool<Outbound> packet_pool_;
-    ObjectPool<Waiter> waiter_pool_;
+    Completions completions_;
     EarlyPackets::Store early_store_;
 
     EndpointTable endpoints_;
@@ -502,7 +497,6 @@ private:
     const Endpoint* serving_ = nullptr;
     const void* serving_caller_ = nullptr;
     const void* caller_ = nullptr;
-    List<Waiter> completed_;
     std::vector<std::pair<EndpointId, std::string>> failures_;
     std::vector<std::string> warnings_;
     std::bitset<2> warned_;

@@ -78,14 +78,9 @@ void Engine::replace_by_fragments(Flight& flight, const Outbound& last) {
     enqueue_fragments(flight, tag, buffer, body, false);
 
     // Whoever waited for the packet now waits for its last part.
-    const auto follow = [&](Psn& awaited) {
-        awaited = awaited == psn ? endpoint.next_psn - 1 : awaited;
-    };
-    follow(flight.awaited);
-    for (auto waiter = flight.waiters.rbegin();
-         waiter != flight.waiters.rend() && waiter->psn == psn; ++waiter) {
-        follow(waiter->psn);
-    }
+    const Psn last_part = endpoint.next_psn - 1;
+    flight.awaited = flight.awaited == psn ? last_part : flight.awaited;
+    Completions::follow(flight.waiters, psn, last_part);
 }
 
 [[gnu::flatten]] void Engine::enqueue_fragments(Flight& flight, std::uint8_t tag,

@@ -101,6 +101,8 @@ struct LinkTraits {
     /// At most this many packets pass without asking for an acknowledgement. Where one is cheap,
     /// it should come while the packets' records are still in the cache.
     std::uint32_t ack_interval = UINT32_MAX;
+    /// A long burst's batches grow to this many times `batch_bytes`.
+    std::uint32_t batch_growth = 1;
 };
 
 class Link : public Registrar {

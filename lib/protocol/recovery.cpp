@@ -44,7 +44,7 @@ constexpr std::uint64_t resends_worth_a_warning = 500;
         SendWindow::Delivered delivered;
         flight.window.acknowledge(ack, delivered);
         flight.rewinding = false;
-        complete_waiters(flight, flight.window.acknowledged(), UCS_OK);
+        completions_.complete(flight.waiters, flight.window.acknowledged(), UCS_OK);
         on_delivered(flight, delivered);
         if (flight.endpoint.unconfirmed) [[unlikely]] {
             confirm(flight.endpoint);

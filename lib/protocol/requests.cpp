@@ -1,7 +1,5 @@
 // What the user waits for: flushes, checks, completions, and turns to send.
 
-#include <algorithm>
-
 #include "protocol/engine.hpp"
 
 namespace ucshim::protocol {
@@ -22,7 +20,7 @@ ucs_status_t Engine::flush(Endpoint& endpoint, void* cookie) {
 ucs_status_t Engine::flush_all() {
     apply_postponed_ack();
     // A pending request is an operation that the user has already issued.
-    bool waiting = !completed_.empty() || !arbiter_.empty();
+    bool waiting = completions_.has_due() || !arbiter_.empty();
     for (Flight& flight : timers_) {
         waiting = waiting || !flight.endpoint.pending().empty();
         if (flight.is_awaited()) {
@@ -39,7 +37,7 @@ ucs_status_t Engine::cancel(Endpoint& endpoint, void* cookie) {
     apply_postponed_ack();
     if (Flight* flight = endpoint.flight) {
         return_borrowed(*flight);
-        complete_waiters(*flight, endpoint.next_psn, UCS_ERR_CANCELED);
+        completions_.complete(flight->waiters, endpoint.next_psn, UCS_ERR_CANCELED);
         flight->awaited = flight->window.acknowledged();
     }
     return wait_for_acks(endpoint, cookie);
@@ -73,14 +71,12 @@ ucs_status_t Engine::wait_for_acks(Endpoint& endpoint, void* cookie) {
     Flight* flight = endpoint.flight;
     const bool unacknowledged = flight != nullptr && flight->is_awaited();
     // Completions that are due but not yet taken come first.
-    const auto is_own = [&](const Waiter& waiter) { return waiter.endpoint == endpoint.id; };
-    if (!unacknowledged && std::none_of(completed_.rbegin(), completed_.rend(), is_own)) {
+    if (!unacknowledged && !completions_.has_due(endpoint.id)) {
         return UCS_OK;
     }
     if (cookie != nullptr) {
-        Waiter& waiter =
-            waiter_pool_.make(endpoint.id, unacknowledged ? flight->awaited : Psn(), cookie);
-        (unacknowledged ? flight->waiters : completed_).push_back(waiter);
+        unacknowledged ? completions_.add(flight->waiters, endpoint.id, flight->awaited, cookie)
+                       : completions_.add_due(endpoint.id, cookie);
     }
     if (unacknowledged) {
         hurry(*flight);
@@ -99,24 +95,6 @@ void Engine::hurry(Flight& flight) {
             make_ready(flight);
         }
     }
-}
-
-void Engine::complete_waiters(Flight& flight, Psn up_to, ucs_status_t status) {
-    while (!flight.waiters.empty() && flight.waiters.front().psn <= up_to) {
-        flight.waiters.front().status = status;
-        completed_.splice(completed_.end(), flight.waiters, flight.waiters.begin());
-    }
-}
-
-std::optional<Engine::Completion> Engine::take_completion(EndpointId of) {
-    for (Waiter& waiter : completed_) {
-        if (of == EndpointId::none || waiter.endpoint == of) {
-            const Completion completion{waiter.cookie, waiter.status};
-            waiter_pool_.destroy(waiter);
-            return completion;
-        }
-    }
-    return std::nullopt;
 }
 
 /// Replaces the user's memory by copies, so that the stream has no gap after a cancel.

@@ -49,7 +49,7 @@ namespace ucshim::protocol {
                                             std::span<const Slice> slices, void* cookie) {
     const bool in_burst = is_in_burst();
     Flight& flight = flight_of(endpoint);
-    waiter_pool_.reserve(1);  // Nothing may fail once the user's memory is in a packet.
+    completions_.reserve();  // Nothing may fail once the user's memory is in a packet.
     std::size_t size = header.size();
     for (const Slice& slice : slices) {
         size += slice.size;
@@ -73,7 +73,7 @@ namespace ucshim::protocol {
         enqueue_message(flight, handler, std::move(buffer), body, true);
     }
     if (cookie != nullptr) {
-        flight.waiters.push_back(waiter_pool_.make(endpoint.id, flight.awaited, cookie));
+        completions_.add_to_run(flight.waiters, endpoint.id, flight.awaited, cookie);
         flight.wants_ack = true;
     }
     release_or_hold(flight, size, in_burst);
@@ -117,7 +117,7 @@ void Engine::release_or_hold(Flight& flight, std::size_t size, bool in_burst) {
     close_bundle();
     count_message(size);
     make_ready(flight);
-    if (!in_burst || batcher_.is_full(size) || !has_room(flight.endpoint)) {
+    if (!batcher_.awaits_more(size) || !in_burst || !has_room(flight.endpoint)) {
         transmit(in_burst ? Burst::continues : Burst::over);
         batcher_.extend_run(now_);
     }

@@ -7,6 +7,7 @@
 
 #include "base/thread.hpp"
 #include "transport/absence.hpp"
+#include "transport/look_pace.hpp"
 
 namespace ucshim::transport {
 namespace {
@@ -16,8 +17,6 @@ using namespace std::chrono_literals;
 // The rest of the millisecond is for the scheduler, which may have to displace the application.
 constexpr Duration longest_hold = 450us;
 constexpr Duration alarm_margin = 50us;
-constexpr Duration look_period = 2ms;
-constexpr Duration crowded_look_period = 20ms;
 constexpr Duration lock_retry = 50us;
 // How long looking outlasts use, to save the next use its system call.
 constexpr Duration hangover = 50ms;
@@ -72,7 +71,13 @@ void Background::note_first_use() {
 
 void Background::move_alarm(Time now) {
     alarm_.set(now + longest_hold);
-    move_alarm_at_ = now + longest_hold - alarm_margin;
+    cancel_alarm_at_ = move_alarm_at_ = now + longest_hold - alarm_margin;
+}
+
+/// Going off for nothing costs several times as much.
+void Background::cancel_alarm() {
+    alarm_.cancel();
+    cancel_alarm_at_ = never;
 }
 
 bool Background::is_in_use(Time now) {
@@ -86,12 +91,15 @@ void Background::run() {
     pthread_setname_np(pthread_self(), "ucshim");
     ask_for_short_slices();
     Absence absence;
+    LookPace pace;
     while (!stopping_) {
         const Time now = Clock::now();
         const bool is_away =
             absence.should_stand_in(polled_.exchange(false, std::memory_order_relaxed), now);
         const bool steps_in = !is_in_use(now) || is_away;
-        Time wake_at = now + (absence.is_crowded() ? crowded_look_period : look_period);
+        const Duration pause =
+            pace.after_look(now, steps_in ? Time{} : seen_at_.load(std::memory_order_relaxed));
+        Time wake_at = now + (absence.is_crowded() ? LookPace::longest : pause);
         int wire = no_descriptor;
 
         if (steps_in || holding_.load(std::memory_order_relaxed)) {

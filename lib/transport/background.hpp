@@ -12,7 +12,7 @@ namespace ucshim::transport {
 /// The thread that acknowledges, resends and ends bursts while the application computes.
 ///
 /// Waking a thread costs a system call, and one that waits on the wire slows every packet. So
-/// while the interface is in use this one just looks in at a steady pace, and steps in only if the
+/// while the interface is in use this one just looks in now and then, and steps in only if the
 /// application is away. Held messages set an alarm, which a busy sender keeps moving ahead. When
 /// use ends, the thread sleeps until something comes.
 class Background {
@@ -29,15 +29,15 @@ public:
     void start();
     void stop();
 
+    // The rest with the lock held. Each time is that of the caller's last look at the clock.
+
     /// True for the first poll since the thread last looked.
     bool note_poll() {
-        holding_.store(false, std::memory_order_relaxed);
         const bool is_first = !polled_.load(std::memory_order_relaxed);
         polled_.store(true, std::memory_order_relaxed);
         return is_first;
     }
 
-    /// These two with the lock held.
     void note_use() {
         if (!used_.load(std::memory_order_relaxed)) [[unlikely]] {
             note_first_use();
@@ -46,14 +46,23 @@ public:
     /// Makes sure that messages that have been held since then leave within a millisecond.
     void note_holding(Time since) {
         holding_.store(true, std::memory_order_relaxed);
+        seen_at_.store(since, std::memory_order_relaxed);
         if (since >= move_alarm_at_) [[unlikely]] {
             move_alarm(since);
+        }
+    }
+    void note_nothing_held(Time now) {
+        holding_.store(false, std::memory_order_relaxed);
+        seen_at_.store(now, std::memory_order_relaxed);
+        if (now >= cancel_alarm_at_) [[unlikely]] {
+            cancel_alarm();
         }
     }
 
 private:
     [[gnu::noinline]] void note_first_use();
     [[gnu::noinline]] void move_alarm(Time now);
+    [[gnu::noinline]] void cancel_alarm();
     void run();
     bool is_in_use(Time now);
 
@@ -68,9 +77,11 @@ private:
     std::atomic<bool> stopping_ = false;
     /// Since the last look.
     std::atomic<bool> used_ = false;
-    /// These two are under the lock.
+    std::atomic<Time> seen_at_;
+    /// These three are under the lock.
     bool is_parked_ = true;
     Time move_alarm_at_;
+    Time cancel_alarm_at_ = never;
     /// The thread's own.
     Time in_use_until_;
     std::thread thread_;

@@ -159,6 +159,7 @@ void Interface::set_tracer(uct_am_tracer_t tracer, void* argument) {
 [[gnu::flatten]] unsigned Interface::progress() {
     std::unique_lock held(lock_);
     engine_.transmit();
+    watch_held();
     const bool is_overdue = background_.note_poll();
 
     auto events = static_cast<unsigned>(engine_.receive(Application::present));

@@ -47,9 +47,7 @@ public:
         Access& operator=(const Access&) = delete;
         [[gnu::always_inline]] ~Access() {
             interface_.background_.note_use();
-            if (interface_.engine_.is_holding()) {
-                interface_.background_.note_holding(interface_.engine_.held_since());
-            }
+            interface_.watch_held();
             interface_.lock_.unlock();
         }
 
@@ -102,6 +100,10 @@ private:
 
     [[gnu::noinline]] ~Interface();
 
+    void watch_held() {
+        engine_.is_holding() ? background_.note_holding(engine_.held_since())
+                             : background_.note_nothing_held(engine_.last_time());
+    }
     [[gnu::noinline]] unsigned wait_idly();
     void finish_dispatch(std::unique_lock<SpinLock>& held);
     Time serve_in_background();

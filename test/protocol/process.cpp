@@ -249,7 +249,7 @@ void Process::take_messages(void (Inbox::*take)(std::vector<Delivery>&)) {
 }
 
 void Process::take_completions(EndpointId of) {
-    while (const std::optional<Engine::Completion> completion = engine_.take_completion(of)) {
+    while (const std::optional<Completion> completion = engine_.take_completion(of)) {
         end(*static_cast<Request*>(completion->cookie), completion->status);
     }
 }

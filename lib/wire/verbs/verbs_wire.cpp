@@ -25,7 +25,8 @@ protocol::LinkTraits traits_of(const Port& port) {
             .batch_bytes = 16 << 10,
             .batch_messages = 16,
             .copy_limit = 512,
-            .ack_interval = 32};
+            .ack_interval = 32,
+            .batch_growth = 4};
 }
 
 std::string describe_locked_memory(const Port& port) {
