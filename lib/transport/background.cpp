@@ -16,7 +16,9 @@ using namespace std::chrono_literals;
 
 // The rest of the millisecond is for the scheduler, which may have to displace the application.
 constexpr Duration longest_hold = 450us;
-constexpr Duration alarm_margin = 50us;
+// A sender that holds again in between saves one of the two system calls.
+constexpr Duration alarm_moves_after = 380us;
+constexpr Duration alarm_is_cancelled_after = 410us;
 constexpr Duration lock_retry = 50us;
 // How long looking outlasts use, to save the next use its system call.
 constexpr Duration hangover = 50ms;
@@ -71,7 +73,8 @@ void Background::note_first_use() {
 
 void Background::move_alarm(Time now) {
     alarm_.set(now + longest_hold);
-    cancel_alarm_at_ = move_alarm_at_ = now + longest_hold - alarm_margin;
+    move_alarm_at_ = now + alarm_moves_after;
+    cancel_alarm_at_ = now + alarm_is_cancelled_after;
 }
 
 /// Going off for nothing costs several times as much.

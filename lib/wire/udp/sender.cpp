@@ -46,6 +46,19 @@ iovec* gather(std::span<const Datagram> run, iovec* piece) {
     return piece;
 }
 
+/// Needs `max_header_size` bytes to spare after the copy.
+MutableBytes flatten(std::span<const Datagram> run, std::byte* const start) {
+    std::byte* end = start;
+    for (const Datagram& datagram : run) {
+        append(end, datagram.header);  // The whole array, because a copy of fixed size needs no call.
+        end += datagram.header_size;
+        for (const Slice& slice : datagram.body()) {
+            end = append(end, {slice.data, slice.size});
+        }
+    }
+    return {start, end};
+}
+
 void request_segments(msghdr& message, MutableBytes control, std::uint16_t size) {
     message.msg_control = control.data();
     message.msg_controllen = CMSG_LEN(sizeof size);
@@ -74,13 +87,8 @@ std::size_t Sender::send(Datagrams datagrams) noexcept {
 }
 
 std::size_t Sender::send_flattened(const Datagram& datagram) {
-    // The whole header array, because a copy of fixed size needs no call.
-    std::byte* end = flat_.data() + datagram.header_size;
-    append(flat_.data(), datagram.header);
-    for (const Slice& slice : datagram.body()) {
-        end = append(end, {slice.data, slice.size});
-    }
-    return socket_.send_to({flat_.data(), end}, path_of(datagram).destination) < 0 ? 0 : 1;
+    const Bytes flat = flatten({&datagram, 1}, flat_.data());
+    return socket_.send_to(flat, path_of(datagram).destination) < 0 ? 0 : 1;
 }
 
 std::size_t Sender::send_runs(Datagrams datagrams) {
@@ -90,22 +98,31 @@ std::size_t Sender::send_runs(Datagrams datagrams) {
     std::array<std::size_t, max_runs> run_ends;
     std::size_t runs = 0;
     std::size_t pieces = 0;
+    std::size_t flattened = 0;
     for (std::size_t next = 0; next < datagrams.size() && runs < max_runs; ++runs) {
         const Datagrams run = first_run(datagrams.subspan(next));
-        if (pieces + run.size() * pieces_per_datagram > max_pieces) {
+        const bool is_small = run.front().size <= flatten_limit;
+        const std::size_t size = (run.size() - 1) * run.front().size + run.back().size;
+        if (pieces + run.size() * pieces_per_datagram > max_pieces ||
+            (is_small && flattened + size > flat_capacity)) {
             break;
         }
         SocketAddress& destination = path_of(run.front()).destination;
         iovec* const first_piece = &pieces_[pieces];
+        if (is_small) {
+            *first_piece = {flatten(run, &flat_[flattened]).data(), size};
+            flattened += size;
+        }
+        const std::size_t count = is_small ? 1 : gather(run, first_piece) - first_piece;
         msghdr& message = messages_[runs].msg_hdr;
         message = {.msg_name = &destination,
                    .msg_namelen = destination.size(),
                    .msg_iov = first_piece,
-                   .msg_iovlen = static_cast<std::size_t>(gather(run, first_piece) - first_piece)};
+                   .msg_iovlen = count};
         if (run.size() > 1) {
             request_segments(message, segment_sizes_[runs].bytes, run.front().size);
         }
-        pieces += message.msg_iovlen;
+        pieces += count;
         next += run.size();
         run_ends[runs] = next;
     }

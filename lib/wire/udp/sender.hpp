@@ -25,6 +25,7 @@ private:
     static constexpr std::size_t max_pieces = 1024;
     /// Up to here, copying a datagram together is cheaper than having the kernel gather it.
     static constexpr std::size_t flatten_limit = 2048;
+    static constexpr std::size_t flat_capacity = protocol::largest_send + flatten_limit;
 
     /// The UDP_SEGMENT control message.
     struct SegmentSize {
@@ -42,10 +43,10 @@ private:
     const Router& router_;
     std::uint64_t drops_ = 0;
 
-    alignas(64) std::array<std::byte, flatten_limit> flat_;
     std::array<mmsghdr, max_runs> messages_;
     std::array<SegmentSize, max_runs> segment_sizes_;
     std::array<iovec, max_pieces> pieces_;
+    alignas(64) std::array<std::byte, flat_capacity + protocol::max_header_size> flat_;
 };
 
 }  // namespace ucshim::wire::udp
