@@ -122,6 +122,12 @@ public:
         batcher_.begin_poll();
         transmit_replies();
     }
+    /// As `transmit`, for an application that polls: it may be in the middle of a stream.
+    void transmit_at_poll() {
+        if (!batcher_.outlasts_poll()) [[likely]] {
+            transmit();
+        }
+    }
     /// As `transmit`, after handing the application what one `transmit` and `receive` brought. It
     /// may answer next, so what can be tidied later is left, and a burst may still go on.
     void transmit_replies() {

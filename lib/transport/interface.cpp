@@ -158,7 +158,7 @@ void Interface::set_tracer(uct_am_tracer_t tracer, void* argument) {
 
 [[gnu::flatten]] unsigned Interface::progress() {
     std::unique_lock held(lock_);
-    engine_.transmit();
+    engine_.transmit_at_poll();
     watch_held();
     const bool is_overdue = background_.note_poll();
 
