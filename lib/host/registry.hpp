@@ -40,6 +40,14 @@ public:
         return nullptr;
     }
 
+    template <class Visit>
+    void for_each(Visit visit) {
+        const std::lock_guard lock(mutex_);
+        for (const auto& [handle, record] : records_) {
+            visit(*record);
+        }
+    }
+
     std::shared_ptr<Record> remove(const Handle& handle) {
         const std::lock_guard lock(mutex_);
         const auto node = records_.extract(handle);

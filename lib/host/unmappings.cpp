@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <boost/align/align_up.hpp>
 #include <mutex>
 
@@ -52,8 +51,7 @@ void Unmappings::on_event(int /*type*/, const Event* event, void* self) noexcept
                        boost::alignment::align_up(event->address + event->size, page)};
     std::unique_lock held(unmappings.lock_);
     if (Ranges& ranges = unmappings.ranges_; ranges.size() == ranges.capacity()) {
-        range = {std::min(range.start, ranges.back().start),
-                 std::max(range.end, ranges.back().end)};
+        range = range.joined(ranges.back());
         ranges.pop_back();
     }
     unmappings.ranges_.push_back(range);

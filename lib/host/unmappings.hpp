@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <boost/container/static_vector.hpp>
 #include <cstdint>
@@ -12,6 +13,11 @@ namespace ucshim::host {
 struct AddressRange {
     std::uintptr_t start;
     std::uintptr_t end;
+
+    /// Includes whatever lies between the two.
+    AddressRange joined(AddressRange other) const {
+        return {std::min(start, other.start), std::max(end, other.end)};
+    }
 };
 
 /// Collects the addresses whose pages the process gives back, from the host's memory hooks. A range

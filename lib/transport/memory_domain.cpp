@@ -67,10 +67,20 @@ MemoryDomain& MemoryDomain::of(const wire::Domain& domain) {
     return *owner;
 }
 
+/// All cards share the process's limit.
+void MemoryDomain::unpin_idle_memory() noexcept {
+    Domains::instance().for_each([](MemoryDomain& each) {
+        if (each.cache_) {
+            each.cache_->clear();
+        }
+    });
+}
+
 wire::Domain& MemoryDomain::domain() {
     const std::lock_guard lock(mutex_);
     if (domain_ == nullptr) {
         domain_ = value_or_fail(module_.provider().open_domain(offer_.domain));
+        domain_->on_shortage(unpin_idle_memory);
     }
     return *domain_;
 }
@@ -82,9 +92,8 @@ uct_md_attr_t MemoryDomain::attributes() const {
                                      .access_mem_types = UCS_BIT(UCS_MEMORY_TYPE_HOST)}};
     if (module_.registers_memory) {
         attributes.cap.flags |= UCT_MD_FLAG_NEED_MEMH;
-        attributes.reg_cost =
-            cache_ ? offer_.cached_registration_cost.value_or(verbs_registration_cost)
-                   : verbs_registration_cost;
+        attributes.reg_cost = (cache_ ? offer_.cached_registration_cost : std::nullopt)
+                                  .value_or(verbs_registration_cost);
         attributes.rkey_packed_size = sizeof verbs_packed_key;
     }
     copy_text(attributes.component_name, module_.component);

@@ -64,6 +64,7 @@ public:
 private:
     /// Opened on first use, since UCP opens every domain and closes those that it does not need.
     wire::Domain& domain();
+    static void unpin_idle_memory() noexcept;
 
     static const char tag;
 

@@ -2,8 +2,6 @@
 
 #include <pthread.h>
 
-#include <algorithm>
-
 #include "base/thread.hpp"
 
 namespace ucshim::transport {
@@ -46,12 +44,8 @@ Result<std::unique_ptr<Registration>> RegistrationCache::pin(MutableBytes bytes)
             sweeper_ = start_thread([this] { sweep(); });
         }
     }
-    if (auto registration = pin_on_card_(bytes)) {
-        return registration;
-    }
-    // This forgets the region itself too, so a later message tries again, with no neighbours
-    // joined.
-    clear();
+    // A refusal clears the cache, this region too. So a later message tries again, with no
+    // neighbours joined.
     return pin_on_card_(bytes);
 }
 
@@ -64,7 +58,7 @@ void RegistrationCache::clear() {
 host::AddressRange RegistrationCache::forget(host::AddressRange range) {
     auto next = regions_.upper_bound(range.start);
     while (next != regions_.end() && next->second->start() < range.end) {
-        range = {std::min(range.start, next->second->start()), std::max(range.end, next->first)};
+        range = range.joined({next->second->start(), next->first});
         next = regions_.erase(next);
     }
     return range;

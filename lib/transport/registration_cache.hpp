@@ -9,8 +9,8 @@
 
 namespace ucshim::transport {
 
-/// Keeps the user's memory pinned from one message to the next, until it is unmapped, the card
-/// refuses to pin more or the process forks. Calls may overlap.
+/// Keeps the user's memory pinned from one message to the next, until it is unmapped or the cache
+/// is cleared. Calls may overlap.
 class RegistrationCache {
 public:
     /// Fails if the host cannot say when memory is unmapped.

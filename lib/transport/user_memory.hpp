@@ -22,7 +22,6 @@ public:
     UserMemory(MutableBytes bytes, const Pin& pin) : bytes_(bytes), pin_(pin) {}
 
     std::uintptr_t start() const { return reinterpret_cast<std::uintptr_t>(bytes_.data()); }
-    std::uintptr_t end() const { return start() + bytes_.size(); }
 
     MemoryKey key() {
         if (!is_settled_.load(std::memory_order_acquire)) [[unlikely]] {

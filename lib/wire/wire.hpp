@@ -58,6 +58,12 @@ public:
     virtual ~Domain() = default;
     virtual Result<std::unique_ptr<Wire>> open_wire(std::string_view device, const Settings&,
                                                     const protocol::LinkOptions&) noexcept = 0;
+
+    /// Gives up locked memory that is not needed now. It may be called inside any call of the
+    /// domain or its wires.
+    using MakeRoom = void (*)() noexcept;
+    /// Before any other call. What fails to lock memory then makes room and tries once more.
+    virtual void on_shortage(MakeRoom /*make_room*/) noexcept {}
 };
 
 class Provider {

@@ -60,6 +60,7 @@ struct Pinning {
     }
 
     const Variable small_queue{"UCX_UD_RX_QUEUE_LEN", "256"};
+    const Variable small_send_queue{"UCX_UD_TX_QUEUE_LEN", "16"};
     Node from;
     Node to;
     const Nodes both{&from, &to};
@@ -127,6 +128,32 @@ TEST_CASE_METHOD(Pinning, "idle memory makes way when no more can be locked") {
     const Variable enforced("TEST_DEVICE_MEMLOCK", "y");
     const LockedMemoryLimit limit(locked_bytes());
     CHECK(pins_to_send(memory.last(half)) == 1);
+}
+
+TEST_CASE_METHOD(Pinning, "idle memory makes way for our own queues, in any domain") {
+    constexpr std::size_t idle_size = 2 << 20;
+    const std::span idle{map(idle_size), idle_size};
+    const Variable enforced("TEST_DEVICE_MEMLOCK", "y");
+    SECTION("when an interface opens") {
+        pins_to_send(idle);
+        const LockedMemoryLimit limit(locked_bytes());
+        CHECK_NOTHROW(Node());
+    }
+    SECTION("when a receive queue grows") {
+        Node growing;
+        uct_ep_h to_growing = from.connect(growing);
+        flush({&from, &growing}, to_growing);
+        const std::size_t quiet = locked_bytes();
+        pins_to_send(idle);
+        const LockedMemoryLimit limit(locked_bytes());
+        for (int round = 0; round < 1000; ++round) {
+            send({&from, &growing}, to_growing, numbered(0, 8));
+            flush({&from, &growing}, to_growing);
+        }
+        CHECK(locked_bytes() > quiet + (256 << 10));
+        CHECK(locked_bytes() < quiet + idle_size);
+    }
+    munmap(idle.data(), idle.size());
 }
 
 TEST_CASE_METHOD(Pinning, "memory that could not be pinned is tried again") {

@@ -32,7 +32,7 @@ Card::Card(ibv_device* device) {
 }
 
 Result<std::unique_ptr<Registration>> Card::register_memory(MutableBytes memory) noexcept {
-    return attempt([&]() -> std::unique_ptr<Registration> {
+    return attempt_with_room([&]() -> std::unique_ptr<Registration> {
         constexpr unsigned writable = IBV_ACCESS_LOCAL_WRITE;
         ibv_mr* region = ibv_reg_mr(domain(), memory.data(), memory.size(), writable);
         if (region == nullptr && errno == EFAULT) {

@@ -5,6 +5,7 @@
 
 #include "base/buffer.hpp"
 #include "wire/verbs/handles.hpp"
+#include "wire/wire.hpp"
 
 namespace ucshim::wire::verbs {
 
@@ -18,6 +19,16 @@ public:
     /// For local access only: no key that we make lets a peer read or write.
     Result<std::unique_ptr<Registration>> register_memory(MutableBytes) noexcept override;
 
+    /// Attempts something that locks memory, and once more if room could be made.
+    template <class Body>
+    auto attempt_with_room(Body&& body) const noexcept {
+        if (auto outcome = attempt(body); outcome || make_room == nullptr) {
+            return outcome;
+        }
+        make_room();
+        return attempt(body);
+    }
+
     std::string_view name() const { return context_->device->name; }
     ibv_context* context() const { return context_.get(); }
     ibv_pd* domain() const { return domain_.get(); }
@@ -25,6 +36,8 @@ public:
 
     /// The first line of a file in the device's sysfs folder; empty if there is none.
     std::string attribute(std::string_view file) const;
+
+    Domain::MakeRoom make_room = nullptr;
 
 private:
     Owned<ibv_context> context_;

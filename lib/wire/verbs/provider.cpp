@@ -66,7 +66,7 @@ public:
     Result<std::unique_ptr<Wire>> open_wire(
         std::string_view device, const Settings& settings,
         const protocol::LinkOptions& options) noexcept override {
-        return attempt([&]() -> std::unique_ptr<Wire> {
+        return card_.attempt_with_room([&]() -> std::unique_ptr<Wire> {
             for (unsigned port = 1; port <= card_.limits().phys_port_cnt; ++port) {
                 if (Port::name_of(card_, port) == device) {
                     return VerbsWire::open(card_, port, settings, options);
@@ -75,6 +75,8 @@ public:
             fail(UCS_ERR_NO_DEVICE, "{} has no port named '{}'", card_.name(), device);
         });
     }
+
+    void on_shortage(MakeRoom make_room) noexcept override { card_.make_room = make_room; }
 
 private:
     Card card_;
