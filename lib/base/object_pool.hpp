@@ -23,9 +23,7 @@ public:
         if (memory == nullptr) [[unlikely]] {
             throw std::bad_alloc();
         }
-        for (std::size_t offset = 0; offset < sizeof(T); offset += 64) {
-            __builtin_prefetch(load<const char*>(memory) + offset, 1);
-        }
+        warm(load<std::uintptr_t>(memory));
         annotate::undefined(bytes_at(memory, sizeof(T)));
         ++alive_;
         return *new (memory) T(std::forward<Args>(args)...);
@@ -56,6 +54,13 @@ public:
 private:
     static constexpr std::size_t first_block = 16;
     static constexpr std::size_t largest_block = 256;
+
+    /// The next free object may have been out of use for a whole window of packets.
+    static void warm(std::uintptr_t next) {
+        for (std::size_t offset = 0; offset < sizeof(T); offset += 64) {
+            __builtin_prefetch(reinterpret_cast<const void*>(next + offset), 1);
+        }
+    }
 
     [[gnu::noinline]] void grow(std::size_t count) {
         std::vector<void*> spares(count);

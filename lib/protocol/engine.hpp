@@ -181,7 +181,9 @@ public:
     ucs_status_t check(Endpoint& endpoint, void* cookie);
 
     /// The next one due: of any endpoint, or of the one named.
-    std::optional<Completion> take_completion(EndpointId of = EndpointId::none) { return completions_.take(of); }
+    std::optional<Completion> take_completion(EndpointId of = EndpointId::none) {
+        return completions_.take(of);
+    }
 
     /// Says which thread makes the calls that follow. A turn belongs to the one that began it.
     void act_for(const void* caller) { caller_ = caller; }
@@ -393,6 +395,8 @@ private:
         return &batch_.front().header[header_size(traits_.format, Kind::message)];
     }
     [[gnu::noinline]] bool send_tiny(Flight& flight, std::uint8_t handler, std::size_t size);
+    Datagram* begin_ahead(Flight& flight, std::uint8_t handler, std::uint32_t size);
+    void record_ahead(Flight& flight, Outbound& packet);
     bool take_predicted(Arrival& arrival);
     bool postpone_ack(Flight& flight, Psn ack);
     void apply_postponed_ack() {

@@ -7,15 +7,48 @@ namespace ucshim::protocol {
 
 /// Hands the link a lone message before any record is made of it, so that the bookkeeping
 /// overlaps its journey. False, with the buffer untouched, if it has to queue.
-/// A message without a buffer is at `tiny_place`.
 bool Engine::send_ahead(Flight& flight, std::uint8_t handler, BufferRef& buffer, Bytes message) {
-    Endpoint& endpoint = flight.endpoint;
+    const Slice body{message.data(), static_cast<std::uint32_t>(message.size()), buffer->key()};
+    Datagram* const datagram = begin_ahead(flight, handler, body.size);
+    if (datagram == nullptr) [[unlikely]] {
+        return false;
+    }
+    datagram->slices[datagram->slice_count++] = body;
+    if (link_.send({datagram, 1}) == 0) [[unlikely]] {
+        return false;
+    }
+    Outbound& packet = packet_pool_.make(Content{Kind::message, handler}, std::move(buffer));
+    packet.body.add(body);
+    record_ahead(flight, packet);
+    return true;
+}
+
+/// The same for a message at `tiny_place`, which travels with its header and needs no buffer.
+[[gnu::flatten]] bool Engine::send_tiny(Flight& flight, std::uint8_t handler, std::size_t size) {
+    static_assert(header_size(Format::wide, Kind::message) + largest_tiny <= max_header_size);
+    Datagram* const datagram = begin_ahead(flight, handler, size);
+    if (datagram == nullptr) [[unlikely]] {
+        return false;
+    }
+    datagram->header_size += size;
+    if (link_.send({datagram, 1}) == 0) [[unlikely]] {
+        return false;
+    }
+    Outbound& packet = packet_pool_.make(Content{Kind::message, handler}, nullptr);
+    append(packet.prefix.data(), {tiny_place(), packet.prefix.size()});
+    packet.body.add({packet.prefix.data(), size}, MemoryKey::none);
+    record_ahead(flight, packet);
+    return true;
+}
+
+/// The message's datagram, still without its body. Null if it has to queue.
+Datagram* Engine::begin_ahead(Flight& flight, std::uint8_t handler, std::uint32_t size) {
+    const Endpoint& endpoint = flight.endpoint;
     const Content content{Kind::message, handler};
-    const auto size = static_cast<std::uint32_t>(message.size());
     const bool may_greet = endpoint.peer_max_datagram == 0 && endpoint.dialect != Dialect::stock;
     if (has_output() || flight.window.has_backlog() || may_greet || !fits_datagram(endpoint, size))
         [[unlikely]] {
-        return false;
+        return nullptr;
     }
     const auto must_ask = [&] {
         return is_time_to_ask(flight, endpoint.next_psn,
@@ -24,32 +57,20 @@ bool Engine::send_ahead(Flight& flight, std::uint8_t handler, BufferRef& buffer,
     if (must_ask()) [[unlikely]] {
         apply_postponed_ack();  // In a narrow window, it may make the difference.
         if (must_ask()) {
-            return false;
+            return nullptr;
         }
     }
     packet_pool_.reserve(1);  // Nothing may fail once the message has left.
     Datagram& datagram = batch_.front();
     describe(datagram, endpoint, header_for(endpoint, content, endpoint.next_psn, false), size);
-    datagram.slice_count = buffer ? 1 : 0;
-    if (buffer) {
-        datagram.slices[0] = {message.data(), size, buffer->key()};
-    } else {
-        datagram.header_size += size;
-    }
+    datagram.slice_count = 0;
     datagram.stable = true;
-    if (link_.send({&datagram, 1}) == 0) [[unlikely]] {
-        return false;
-    }
+    return &datagram;
+}
 
+void Engine::record_ahead(Flight& flight, Outbound& packet) {
     batcher_.note_sent_alone(tick());
     time_is_stale_ = false;
-    Outbound& packet = packet_pool_.make(content, std::move(buffer));
-    if (packet.buffer) {
-        packet.body.add(datagram.slices[0]);
-    } else {
-        append(packet.prefix.data(), {message.data(), packet.prefix.size()});
-        packet.body.add({packet.prefix.data(), size}, MemoryKey::none);
-    }
     flight.awaited = number(flight, packet);
     flight.window.launch(packet);
     note_new_packet(flight, packet, false);
@@ -57,13 +78,6 @@ bool Engine::send_ahead(Flight& flight, std::uint8_t handler, BufferRef& buffer,
     await_answer(flight);
     ++counters_.messages;
     ++counters_.datagrams;
-    return true;
-}
-
-[[gnu::flatten]] bool Engine::send_tiny(Flight& flight, std::uint8_t handler, std::size_t size) {
-    static_assert(header_size(Format::wide, Kind::message) + largest_tiny <= max_header_size);
-    BufferRef none;
-    return send_ahead(flight, handler, none, {tiny_place(), size});
 }
 
 /// Header prediction, as in TCP: takes the next message of an untroubled connection by the shortest

@@ -165,7 +165,8 @@ void Interface::set_tracer(uct_am_tracer_t tracer, void* argument) {
     auto events = static_cast<unsigned>(engine_.receive(Application::present));
     if (events == 0 && !engine_.has_events()) {
         if (++idle_polls_ % idle_polls_per_clock_read != 0 && !is_overdue) {
-            return 0;
+            // A caller that sees no progress may give up its core.
+            return engine_.is_holding() ? 1 : 0;
         }
         events = wait_idly();
         if (events == 0) {

@@ -11,7 +11,7 @@ simulate = executable('simulate', 'schedule.cpp', 'simulate.cpp', dependencies: 
 test('random schedules', simulate, args: '5000', suite: 'unit', timeout: 600)
 
 test('protocol stories',
-     executable('protocol_test', 'delivery_test.cpp', 'fragments_test.cpp', 'identity_test.cpp',
-                'liveness_test.cpp', 'shortcuts_test.cpp',
+     executable('protocol_test', 'batching_test.cpp', 'completions_test.cpp', 'delivery_test.cpp',
+                'fragments_test.cpp', 'identity_test.cpp', 'liveness_test.cpp', 'shortcuts_test.cpp',
                 dependencies: [catch_dep, simulator_dep], override_options: test_options),
      suite: 'unit', timeout: 600)

@@ -197,7 +197,7 @@ void Process::run() {
     }
     if (state_ != State::stopped) {
         const bool is_polling = state_ == State::polling;
-        engine_.transmit();
+        is_polling ? engine_.transmit_at_poll() : engine_.transmit();
         for (bool has_more = true; has_more;) {
             has_more = engine_.receive(is_polling ? Application::present : Application::away) != 0;
             engine_.expire_timers(network_.now());

@@ -59,23 +59,5 @@ TEST_CASE("an acknowledgement that came with an answer counts, though the peer t
     CHECK(story.a.engine().counters().probes == probes);
 }
 
-TEST_CASE("a short run is not held, unless the run before it was a burst") {
-    Duet story(each_format());
-    Stream& stream = story.connect(story.a, story.b);
-    const auto leave_at_once = [&](int count) {
-        const std::uint64_t before = story.a.engine().counters().datagrams;
-        story.a.send_many(stream, count, 8);
-        const std::uint64_t sent = story.a.engine().counters().datagrams - before;
-        story.network.run_for(20ms);
-        return sent;
-    };
-    CHECK(leave_at_once(3) == 3);
-    CHECK(leave_at_once(10) == 3);
-    CHECK(leave_at_once(10) == 1);
-    CHECK(leave_at_once(3) == 1);
-    CHECK(leave_at_once(3) == 3);
-    CHECK(stream.is_complete());
-}
-
 }  // namespace
 }  // namespace ucshim::simulation

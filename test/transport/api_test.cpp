@@ -258,10 +258,15 @@ TEST_CASE_METHOD(Pair, "a burst leaves, and is acknowledged, though neither side
             return UCS_OK;
         },
         UCT_CB_FLAG_ASYNC);
-    for (int index = 0; index < 8; ++index) {
+    const bool polls_between = GENERATE(false, true);
+    constexpr std::size_t count = 8;
+    for (std::size_t sent = 1; sent <= count; ++sent) {
         REQUIRE(uct_ep_am_short(endpoint, 1, 0, nullptr, 0) == UCS_OK);
+        if (polls_between && sent >= 5) {
+            from.progress();
+        }
     }
-    run_until({}, [&] { return heard == 8; });
+    run_until({}, [&] { return heard == count; });
 
     send({}, endpoint, "acknowledged in the background");
     flush({}, endpoint);

@@ -35,6 +35,11 @@ test('the registration cache', isolate,
                        dependencies: [catch_dep, node_dep], override_options: test_options)],
      env: {'TEST_TRANSPORT': 'ud_verbs'}, depends: wire_modules, suite: 'transport', timeout: 600)
 
+test('the pace of looks',
+     executable('look_pace_test', 'look_pace_test.cpp', dependencies: [base_dep, catch_dep],
+                override_options: test_options),
+     suite: 'unit')
+
 test('udp on real networks', isolate,
      args: executable('network_test', 'network_test.cpp', dependencies: [catch_dep, node_dep],
                       override_options: test_options),

@@ -1,0 +1,96 @@
+// Which messages wait for those that follow, and for how long.
+
+#include "protocol/story.hpp"
+
+namespace ucshim::simulation {
+namespace {
+
+/// A connection whose window is wide open, and whose last run was short.
+struct Sending : Duet {
+    explicit Sending(Format format) : Duet(format) {
+        a.send_many(stream, 4000, 1400);
+        REQUIRE(ends(a.flush(stream)) == UCS_OK);
+        network.run_for(20ms);
+        a.send(stream, 8);
+        network.run_for(20ms);
+    }
+
+    /// How many datagrams each of these sends let go, leaving out those that let none go.
+    std::vector<std::uint64_t> batches(int count, std::uint32_t size) {
+        std::vector<std::uint64_t> sizes;
+        for (int index = 0; index < count; ++index) {
+            const std::uint64_t before = engine.counters().datagrams;
+            a.send(stream, size, Method::borrow);
+            sizes.push_back(engine.counters().datagrams - before);
+        }
+        std::erase(sizes, 0);
+        return sizes;
+    }
+
+    bool holds_after_poll() {
+        engine.transmit_at_poll();
+        return engine.is_holding();
+    }
+
+    Stream& stream = connect(a, b);
+    Engine& engine = a.engine();
+};
+
+TEST_CASE("a short run is not held, unless the run before it was a burst") {
+    Duet story(each_format());
+    Stream& stream = story.connect(story.a, story.b);
+    const auto leave_at_once = [&](int count) {
+        const std::uint64_t before = story.a.engine().counters().datagrams;
+        story.a.send_many(stream, count, 8);
+        const std::uint64_t sent = story.a.engine().counters().datagrams - before;
+        story.network.run_for(20ms);
+        return sent;
+    };
+    CHECK(leave_at_once(3) == 3);
+    CHECK(leave_at_once(10) == 3);
+    CHECK(leave_at_once(10) == 1);
+    CHECK(leave_at_once(3) == 1);
+    CHECK(leave_at_once(3) == 3);
+    CHECK(stream.is_complete());
+}
+
+TEST_CASE("a card's batches grow with each burst, and start small again") {
+    Sending story(Format::stock);
+    using Sizes = std::vector<std::uint64_t>;
+    CHECK(story.batches(50, 4000) == Sizes{1, 1, 1, 7, 14, 16});
+    REQUIRE(story.completes(story.stream));
+    story.network.run_for(20ms);
+    CHECK(story.batches(7, 4000) == Sizes{1, 5});
+}
+
+TEST_CASE("the end of a long message does not wait") {
+    Sending story(Format::wide);
+    for (int count = 0; count < 4; ++count) {
+        story.a.send(story.stream, story.engine.max_message(), Method::borrow);
+    }
+    story.a.send(story.stream, 100);
+    CHECK_FALSE(story.engine.is_holding());
+    story.a.send(story.stream, 100);
+    CHECK(story.engine.is_holding());
+}
+
+TEST_CASE("a poll ends a burst, but a stream takes two in a row") {
+    Sending story(each_format());
+    story.a.send_many(story.stream, 6, 8);
+    REQUIRE(story.engine.is_holding());
+    CHECK_FALSE(story.holds_after_poll());
+
+    for (int count = 0; count < 3; ++count) {
+        story.a.send(story.stream, 8);
+        CHECK(story.holds_after_poll());
+    }
+    CHECK_FALSE(story.holds_after_poll());
+
+    story.network.run_for(20ms);
+    story.a.send_many(story.stream, 6, 8);
+    CHECK_FALSE(story.holds_after_poll());
+    CHECK(story.completes(story.stream));
+}
+
+}  // namespace
+}  // namespace ucshim::simulation
