@@ -96,7 +96,7 @@ def sockets() -> Iterator[Comparison]:
 
 
 def verbs() -> Iterator[Comparison]:
-    am_bw = "-t am_bw -s 8 -x ud_verbs -d test0:1 -n 3000000"
+    am_bw = "-t am_bw -s 8 -x ud_verbs -d test0:1 -n 3000000 -w 300000"
     yield Comparison(
         f"ud_verbs {ON_DEVICE}: ucx_perftest", [Row("rate", "am_bw, 8 B", "messages/s", 2)],
         [ours(programs.perftest(newest(OUR_VERBS), am_bw)),

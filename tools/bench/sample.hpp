@@ -47,7 +47,8 @@ struct Plan {
     }
 
     /// Long enough to connect, grow pools and open congestion windows.
-    double warm_up_seconds() const { return seconds / 4; }
+    /// Long enough for every ring of buffers to have taken its page faults.
+    double warm_up_seconds() const { return seconds; }
 
     double seconds;
     std::vector<Work> works;
