@@ -185,6 +185,9 @@ bool Engine::on_reply(Endpoint& endpoint, const Header& header, Bytes body) {
 void Engine::establish(Endpoint& endpoint, const Credentials& remote) {
     endpoint.remote = remote;
     endpoint.phase = Phase::connected;
+    if (endpoint.dialect != Dialect::ours) {
+        link_.expect_heedless_sender();
+    }
     offer_turn(endpoint);
     finish_if_closed(endpoint);
 }

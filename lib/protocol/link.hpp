@@ -127,6 +127,8 @@ public:
 
     /// How much may arrive between two calls of `receive` without loss, in units of cost.
     virtual std::size_t receive_capacity() const noexcept = 0;
+    /// A peer has connected that may be stock, and so may not keep within that capacity.
+    virtual void expect_heedless_sender() noexcept {}
 };
 
 }  // namespace ucshim::protocol

@@ -339,6 +339,20 @@ TEST_CASE("a stock peer talks with us in both modes under loss, and sees no exte
     CHECK(ours.endpoint(forth).dialect != Dialect::ours);
 }
 
+TEST_CASE("the link hears of every peer that may ignore our grants") {
+    Duet story(Format::stock);
+    const unsigned& heedless = story.a.link().heedless_senders;
+    story.connect(story.a, story.b);
+    CHECK(heedless == 0);
+    story.connect(story.a, story.start_stock(3));
+    CHECK(heedless == 1);
+    story.start_stock(4).connect_to(story.a);
+    story.network.run_for(20ms);
+    CHECK(heedless == 2);
+    pair_up(story.a, story.b);  // Nothing has shown whose the other end is.
+    CHECK(heedless == 3);
+}
+
 TEST_CASE("a gap that only stock's probe reveals is answered with a NACK") {
     Story story(Format::stock);
     Process& ours = story.start(1);

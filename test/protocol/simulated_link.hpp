@@ -36,6 +36,7 @@ public:
     std::size_t receive(std::span<Arrival> arrivals) noexcept override;
     void drain() noexcept override;
     std::size_t receive_capacity() const noexcept override { return hardware_.receive_capacity; }
+    void expect_heedless_sender() noexcept override { ++heedless_senders; }
 
     void arrive(Packet&& packet);
     /// When the device will next `drain` by itself.
@@ -46,6 +47,7 @@ public:
     /// Has no route.
     Port unreachable = 0;
     bool refuses_memory = false;
+    unsigned heedless_senders = 0;
 
 private:
     struct Outgoing {

@@ -178,11 +178,24 @@ TEST_CASE("the descriptor wakes for a datagram after arming, and arming clears i
     }
 }
 
+TEST_CASE("the ring of receives stays short for a sender that keeps to our grants") {
+    Node a;
+    Node b;
+    b.path_to(a);
+    const std::vector burst(100, datagram_of(a.path_to(b), "message"));
+    for (int round = 0; round < 20; ++round) {
+        REQUIRE(a.wire->send(burst) == burst.size());
+        REQUIRE(b.receive().size() == burst.size());
+    }
+    CHECK(b.posted() <= 256);
+}
+
 TEST_CASE("a quiet wire is small, and its receives stay ahead of a stock sender's window") {
     Node a;
     const std::size_t locked_before = test_device::resources().locked_bytes;
     Node b;
     b.path_to(a);
+    b.wire->expect_heedless_sender();
     CHECK(b.posted() == 128);
     CHECK(test_device::resources().locked_bytes - locked_before < 5 << 19);
 
@@ -194,7 +207,7 @@ TEST_CASE("a quiet wire is small, and its receives stay ahead of a stock sender'
         REQUIRE(b.receive().size() == burst.size());
     }
     CHECK(a.counters().overruns == 0);
-    CHECK(b.posted() <= 128 + 1025);
+    CHECK(b.posted() <= 2 * 128 + 1025);
 }
 
 TEST_CASE("datagrams beyond the posted receives are lost") {
@@ -234,6 +247,7 @@ TEST_CASE("the stated need is enough, and the wire goes on when it cannot grow")
                                                 (3072 << 10));
     Node b;
     b.path_to(a);
+    b.wire->expect_heedless_sender();
     const std::vector burst(100, datagram_of(a.path_to(b), "message"));
     for (int round = 0; round < 20; ++round) {
         REQUIRE(a.wire->send(burst) == 100);

@@ -9,6 +9,8 @@ namespace {
 
 constexpr std::size_t grh_size = sizeof(ibv_grh);
 constexpr std::size_t first_window = 2;
+/// With full datagrams, 40 µs of a 100 Gbit/s link.
+constexpr std::size_t granted_window = 128;
 /// Under steady traffic no poll is empty, so reposting cannot wait for one beyond this.
 constexpr std::size_t most_batches_owed = 2;
 
@@ -89,7 +91,7 @@ bool ReceiveQueue::accept(const ibv_wc& completion, protocol::Arrival& arrival) 
 }
 
 void ReceiveQueue::expect_sender() noexcept {
-    windows_ = std::min<std::size_t>(windows_ + max_window_, posted_.capacity());
+    allow(granted_window);
     grow(first_window);
 }
 

@@ -12,8 +12,8 @@ namespace ucshim::wire::verbs {
 ///
 /// A stock sender knows nothing of our queue. Its window starts at 2 and grows by one for each
 /// acknowledgement, so by at most one for each datagram that we have received, up to a maximum.
-/// Posting one more receive for each datagram, up to one full window for each path, stays ahead
-/// of it.
+/// Posting one more receive for each datagram, up to one full window for each such sender, stays
+/// ahead of it. Our own senders keep to what we grant, and a short ring stays in the caches.
 class ReceiveQueue {
 public:
     ReceiveQueue(const QueuePair&, const Port&, Registrar&, const protocol::LinkOptions&,
@@ -42,6 +42,7 @@ public:
     }
     /// Makes room for one more sender.
     void expect_sender() noexcept;
+    void allow_full_window() noexcept { allow(max_window_); }
     /// After the queue pair was stopped.
     void abandon() noexcept;
 
@@ -53,6 +54,7 @@ public:
 private:
     std::size_t missing() const { return target_ - posted_.size(); }
     void grow(std::size_t by) { target_ = std::min({target_ + by, windows_, ceiling_}); }
+    void allow(std::size_t more) { windows_ = std::min(windows_ + more, posted_.capacity()); }
     bool accept(const ibv_wc&, protocol::Arrival&);
     [[gnu::noinline]] void post_missing() noexcept;
     void post_batch(std::size_t count);

@@ -40,6 +40,7 @@ public:
     std::size_t receive_capacity() const noexcept override {
         return receives_.posted() * traits_.datagram_cost;
     }
+    void expect_heedless_sender() noexcept override { receives_.allow_full_window(); }
 
     int event_descriptor() const noexcept override { return pair_.event_descriptor(); }
     /// Also wakes when a full send queue has room again.
