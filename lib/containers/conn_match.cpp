@@ -196,6 +196,7 @@ public:
     const auto& all() const { return set_; }
 
     Peer* find(Bytes address) const {
+        assert(address.size() == length_);
         const auto found = set_.find(address.data());
         return found == set_.end() ? nullptr : *found;
     }
@@ -282,7 +283,8 @@ void ConnMatch::skip_past(Bytes address, Number number) {
     counter = std::max(counter, number < limit_ ? number + 1 : limit_);
 }
 
-[[gnu::flatten]] bool ConnMatch::insert(Bytes address, Number number, Element& element, Queue queue) {
+[[gnu::flatten]] bool ConnMatch::insert(Bytes address, Number number, Element& element,
+                                        Queue queue) {
     assert(queue != Queue::any);
     if (number == limit_) {
         return false;
@@ -294,12 +296,14 @@ void ConnMatch::skip_past(Bytes address, Number number) {
     return true;
 }
 
-[[gnu::flatten]] ConnMatch::Element* ConnMatch::find(Bytes address, Number number, Queue queue) const noexcept {
+[[gnu::flatten]] ConnMatch::Element* ConnMatch::find(Bytes address, Number number,
+                                                     Queue queue) const noexcept {
     Peer* const peer = number == limit_ ? nullptr : find_peer(address);
     return peer == nullptr ? nullptr : peer->find(number, queue, peers_->finder).first;
 }
 
-[[gnu::flatten]] ConnMatch::Element* ConnMatch::take(Bytes address, Number number, Queue queue) noexcept {
+[[gnu::flatten]] ConnMatch::Element* ConnMatch::take(Bytes address, Number number,
+                                                     Queue queue) noexcept {
     Peer* const peer = number == limit_ ? nullptr : find_peer(address);
     if (peer == nullptr) {
         return nullptr;

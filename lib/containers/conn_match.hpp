@@ -13,7 +13,7 @@ namespace ucshim {
 /// connections made to it, and two queues of connections that wait for their other half.
 ///
 /// Lookups allocate nothing and take constant time, however many connections share a peer. A peer
-/// with empty queues and an unused counter takes no memory.
+/// with empty queues and an unused counter gives its place to the next.
 class ConnMatch {
 public:
     using Number = std::uint64_t;

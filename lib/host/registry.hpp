@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pthread.h>
+
 #include <map>
 #include <memory>
 #include <mutex>
@@ -55,6 +57,12 @@ public:
     }
 
 private:
+    /// A child would wait for ever for a thread that had the lock.
+    Registry() {
+        const auto unlock = [] { instance().mutex_.unlock(); };
+        pthread_atfork([] { instance().mutex_.lock(); }, unlock, unlock);
+    }
+
     std::mutex mutex_;
     std::map<Handle, std::shared_ptr<Record>> records_;
 };

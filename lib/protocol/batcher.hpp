@@ -12,7 +12,7 @@ namespace ucshim::protocol {
 /// A *run* is messages that follow each other closely. Holding one or two costs more than it saves,
 /// so a run is a *burst* once it is longer, or from its second message if the last run was longer.
 /// A poll ends a run, unless it comes in the middle of a burst. A burst that has gone on after a
-/// poll is a *stream*.
+/// poll or a flush is a *stream*.
 class Batcher {
 public:
     explicit Batcher(const LinkTraits& link)
@@ -35,6 +35,7 @@ public:
             return is_bursting_ = expects_burst_ || run_length_ >= longest_plain_run;
         }
         most_ = first_;
+        last_size_ = 0;
         expects_burst_ = std::exchange(run_length_, 0) > longest_plain_run;
         return is_bursting_ = is_stream_ = false;
     }
@@ -48,6 +49,9 @@ public:
         ++run_length_;
         extend_run(now);
     }
+    /// For each message but those that join an open bundle. True if the one before it took over
+    /// half a batch: this is then the end of something long, and nothing need follow.
+    bool note_size(std::size_t size) { return 2 * std::exchange(last_size_, size) > most_.bytes; }
     /// While the link is busy with this batch, there is time to gather that much more.
     void note_release() {
         most_.bytes = std::min(most_.bytes + held_.bytes, growth_ * first_.bytes);
@@ -57,10 +61,13 @@ public:
     /// A send call has reached the link.
     void extend_run(Time now) { run_ends_ = now + gap_; }
 
-    /// A stream's sender polls between messages, so only a poll that follows another is its end.
-    bool outlasts_poll() {
+    /// A stream's sender polls between messages. Its batch stays while they keep coming at the pace
+    /// of a burst.
+    template <class Now>
+    bool outlasts_poll(Now&& now) {
         return is_holding() && is_stream_ &&
-               std::exchange(held_at_poll_, held_.messages) != held_.messages;
+               std::exchange(held_at_poll_, held_.messages) != held_.messages &&
+               now() - held_since_ < static_cast<int>(held_.messages) * gap_;
     }
     void begin_poll() { resumable_until_ = {}; }
     /// After each release during a poll.
@@ -73,13 +80,11 @@ public:
 
     bool is_holding() const { return held_.messages != 0; }
     Time held_since() const { return held_since_; }
-    /// Whether the batch has room for another message like the one just noted, and one is likely.
-    /// What follows a message that filled a batch by itself is the end of something long.
-    bool awaits_more(std::size_t size) {
-        return 2 * std::exchange(last_size_, size) <= most_.bytes &&
-               held_.bytes + size <= most_.bytes && held_.messages < most_.messages;
+    /// Whether another message of this size would overfill the batch.
+    bool is_full(std::size_t size) const {
+        return held_.bytes + size > most_.bytes || held_.messages >= most_.messages;
     }
-    /// These two are for a batch that awaits more.
+    /// These two are for a batch that is not full.
     bool has_one_place_left() const { return held_.messages + 1 == most_.messages; }
     std::size_t bytes_left() const { return most_.bytes - held_.bytes; }
 

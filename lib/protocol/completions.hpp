@@ -16,7 +16,7 @@ struct Completion {
 
 /// The user's completions, from when they begin to wait for a packet until they are taken.
 class Completions {
-    /// One cookie, owed once for each of some consecutive packets. A long message is such a run,
+    /// One cookie, owed once for each of some consecutive packets. UCP sends a long message so,
     /// and a record for each packet would be out of the cache when its acknowledgement came.
     struct Run : ListHook<struct Waiting>, ListHook<struct Due> {
         Run(EndpointId of, Psn first, void* user) : endpoint(of), next(first), cookie(user) {}
@@ -26,8 +26,10 @@ class Completions {
         Psn next;
         std::int32_t waiting = 0;
         std::int32_t due = 0;
-        void* cookie;
+        /// The last of those due, which end with `status`.
+        std::int32_t failed = 0;
         ucs_status_t status = UCS_OK;
+        void* cookie;
     };
 
 public:
@@ -77,6 +79,7 @@ public:
         }
     }
 
+    /// A failure is for all that wait.
     void complete(Queue& queue, Psn up_to, ucs_status_t status) {
         while (!queue.empty() && queue.front().next <= up_to) {
             Run& run = queue.front();
@@ -85,6 +88,7 @@ public:
                 due_.push_back(run);
             }
             run.status = status;
+            run.failed = status == UCS_OK ? 0 : count;
             run.next = run.next + count;
             run.due += count;
             run.waiting -= count;
@@ -102,7 +106,7 @@ public:
             if (of != EndpointId::none && run.endpoint != of) {
                 continue;
             }
-            const Completion completion{run.cookie, run.status};
+            const Completion completion{run.cookie, run.due > run.failed ? UCS_OK : run.status};
             if (--run.due == 0) {
                 run.waiting == 0 ? pool_.destroy(run) : run.ListHook<Due>::unlink();
             }

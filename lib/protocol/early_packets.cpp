@@ -23,9 +23,15 @@ void EarlyPackets::pass(Psn psn) {
     order_.insert(not_stored, psn.low());
 }
 
-std::optional<EarlyPackets::Packet> EarlyPackets::pull() {
-    FragList::Element* element = order_.pull();
-    return element == nullptr ? std::nullopt : std::optional(release(*element));
+const EarlyPackets::Packet* EarlyPackets::due() {
+    if (due_ == nullptr) {
+        due_ = static_cast<Packet*>(order_.pull());
+    }
+    return due_;
+}
+
+void EarlyPackets::pop() {
+    release(*std::exchange(due_, nullptr));
 }
 
 std::size_t EarlyPackets::list_ranges(std::span<Range> ranges) const {
@@ -38,17 +44,17 @@ std::size_t EarlyPackets::list_ranges(std::span<Range> ranges) const {
 }
 
 void EarlyPackets::clear() {
+    if (has_due()) {
+        pop();
+    }
     while (FragList::Element* element = order_.pull(true)) {
-        release(*element);
+        release(static_cast<Packet&>(*element));
     }
 }
 
-EarlyPackets::Packet EarlyPackets::release(FragList::Element& element) {
-    auto& stored = static_cast<Packet&>(element);
-    store_.bytes -= weight(stored);
-    Packet packet = std::move(stored);
-    store_.packets.destroy(stored);
-    return packet;
+void EarlyPackets::release(Packet& packet) {
+    store_.bytes -= weight(packet);
+    store_.packets.destroy(packet);
 }
 
 }  // namespace ucshim::protocol

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "base/object_pool.hpp"
 #include "containers/frag_list.hpp"
 #include "protocol/packet.hpp"
@@ -33,16 +31,20 @@ public:
     EarlyPackets& operator=(const EarlyPackets&) = delete;
     ~EarlyPackets() { clear(); }
 
-    bool empty() const { return order_.empty(); }
+    bool empty() const { return order_.empty() && due_ == nullptr; }
+    /// Whether a packet's turn has come, and it has not been popped.
+    bool has_due() const { return due_ != nullptr; }
 
     enum class Outcome { kept, duplicate, refused };
 
     /// `received` is the last packet taken in order.
     Outcome keep(Psn received, Psn psn, Content content, Payload payload);
 
-    /// Tells that `psn` was taken in order without being kept. Pull until nothing comes.
+    /// Tells that `psn` was taken in order without being kept. Then take all that are due.
     void pass(Psn psn);
-    std::optional<Packet> pull();
+    /// The next in order, or null. It stays until it is popped.
+    const Packet* due();
+    void pop();
 
     /// Writes as many ranges as fit, and returns how many there are.
     std::size_t list_ranges(std::span<Range> ranges) const;
@@ -53,10 +55,11 @@ private:
     static std::size_t weight(const Packet& packet) {
         return sizeof packet + sizeof(Buffer) + packet.payload.buffer->capacity();
     }
-    Packet release(FragList::Element& element);
+    void release(Packet& packet);
 
     Store& store_;
     FragList order_{0, FragList::unlimited_holes};
+    Packet* due_ = nullptr;
 };
 
 }  // namespace ucshim::protocol

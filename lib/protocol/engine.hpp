@@ -115,6 +115,8 @@ public:
     // transmitter.cpp
 
     bool has_output() const { return !ready_.empty(); }
+    /// Whether the link had no room for some of it.
+    bool is_stalled() const { return link_was_full_ && has_output(); }
     /// Hands the link all that may leave. A sender that was in the middle of a burst may go on
     /// with it; for any other, the next message leaves at once.
     void transmit() {
@@ -124,7 +126,7 @@ public:
     }
     /// As `transmit`, for an application that polls: it may be in the middle of a stream.
     void transmit_at_poll() {
-        if (!batcher_.outlasts_poll()) [[likely]] {
+        if (!batcher_.outlasts_poll([this] { return tick(); })) [[likely]] {
             transmit();
         }
     }
@@ -491,6 +493,7 @@ private:
         std::size_t room = 0;
     } open_;
     Batcher batcher_{traits_};
+    bool link_was_full_ = false;
     std::size_t staged_count_ = 0;
     std::array<Staged, batch_size> staged_{};
     std::array<Datagram, batch_size> batch_{};

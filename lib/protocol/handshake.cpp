@@ -9,6 +9,8 @@ namespace {
 
 // Bounds what a flood of requests can take. Honest peers that are refused ask again.
 constexpr std::size_t max_unconfirmed = 16384;
+// A peer has one thread's worth of traffic, however many endpoints share it.
+constexpr unsigned most_windows_per_peer = 4;
 
 }  // namespace
 
@@ -185,8 +187,9 @@ bool Engine::on_reply(Endpoint& endpoint, const Header& header, Bytes body) {
 void Engine::establish(Endpoint& endpoint, const Credentials& remote) {
     endpoint.remote = remote;
     endpoint.phase = Phase::connected;
-    if (endpoint.dialect != Dialect::ours) {
-        link_.expect_heedless_sender();
+    if (endpoint.peer->endpoints <= most_windows_per_peer) {
+        link_.expect_window(endpoint.dialect == Dialect::ours ? traits_.largest_grant
+                                                              : config_.ud.max_window);
     }
     offer_turn(endpoint);
     finish_if_closed(endpoint);

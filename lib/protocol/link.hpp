@@ -103,6 +103,8 @@ struct LinkTraits {
     std::uint32_t ack_interval = UINT32_MAX;
     /// A long burst's batches grow to this many times `batch_bytes`.
     std::uint32_t batch_growth = 1;
+    /// No window that we grant is wider, in datagrams. An idle sender keeps its grant.
+    std::uint32_t largest_grant = UINT32_MAX;
 };
 
 class Link : public Registrar {
@@ -127,8 +129,8 @@ public:
 
     /// How much may arrive between two calls of `receive` without loss, in units of cost.
     virtual std::size_t receive_capacity() const noexcept = 0;
-    /// A peer has connected that may be stock, and so may not keep within that capacity.
-    virtual void expect_heedless_sender() noexcept {}
+    /// A connection has been made that may have this many datagrams in flight.
+    virtual void expect_window(std::size_t /*datagrams*/) noexcept {}
 };
 
 }  // namespace ucshim::protocol

@@ -161,11 +161,15 @@ void Engine::on_sequenced(Endpoint& endpoint, const Header& header, Payload&& bo
         ++counters_.drops;
         return;
     }
+    if (endpoint.flight != nullptr && endpoint.flight->early.has_due()) [[unlikely]] {
+        consume_early(endpoint);
+    }
     if (header.psn != endpoint.received + 1) [[unlikely]] {
         return on_out_of_order(endpoint, header, std::move(body));
     }
     consume(endpoint, header.content, std::move(body));
     if (endpoint.flight != nullptr && !endpoint.flight->early.empty()) [[unlikely]] {
+        endpoint.flight->early.pass(endpoint.received);
         consume_early(endpoint);
     }
 }
@@ -202,11 +206,17 @@ void Engine::on_out_of_order(Endpoint& endpoint, const Header& header, Payload&&
                                                     carries_messages(header.content.kind));
 }
 
+/// The peer knows that we have these packets and will not resend them. So one that finds no memory
+/// stays due, for the next arrival or the timer.
 void Engine::consume_early(Endpoint& endpoint) {
     Flight& flight = owe_report(endpoint);
-    flight.early.pass(endpoint.received);
-    while (std::optional<EarlyPackets::Packet> packet = flight.early.pull()) {
-        consume(endpoint, packet->content, std::move(packet->payload));
+    try {
+        for (; const EarlyPackets::Packet* packet = flight.early.due(); flight.early.pop()) {
+            consume(endpoint, packet->content, Payload(packet->payload));
+        }
+    } catch (const std::exception&) {
+        restart_timer(flight);
+        throw;
     }
     flight.saw_gap = !flight.early.empty();
 }
@@ -294,7 +304,9 @@ Flight& Engine::owe_report(Endpoint& endpoint) {
 }
 
 std::uint32_t Engine::window_to_grant() const {
-    return std::max(share_.of(link_.receive_capacity()), 2 * cost(PathLimit::ethernet));
+    const std::uint64_t datagram = cost(PathLimit::ethernet);
+    return std::clamp<std::uint64_t>(share_.of(link_.receive_capacity()), 2 * datagram,
+                                     traits_.largest_grant * datagram);
 }
 
 void Engine::resume_paused() {

@@ -185,11 +185,13 @@ void Engine::note_resend(Flight& flight, const Outbound& packet) {
     }
     if (++peer.resends == resends_worth_a_warning) {
         if (peer.resends * 5 > peer.packets) {
-            warn_once(
-                Warning::heavy_loss,
-                fmt::format("heavy packet loss: {} of the last {} packets to {} were resends; "
-                            "`ucshim ping` tests the path",
-                            peer.resends, peer.packets, peer.describe()));
+            // The send that led here has been accepted, and must not fail.
+            attempt([&] {
+                warn_once(Warning::heavy_loss,
+                          fmt::format("heavy packet loss: {} of the last {} packets to {} were "
+                                      "resends; `ucshim ping` tests the path",
+                                      peer.resends, peer.packets, peer.describe()));
+            });
         }
         peer.resends = peer.packets = 0;
     }
@@ -236,8 +238,13 @@ void Engine::fire_timers(Time now) {
         flight.TimerHook::unlink();
         if (const Time due = flight.timer_start + flight.interval; due > now) {
             queue_timer(flight, due);
-        } else {
+            continue;
+        }
+        try {
             on_timer(flight);
+        } catch (const std::exception&) {
+            restart_timer(flight);
+            throw;
         }
     }
     while (!unowned_.empty() && unowned_.front().review_at <= now) {
@@ -248,6 +255,10 @@ void Engine::fire_timers(Time now) {
 
 void Engine::on_timer(Flight& flight) {
     Endpoint& endpoint = flight.endpoint;
+    if (flight.early.has_due()) [[unlikely]] {
+        consume_early(endpoint);
+        return restart_timer(flight);
+    }
     if (!flight.expects_answer()) {
         return retire(flight);
     }

@@ -117,7 +117,8 @@ void Engine::release_or_hold(Flight& flight, std::size_t size, bool in_burst) {
     close_bundle();
     count_message(size);
     make_ready(flight);
-    if (!batcher_.awaits_more(size) || !in_burst || !has_room(flight.endpoint)) {
+    const bool is_tail = batcher_.note_size(size);
+    if (!in_burst || is_tail || batcher_.is_full(size) || !has_room(flight.endpoint)) {
         transmit(in_burst ? Burst::continues : Burst::over);
         batcher_.extend_run(now_);
     }

@@ -69,6 +69,7 @@ Datagram* Engine::begin_ahead(Flight& flight, std::uint8_t handler, std::uint32_
 }
 
 void Engine::record_ahead(Flight& flight, Outbound& packet) {
+    batcher_.note_size(packet.body.size);
     batcher_.note_sent_alone(tick());
     time_is_stale_ = false;
     flight.awaited = number(flight, packet);

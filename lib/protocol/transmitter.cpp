@@ -284,7 +284,8 @@ void Engine::describe(Datagram& datagram, const Endpoint& endpoint, const Header
             ready_.splice(ready_.end(), ready_, ready_.iterator_to(served));
         }
     }
-    return taken == staged.size();
+    link_was_full_ = taken != staged.size();
+    return !link_was_full_;
 }
 
 void Engine::note_departure(Flight& flight, Outbound& packet) {

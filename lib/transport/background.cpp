@@ -102,6 +102,7 @@ void Background::run() {
         const bool steps_in = !is_in_use(now) || is_away;
         const Duration pause =
             pace.after_look(now, steps_in ? Time{} : seen_at_.load(std::memory_order_relaxed));
+        looks_rarely_.store(pause > LookPace::shortest, std::memory_order_relaxed);
         Time wake_at = now + (absence.is_crowded() ? LookPace::longest : pause);
         int wire = no_descriptor;
 

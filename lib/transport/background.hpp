@@ -58,6 +58,13 @@ public:
             cancel_alarm();
         }
     }
+    /// The application will run no timer until it is woken, so looks must not be rare.
+    void note_sleep() {
+        seen_at_.store({}, std::memory_order_relaxed);
+        if (looks_rarely_.exchange(false, std::memory_order_relaxed)) {
+            bell_.ring();
+        }
+    }
 
 private:
     [[gnu::noinline]] void note_first_use();
@@ -74,6 +81,7 @@ private:
     const Alarm alarm_;
     std::atomic<bool> polled_ = false;
     std::atomic<bool> holding_ = false;
+    std::atomic<bool> looks_rarely_ = false;
     std::atomic<bool> stopping_ = false;
     /// Since the last look.
     std::atomic<bool> used_ = false;

@@ -56,7 +56,7 @@ Interface::Interface(wire::Domain& domain, std::string_view transport_name, uct_
       dispatcher_(engine_, lock_, params),
       wakeup_(wire_->event_descriptor()),
       background_(
-          lock_, wire_->event_descriptor(), [this] { guard([this] { engine_.transmit(); }); },
+          lock_, wire_->event_descriptor(), [this] { release_in_background(); },
           [this] { return serve_in_background(); }) {
     start_services();
     duties_.emplace(ProcessDuties::Actions{.at_exit = [this] { leave_at_exit(); },
@@ -226,6 +226,9 @@ unsigned Interface::wait_idly() {
 void Interface::finish_dispatch(std::unique_lock<SpinLock>& held) {
     engine_.transmit_replies();
     background_.note_use();
+    if (engine_.is_stalled()) [[unlikely]] {
+        watch_held();
+    }
     if (engine_.has_warnings()) [[unlikely]] {
         log_warnings();
     }
@@ -267,10 +270,19 @@ ucs_status_t Interface::arm() {
     }
     wire_->arm();
     if (engine_.receive(Application::present) == 0) {
+        watch_held();
+        background_.note_sleep();
         return UCS_OK;
     }
     background_.note_use();
     return UCS_ERR_BUSY;
+}
+
+void Interface::release_in_background() {
+    guard([this] { engine_.transmit(); });
+    if (engine_.is_stalled()) {
+        watch_held();
+    }
 }
 
 Time Interface::serve_in_background() {

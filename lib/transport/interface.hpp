@@ -101,11 +101,17 @@ private:
     [[gnu::noinline]] ~Interface();
 
     void watch_held() {
-        engine_.is_holding() ? background_.note_holding(engine_.held_since())
-                             : background_.note_nothing_held(engine_.last_time());
+        if (engine_.is_holding()) {
+            background_.note_holding(engine_.held_since());
+        } else if (engine_.is_stalled()) [[unlikely]] {
+            background_.note_holding(engine_.last_time());
+        } else {
+            background_.note_nothing_held(engine_.last_time());
+        }
     }
     [[gnu::noinline]] unsigned wait_idly();
     void finish_dispatch(std::unique_lock<SpinLock>& held);
+    void release_in_background();
     Time serve_in_background();
     void serve_async_context();
     [[gnu::noinline]] void log_warnings();

@@ -10,6 +10,11 @@ namespace {
 // An allocator may unmap all the time.
 constexpr Duration sweep_pause = std::chrono::milliseconds(100);
 
+host::AddressRange range_of(MutableBytes bytes) {
+    const auto start = reinterpret_cast<std::uintptr_t>(bytes.data());
+    return {start, start + bytes.size()};
+}
+
 }  // namespace
 
 RegistrationCache::RegistrationCache(UserMemory::Pin pin)
@@ -23,8 +28,7 @@ RegistrationCache::~RegistrationCache() {
 }
 
 UserMemory::Ref RegistrationCache::covering(MutableBytes bytes) {
-    const auto start = reinterpret_cast<std::uintptr_t>(bytes.data());
-    const host::AddressRange wanted{start, start + bytes.size()};
+    const host::AddressRange wanted = range_of(bytes);
     const std::lock_guard held(mutex_);
     forget_unmapped();
     if (const auto found = regions_.lower_bound(wanted.end);
@@ -44,9 +48,13 @@ Result<std::unique_ptr<Registration>> RegistrationCache::pin(MutableBytes bytes)
             sweeper_ = start_thread([this] { sweep(); });
         }
     }
-    // A refusal clears the cache, this region too. So a later message tries again, with no
-    // neighbours joined.
-    return pin_on_card_(bytes);
+    auto registration = pin_on_card_(bytes);
+    if (!registration) {
+        // So that a later message tries again, with no neighbours joined.
+        const std::lock_guard held(mutex_);
+        forget(range_of(bytes));
+    }
+    return registration;
 }
 
 void RegistrationCache::clear() {

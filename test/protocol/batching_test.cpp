@@ -74,7 +74,20 @@ TEST_CASE("the end of a long message does not wait") {
     CHECK(story.engine.is_holding());
 }
 
-TEST_CASE("a poll ends a burst, but a stream takes two in a row") {
+TEST_CASE("what a full link has refused is known to be waiting") {
+    Story story(Format::stock);
+    story.hardware.send_queue = 2;
+    story.hardware.device_delay = 100us;
+    Process& a = story.start(1);
+    Stream& stream = story.connect(a, story.start(2));
+    a.send_many(stream, 3, 4000);
+    a.engine().transmit();
+    CHECK(a.engine().is_stalled());
+    REQUIRE(story.completes(stream));
+    CHECK_FALSE(a.engine().is_stalled());
+}
+
+TEST_CASE("a poll ends a burst, but a stream only once it pauses") {
     Sending story(each_format());
     story.a.send_many(story.stream, 6, 8);
     REQUIRE(story.engine.is_holding());
@@ -84,6 +97,11 @@ TEST_CASE("a poll ends a burst, but a stream takes two in a row") {
         story.a.send(story.stream, 8);
         CHECK(story.holds_after_poll());
     }
+    CHECK_FALSE(story.holds_after_poll());
+
+    story.a.send(story.stream, 8);
+    REQUIRE(story.engine.is_holding());
+    story.network.skip(25us);
     CHECK_FALSE(story.holds_after_poll());
 
     story.network.run_for(20ms);

@@ -58,8 +58,9 @@ TEST_CASE("a long message takes one record, and its failure reaches the user") {
     CHECK_FALSE(completions.take(EndpointId{8}));
     CHECK(take_status() == UCS_OK);
     CHECK(take_status() == UCS_INPROGRESS);
+    completions.complete(queue, Psn(2), UCS_OK);
     completions.complete(queue, Psn(3), UCS_ERR_ENDPOINT_TIMEOUT);
-    CHECK(take_status() == UCS_ERR_ENDPOINT_TIMEOUT);
+    CHECK(take_status() == UCS_OK);
     CHECK(take_status() == UCS_ERR_ENDPOINT_TIMEOUT);
     CHECK(completions.records() == 0);
 }

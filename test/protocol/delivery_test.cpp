@@ -339,18 +339,22 @@ TEST_CASE("a stock peer talks with us in both modes under loss, and sees no exte
     CHECK(ours.endpoint(forth).dialect != Dialect::ours);
 }
 
-TEST_CASE("the link hears of every peer that may ignore our grants") {
+TEST_CASE("the link hears of each window that may be sent to it, and no grant is wider") {
     Duet story(Format::stock);
-    const unsigned& heedless = story.a.link().heedless_senders;
-    story.connect(story.a, story.b);
-    CHECK(heedless == 0);
+    const std::size_t ours = story.a.link().traits().largest_grant;
+    const std::size_t stocks = Settings::defaults().ud.max_window;
+    const auto newly_expected = [&] { return std::exchange(story.a.link().expected_datagrams, 0); };
+    const Stream& stream = story.connect(story.b, story.a);
+    CHECK(newly_expected() == ours);
+    CHECK(story.b.endpoint(stream).peer_window == ours * story.a.link().traits().datagram_cost);
+
     story.connect(story.a, story.start_stock(3));
-    CHECK(heedless == 1);
+    CHECK(newly_expected() == stocks);
     story.start_stock(4).connect_to(story.a);
     story.network.run_for(20ms);
-    CHECK(heedless == 2);
+    CHECK(newly_expected() == stocks);
     pair_up(story.a, story.b);  // Nothing has shown whose the other end is.
-    CHECK(heedless == 3);
+    CHECK(newly_expected() == stocks);
 }
 
 TEST_CASE("a gap that only stock's probe reveals is answered with a NACK") {

@@ -53,6 +53,17 @@ void Ledger::deliver(Port at, std::uint8_t handler, Bytes message) {
     ++stream.delivered;
 }
 
+void Ledger::deliver(Port at, const Delivery& delivery) {
+    MutableBytes rest = delivery.payload.bytes;
+    if (!delivery.is_bundle) {
+        return deliver(at, delivery.handler, rest);
+    }
+    while (!rest.empty()) {
+        const Record record = take_record(rest);
+        deliver(at, record.handler, record.bytes);
+    }
+}
+
 void Ledger::confirm(Stream& stream, std::uint32_t count) {
     stream.confirmed = std::max(stream.confirmed, count);
     const Station* receiver = network_.station(stream.to);

@@ -39,6 +39,8 @@ public:
     static std::vector<std::byte> message(const Stream& stream, std::uint32_t number);
 
     void deliver(Port at, std::uint8_t handler, Bytes message);
+    /// Each of its messages.
+    void deliver(Port at, const Delivery& delivery);
     void confirm(Stream& stream, std::uint32_t count);
 
 private:

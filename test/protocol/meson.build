@@ -15,3 +15,9 @@ test('protocol stories',
                 'fragments_test.cpp', 'identity_test.cpp', 'liveness_test.cpp', 'shortcuts_test.cpp',
                 dependencies: [catch_dep, simulator_dep], override_options: test_options),
      suite: 'unit', timeout: 600)
+
+# On its own, because it replaces operator new.
+test('memory running out',
+     executable('shortage_test', 'shortage_test.cpp', dependencies: [catch_dep, simulator_dep],
+                override_options: test_options),
+     suite: 'unit', timeout: 600)

@@ -116,6 +116,8 @@ public:
     /// Delivers it regardless.
     void inject(Packet packet, Duration delay = {});
 
+    /// Time passes, and no station runs.
+    void skip(Duration duration) { now_ += duration; }
     void run_for(Duration duration);
     /// False if `limit` has passed first.
     bool run_until(const std::function<bool()>& is_done, Duration limit);

@@ -200,6 +200,9 @@ void Process::run() {
         is_polling ? engine_.transmit_at_poll() : engine_.transmit();
         for (bool has_more = true; has_more;) {
             has_more = engine_.receive(is_polling ? Application::present : Application::away) != 0;
+            if (!has_more && engine_.is_holding() && !engine_.has_events()) {
+                break;
+            }
             engine_.expire_timers(network_.now());
             is_polling ? dispatch() : take_messages(&Inbox::take_urgent);
             engine_.transmit_replies();
@@ -235,15 +238,8 @@ void Process::dispatch() {
 void Process::take_messages(void (Inbox::*take)(std::vector<Delivery>&)) {
     (engine_.inbox().*take)(deliveries_);
     engine_.resume_peers();
-    for (Delivery& delivery : deliveries_) {
-        MutableBytes rest = delivery.payload.bytes;
-        if (!delivery.is_bundle) {
-            ledger_.deliver(port(), delivery.handler, rest);
-        }
-        while (delivery.is_bundle && !rest.empty()) {
-            const Record record = take_record(rest);
-            ledger_.deliver(port(), record.handler, record.bytes);
-        }
+    for (const Delivery& delivery : deliveries_) {
+        ledger_.deliver(port(), delivery);
     }
     deliveries_.clear();
 }

@@ -19,7 +19,7 @@ LinkTraits traits_of(const Hardware& hardware) {
     if (hardware.format == Format::wide) {
         return {Format::wide, hardware.max_datagram, 512, 1, 10us, 60 << 10, 512, 16 << 10};
     }
-    return {Format::stock, hardware.max_datagram, 4096, 0, 1us, 16 << 10, 16, 512, 32, 4};
+    return {Format::stock, hardware.max_datagram, 4096, 0, 1us, 16 << 10, 16, 512, 32, 4, 256};
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ public:
     std::size_t receive(std::span<Arrival> arrivals) noexcept override;
     void drain() noexcept override;
     std::size_t receive_capacity() const noexcept override { return hardware_.receive_capacity; }
-    void expect_heedless_sender() noexcept override { ++heedless_senders; }
+    void expect_window(std::size_t datagrams) noexcept override { expected_datagrams += datagrams; }
 
     void arrive(Packet&& packet);
     /// When the device will next `drain` by itself.
@@ -47,7 +47,7 @@ public:
     /// Has no route.
     Port unreachable = 0;
     bool refuses_memory = false;
-    unsigned heedless_senders = 0;
+    std::size_t expected_datagrams = 0;
 
 private:
     struct Outgoing {

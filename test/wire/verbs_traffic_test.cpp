@@ -178,16 +178,18 @@ TEST_CASE("the descriptor wakes for a datagram after arming, and arming clears i
     }
 }
 
-TEST_CASE("the ring of receives stays short for a sender that keeps to our grants") {
+TEST_CASE("the ring of receives grows no further than the windows expected") {
     Node a;
     Node b;
     b.path_to(a);
+    b.wire->expect_window(256);
     const std::vector burst(100, datagram_of(a.path_to(b), "message"));
     for (int round = 0; round < 20; ++round) {
         REQUIRE(a.wire->send(burst) == burst.size());
         REQUIRE(b.receive().size() == burst.size());
     }
-    CHECK(b.posted() <= 256);
+    CHECK(b.posted() > 256);
+    CHECK(b.posted() <= 128 + 2 + 256);
 }
 
 TEST_CASE("a quiet wire is small, and its receives stay ahead of a stock sender's window") {
@@ -195,7 +197,7 @@ TEST_CASE("a quiet wire is small, and its receives stay ahead of a stock sender'
     const std::size_t locked_before = test_device::resources().locked_bytes;
     Node b;
     b.path_to(a);
-    b.wire->expect_heedless_sender();
+    b.wire->expect_window(1025);
     CHECK(b.posted() == 128);
     CHECK(test_device::resources().locked_bytes - locked_before < 5 << 19);
 
@@ -207,7 +209,7 @@ TEST_CASE("a quiet wire is small, and its receives stay ahead of a stock sender'
         REQUIRE(b.receive().size() == burst.size());
     }
     CHECK(a.counters().overruns == 0);
-    CHECK(b.posted() <= 2 * 128 + 1025);
+    CHECK(b.posted() <= 128 + 2 + 1025);
 }
 
 TEST_CASE("datagrams beyond the posted receives are lost") {
@@ -247,7 +249,7 @@ TEST_CASE("the stated need is enough, and the wire goes on when it cannot grow")
                                                 (3072 << 10));
     Node b;
     b.path_to(a);
-    b.wire->expect_heedless_sender();
+    b.wire->expect_window(1025);
     const std::vector burst(100, datagram_of(a.path_to(b), "message"));
     for (int round = 0; round < 20; ++round) {
         REQUIRE(a.wire->send(burst) == 100);

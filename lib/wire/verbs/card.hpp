@@ -19,10 +19,11 @@ public:
     /// For local access only: no key that we make lets a peer read or write.
     Result<std::unique_ptr<Registration>> register_memory(MutableBytes) noexcept override;
 
-    /// Attempts something that locks memory, and once more if room could be made.
+    /// Attempts something that locks memory. If that is short, makes room and tries once more.
     template <class Body>
     auto attempt_with_room(Body&& body) const noexcept {
-        if (auto outcome = attempt(body); outcome || make_room == nullptr) {
+        if (auto outcome = attempt(body);
+            outcome || make_room == nullptr || !is_shortage(outcome.error())) {
             return outcome;
         }
         make_room();
@@ -40,6 +41,10 @@ public:
     Domain::MakeRoom make_room = nullptr;
 
 private:
+    static bool is_shortage(const Error& error) {
+        return error.status == UCS_ERR_EXCEEDS_LIMIT || error.status == UCS_ERR_NO_MEMORY;
+    }
+
     Owned<ibv_context> context_;
     Owned<ibv_pd> domain_;
     ibv_device_attr limits_{};

@@ -13,7 +13,7 @@ void fail_to(std::string_view action, int error) {
         fail(UCS_ERR_EXCEEDS_LIMIT, "cannot {}: {}; locked memory (ulimit -l) is limited to {} KiB",
              action, cause, locked.rlim_cur >> 10);
     }
-    fail(UCS_ERR_IO_ERROR, "cannot {}: {}", action, cause);
+    fail(error == ENOMEM ? UCS_ERR_NO_MEMORY : UCS_ERR_IO_ERROR, "cannot {}: {}", action, cause);
 }
 
 }  // namespace ucshim::wire::verbs

@@ -9,8 +9,6 @@ namespace {
 
 constexpr std::size_t grh_size = sizeof(ibv_grh);
 constexpr std::size_t first_window = 2;
-/// With full datagrams, 40 µs of a 100 Gbit/s link.
-constexpr std::size_t granted_window = 128;
 /// Under steady traffic no poll is empty, so reposting cannot wait for one beyond this.
 constexpr std::size_t most_batches_owed = 2;
 
@@ -23,11 +21,10 @@ std::size_t ReceiveQueue::locked_bytes(const Port& port, std::size_t count) {
 // Buffers hold a whole MTU whatever SEG_SIZE says: a datagram that did not fit would stop the
 // queue pair.
 ReceiveQueue::ReceiveQueue(const QueuePair& pair, const Port& port, Registrar& registrar,
-                           const protocol::LinkOptions& options, unsigned max_window)
+                           const protocol::LinkOptions& options)
     : pair_(pair),
       filter_(port),
       grh_offset_(boost::alignment::align_up(std::max(options.headroom, grh_size) - grh_size, 64)),
-      max_window_(max_window),
       initial_(std::min(port.settings().rx_queue_len_init, pair.limits().max_recv_wr)),
       batch_(std::clamp<std::size_t>(initial_ / 4, 1, port.settings().rx_max_batch)),
       target_(initial_),
@@ -91,7 +88,7 @@ bool ReceiveQueue::accept(const ibv_wc& completion, protocol::Arrival& arrival) 
 }
 
 void ReceiveQueue::expect_sender() noexcept {
-    allow(granted_window);
+    allow(first_window);
     grow(first_window);
 }
 

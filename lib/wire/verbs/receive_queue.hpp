@@ -12,12 +12,11 @@ namespace ucshim::wire::verbs {
 ///
 /// A stock sender knows nothing of our queue. Its window starts at 2 and grows by one for each
 /// acknowledgement, so by at most one for each datagram that we have received, up to a maximum.
-/// Posting one more receive for each datagram, up to one full window for each such sender, stays
-/// ahead of it. Our own senders keep to what we grant, and a short ring stays in the caches.
+/// Posting one more receive for each datagram, up to the windows that we were told to allow, stays
+/// ahead of it. Those posted at first are the reserve for acknowledgements and late reposting.
 class ReceiveQueue {
 public:
-    ReceiveQueue(const QueuePair&, const Port&, Registrar&, const protocol::LinkOptions&,
-                 unsigned max_window);
+    ReceiveQueue(const QueuePair&, const Port&, Registrar&, const protocol::LinkOptions&);
     /// For that many receives.
     static std::size_t locked_bytes(const Port&, std::size_t count);
 
@@ -40,9 +39,10 @@ public:
             __builtin_prefetch(next.data() + grh_offset_ + 64, 1);
         }
     }
-    /// Makes room for one more sender.
+    /// Makes room for one more sender's first packets.
     void expect_sender() noexcept;
-    void allow_full_window() noexcept { allow(max_window_); }
+    /// Lets traffic add this many more receives.
+    void allow(std::size_t more) { windows_ = std::min(windows_ + more, posted_.capacity()); }
     /// After the queue pair was stopped.
     void abandon() noexcept;
 
@@ -54,7 +54,6 @@ public:
 private:
     std::size_t missing() const { return target_ - posted_.size(); }
     void grow(std::size_t by) { target_ = std::min({target_ + by, windows_, ceiling_}); }
-    void allow(std::size_t more) { windows_ = std::min(windows_ + more, posted_.capacity()); }
     bool accept(const ibv_wc&, protocol::Arrival&);
     [[gnu::noinline]] void post_missing() noexcept;
     void post_batch(std::size_t count);
@@ -63,7 +62,6 @@ private:
     const GidFilter filter_;
     /// Where in a buffer the card writes the GRH, which is part of the datagram's headroom.
     const std::size_t grh_offset_;
-    const std::size_t max_window_;
     const std::size_t initial_;
     const std::size_t batch_;
     /// We aim for `target_` receives, which neither of the other two is below.

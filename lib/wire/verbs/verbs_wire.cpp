@@ -26,7 +26,9 @@ protocol::LinkTraits traits_of(const Port& port) {
             .batch_messages = 16,
             .copy_limit = 512,
             .ack_interval = 32,
-            .batch_growth = 4};
+            .batch_growth = 4,
+            // 80 µs of a 100 Gbit/s link, and a short ring of receives stays in the caches.
+            .largest_grant = 256};
 }
 
 std::string describe_locked_memory(const Port& port) {
@@ -52,7 +54,7 @@ std::unique_ptr<VerbsWire> VerbsWire::open(Card& card, std::uint8_t number,
     auto wire = attempt([&] {
         auto port = std::make_unique<const Port>(card, number, settings.verbs);
         need = ", and " + describe_locked_memory(*port);
-        return std::make_unique<VerbsWire>(card, std::move(port), settings, options);
+        return std::make_unique<VerbsWire>(card, std::move(port), options);
     });
     if (!wire) {
         const Error& error = wire.error();
@@ -62,7 +64,7 @@ std::unique_ptr<VerbsWire> VerbsWire::open(Card& card, std::uint8_t number,
     return std::move(*wire);
 }
 
-VerbsWire::VerbsWire(Card& card, std::unique_ptr<const Port> port, const Settings& settings,
+VerbsWire::VerbsWire(Card& card, std::unique_ptr<const Port> port,
                      const protocol::LinkOptions& options)
     : card_(card),
       port_(std::move(port)),
@@ -73,7 +75,7 @@ VerbsWire::VerbsWire(Card& card, std::unique_ptr<const Port> port, const Setting
       router_(*port_, traits_.max_datagram),
       self_(router_.resolve(address_, 0)),
       sends_(pair_, card, traits_.max_datagram),
-      receives_(pair_, *port_, card, options, settings.ud.max_window) {
+      receives_(pair_, *port_, card, options) {
     const ibv_qp_cap& limits = pair_.limits();
     log::info(
         "{}: {}, GID index {}, MTU {}; {} sends of {} entries or {} inline bytes, up to {} "

@@ -12,7 +12,7 @@ public:
     /// Fails with the reason if the port cannot be used.
     static std::unique_ptr<VerbsWire> open(Card&, std::uint8_t port, const Settings&,
                                            const protocol::LinkOptions&);
-    VerbsWire(Card&, std::unique_ptr<const Port>, const Settings&, const protocol::LinkOptions&);
+    VerbsWire(Card&, std::unique_ptr<const Port>, const protocol::LinkOptions&);
     ~VerbsWire() override;
 
     const protocol::LinkTraits& traits() const noexcept override { return traits_; }
@@ -40,7 +40,7 @@ public:
     std::size_t receive_capacity() const noexcept override {
         return receives_.posted() * traits_.datagram_cost;
     }
-    void expect_heedless_sender() noexcept override { receives_.allow_full_window(); }
+    void expect_window(std::size_t datagrams) noexcept override { receives_.allow(datagrams); }
 
     int event_descriptor() const noexcept override { return pair_.event_descriptor(); }
     /// Also wakes when a full send queue has room again.
