@@ -19,7 +19,7 @@ using namespace std::chrono_literals;
 // Below this, most probes would only find a peer that is about to answer.
 constexpr Duration shortest_interval = 32us;
 // Where probes keep finding nothing lost, peers are busy or descheduled, and answering slows them.
-constexpr unsigned idle_probes_per_doubling = 64;
+constexpr unsigned idle_probes_per_doubling = 16;
 constexpr unsigned most_doublings = 5;
 constexpr Duration link_retry_interval = 50us;
 constexpr Duration idle_flight_period = 10s;
@@ -76,8 +76,10 @@ void Engine::on_delivered(Flight& flight, const SendWindow::Delivered& delivered
         endpoint.congestion.size() < endpoint.peer_window) {
         endpoint.congestion.grow(delivered.cost, cost(datagram_limit(endpoint)));
     }
+    // What was acknowledged unasked needs no asking, or crossing messages would ask for ever.
+    flight.unasked_cost = std::min(flight.unasked_cost, flight.window.cost_in_flight());
+    flight.unasked_packets = std::min(flight.unasked_packets, flight.window.span());
     if (flight.window.empty()) {
-        flight.unasked_cost = flight.unasked_packets = 0;
         flight.window_limited = false;
     } else if (flight.window.has_backlog()) {
         make_ready(flight);

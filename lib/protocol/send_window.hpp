@@ -80,6 +80,8 @@ public:
 
     Psn acknowledged() const { return acknowledged_; }
     Psn next_unsent() const { return next_unsent_; }
+    /// How many packets have left since the last one acknowledged in order.
+    std::uint32_t span() const { return next_unsent_ - acknowledged_ - 1; }
     bool empty() const { return sent_.empty() && unsent_.empty(); }
     bool has_lost() const { return lost_count_ != 0; }
     /// Whether any packet waits to go onto the link.

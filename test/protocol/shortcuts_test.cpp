@@ -43,6 +43,22 @@ TEST_CASE("an exchange of messages needs no other packet") {
     CHECK(others == 0);
 }
 
+TEST_CASE("nor do messages that cross, though one is then always unacknowledged") {
+    Answered story;
+    int requests = 0;
+    story.network.filter = [&](const Packet& packet) {
+        requests += story.header_of(packet).ack_request ? 1 : 0;
+        return true;
+    };
+    for (int round = 0; round < 1000; ++round) {
+        requests = round == 100 ? 0 : requests;
+        story.a.send(story.forth, 8);
+        story.b.send(story.back, 8);
+        REQUIRE((story.completes(story.forth) && story.completes(story.back)));
+    }
+    CHECK(requests == 0);
+}
+
 TEST_CASE("an acknowledgement that came with an answer counts, though the peer then dies") {
     Answered story;
     const std::uint64_t probes = story.a.engine().counters().probes;
