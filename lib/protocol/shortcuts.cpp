@@ -123,12 +123,12 @@ bool Engine::postpone_ack(Flight& flight, Psn ack) {
     if (ack <= flight.window.acknowledged()) {
         return true;
     }
-    if (ack + 1 != endpoint.next_psn || postponed_ack_.flight != nullptr ||
+    if (flight.window.has_backlog() || postponed_ack_.flight != nullptr ||
         !flight.waiters.empty() || !endpoint.empty() || endpoint.unconfirmed) {
         return false;
     }
-    if (flight.window.sent().back().asked_for_ack) {
-        return false;  // It times the round trip.
+    if (flight.unasked_packets < flight.window.span()) {
+        return false;  // One of them has asked, and so times the round trip.
     }
     postponed_ack_ = {&flight, ack};
     return true;

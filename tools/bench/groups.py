@@ -160,7 +160,8 @@ def sizes() -> Iterator[Comparison]:
 def patterns() -> Iterator[Comparison]:
     rows = [work(kind, size) for kind in ("blocking", "both") for size in (8, 64 * KIB)]
     yield against_tcp("other patterns", rows)
-    yield against_verbs("other patterns", rows)
+    yield against_verbs("other patterns",
+                        [*rows, work("allreduce", 8), work("allreduce", 64 * KIB)])
     sleeping = "-t tag_lat -E sleep -n 5000 -w 500"
     yield Comparison("udp: event-driven waiting", [Row("latency", "Latency, 8 B", "µs", 1)],
                      [ours(programs.perftest(UDP, sleeping)),
