@@ -48,7 +48,8 @@ inline timespec to_timespec(std::chrono::nanoseconds duration) {
 /// Goes off at a time that any thread may move.
 class Alarm : public Signal {
 public:
-    Alarm() : Signal(timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC), "timerfd_create") {}
+    Alarm()
+        : Signal(timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC), "timerfd_create") {}
 
     void set(Time time) const {
         const itimerspec once{.it_value = to_timespec(time.time_since_epoch())};

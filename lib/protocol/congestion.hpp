@@ -55,7 +55,7 @@ private:
 
 /// Divides our receive buffer among the peers that are sending in bulk, so that together they
 /// cannot overflow it. A peer counts during the period in which it asked for an acknowledgement,
-/// and the next.
+/// and the next. One that has had no need to ask keeps its last grant.
 class ReceiveShare {
 public:
     /// Marks the period in which a peer was last counted.

@@ -123,7 +123,7 @@ struct Flight : ListHook<struct Ready>, TimerHook {
     Psn awaited;
     /// What `awaited` was when we last asked for its sake.
     Psn hurried;
-    /// Sent since we last asked for an acknowledgement.
+    /// Sent since we last asked for an acknowledgement, and still without one.
     std::uint32_t unasked_cost = 0;
     std::uint32_t unasked_packets = 0;
     /// Someone is waiting, so the last packet must ask for an acknowledgement, or a probe must.

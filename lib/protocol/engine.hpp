@@ -366,7 +366,7 @@ private:
     bool refuses(Endpoint& endpoint, Kind kind);
     [[gnu::noinline]] void on_out_of_order(Endpoint& endpoint, const Header& header,
                                            Payload&& body);
-    [[gnu::noinline]] void consume_early(Endpoint& endpoint);
+    [[gnu::noinline]] bool consume_early(Endpoint& endpoint);
     void consume(Endpoint& endpoint, Content content, Payload&& body);
     [[gnu::noinline]] void assemble(Endpoint& endpoint, Content content, Bytes fragment);
     void deliver(Endpoint& endpoint, Delivery&& delivery);

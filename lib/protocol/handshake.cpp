@@ -187,7 +187,8 @@ bool Engine::on_reply(Endpoint& endpoint, const Header& header, Bytes body) {
 void Engine::establish(Endpoint& endpoint, const Credentials& remote) {
     endpoint.remote = remote;
     endpoint.phase = Phase::connected;
-    if (endpoint.peer->endpoints <= most_windows_per_peer) {
+    if (unsigned& windows = endpoint.peer->windows; windows < most_windows_per_peer) {
+        ++windows;
         link_.expect_window(endpoint.dialect == Dialect::ours ? traits_.largest_grant
                                                               : config_.ud.max_window);
     }

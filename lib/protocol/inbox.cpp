@@ -45,8 +45,7 @@ std::size_t Inbox::urgent_prefix(const Delivery& delivery) const {
 }
 
 void Inbox::push_urgent(Delivery&& delivery) {
-    urgent_weight_ += weight(delivery);
-    urgent_.push_back(std::move(delivery));
+    urgent_weight_ += weight(urgent_.emplace_back(std::move(delivery)));
 }
 
 }  // namespace ucshim::protocol

@@ -44,8 +44,7 @@ public:
     }
 
     void push(Delivery&& delivery, Mark& connection) {
-        weight_ += weight(delivery);
-        ordinary_.push_back(std::move(delivery));
+        weight_ += weight(ordinary_.emplace_back(std::move(delivery)));
         connection = mark_;
     }
 

@@ -98,8 +98,8 @@ struct LinkTraits {
     std::uint32_t batch_messages;
     /// Up to this size, copying a message is cheaper than lending it until it is acknowledged.
     std::uint32_t copy_limit;
-    /// At most this many packets pass without asking for an acknowledgement. Where one is cheap,
-    /// it should come while the packets' records are still in the cache.
+    /// At most this many packets in flight have not asked for an acknowledgement. Where one is
+    /// cheap, it should come while the packets' records are still in the cache.
     std::uint32_t ack_interval = UINT32_MAX;
     /// A long burst's batches grow to this many times `batch_bytes`.
     std::uint32_t batch_growth = 1;

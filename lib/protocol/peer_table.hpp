@@ -40,6 +40,8 @@ struct Peer {
     PathLimit limit;
     ProcessName name;
     unsigned endpoints = 0;
+    /// How many of their windows the link was told to expect.
+    unsigned windows = 0;
     std::uint64_t packets = 0;
     std::uint64_t resends = 0;
 

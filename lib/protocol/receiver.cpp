@@ -157,12 +157,11 @@ void Engine::on_sequenced(Endpoint& endpoint, const Header& header, Payload&& bo
     if (header.ack_request) {
         owe_ack(endpoint);
     }
-    if (refuses(endpoint, header.content.kind)) [[unlikely]] {
+    const bool is_behind =
+        endpoint.flight != nullptr && endpoint.flight->early.has_due() && !consume_early(endpoint);
+    if (is_behind || refuses(endpoint, header.content.kind)) [[unlikely]] {
         ++counters_.drops;
         return;
-    }
-    if (endpoint.flight != nullptr && endpoint.flight->early.has_due()) [[unlikely]] {
-        consume_early(endpoint);
     }
     if (header.psn != endpoint.received + 1) [[unlikely]] {
         return on_out_of_order(endpoint, header, std::move(body));
@@ -206,19 +205,20 @@ void Engine::on_out_of_order(Endpoint& endpoint, const Header& header, Payload&&
                                                     carries_messages(header.content.kind));
 }
 
-/// The peer knows that we have these packets and will not resend them. So one that finds no memory
-/// stays due, for the next arrival or the timer.
-void Engine::consume_early(Endpoint& endpoint) {
+/// False if one of them finds no memory. The peer knows that we have it and will not resend it, so
+/// it stays due, for the next arrival or the timer.
+bool Engine::consume_early(Endpoint& endpoint) {
     Flight& flight = owe_report(endpoint);
-    try {
+    const Result<void> outcome = attempt([&] {
         for (; const EarlyPackets::Packet* packet = flight.early.due(); flight.early.pop()) {
             consume(endpoint, packet->content, Payload(packet->payload));
         }
-    } catch (const std::exception&) {
-        restart_timer(flight);
-        throw;
-    }
+    });
     flight.saw_gap = !flight.early.empty();
+    if (!outcome) [[unlikely]] {
+        restart_timer(flight);
+    }
+    return outcome.has_value();
 }
 
 /// Takes the next packet in order.

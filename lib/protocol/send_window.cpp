@@ -34,7 +34,7 @@ void SendWindow::acknowledge(Psn psn, Delivered& delivered) {
     while (!sent_.empty() && sent_.front().psn <= psn) {
         retire(sent_.front(), delivered);
     }
-    // Past `psn` only if the peer contradicts its own ranges, whose packets are gone.
+    // Past `psn` only if the peer lags behind its own ranges, whose packets are gone.
     acknowledged_ = (sent_.empty() ? next_unsent_ : sent_.front().psn) - 1;
 }
 

@@ -113,8 +113,7 @@ bool Engine::take_predicted(Arrival& arrival) {
     return true;
 }
 
-/// False if it has to be acted on now. Otherwise it only frees packets, and a reply need not wait
-/// for that.
+/// False if it has to be acted on now. Otherwise nothing waits for it, and a reply need not.
 bool Engine::postpone_ack(Flight& flight, Psn ack) {
     const Endpoint& endpoint = flight.endpoint;
     if (flight.backing_off) [[unlikely]] {

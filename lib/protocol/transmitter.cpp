@@ -75,7 +75,7 @@ bool Engine::stage(Flight& flight, Burst burst) {
            stage_acknowledgement(flight);
 }
 
-/// At least at each quarter of the window, and at its end.
+/// Whenever a quarter of the window is in flight unasked, and at the window's end.
 bool Engine::is_time_to_ask(const Flight& flight, Psn psn, std::uint32_t cost) const {
     const std::uint32_t limit = flight.endpoint.window();
     return flight.window.cost_in_flight() + cost >= limit ||

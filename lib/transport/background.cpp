@@ -90,6 +90,12 @@ bool Background::is_in_use(Time now) {
     return now < in_use_until_;
 }
 
+/// Returns the pause to take. Either this sees that the application sleeps, or `note_sleep` rings.
+Duration Background::announce(Duration pause) {
+    looks_rarely_ = pause > LookPace::shortest;
+    return seen_at_.load() == Time{} ? LookPace::shortest : pause;
+}
+
 void Background::run() {
     pthread_setname_np(pthread_self(), "ucshim");
     ask_for_short_slices();
@@ -100,10 +106,8 @@ void Background::run() {
         const bool is_away =
             absence.should_stand_in(polled_.exchange(false, std::memory_order_relaxed), now);
         const bool steps_in = !is_in_use(now) || is_away;
-        const Duration pause =
-            pace.after_look(now, steps_in ? Time{} : seen_at_.load(std::memory_order_relaxed));
-        looks_rarely_.store(pause > LookPace::shortest, std::memory_order_relaxed);
-        Time wake_at = now + (absence.is_crowded() ? LookPace::longest : pause);
+        const Duration pause = pace.after_look(now, steps_in ? Time{} : seen_at_.load());
+        Time wake_at = now + announce(absence.is_crowded() ? LookPace::longest : pause);
         int wire = no_descriptor;
 
         if (steps_in || holding_.load(std::memory_order_relaxed)) {

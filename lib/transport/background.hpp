@@ -60,8 +60,8 @@ public:
     }
     /// The application will run no timer until it is woken, so looks must not be rare.
     void note_sleep() {
-        seen_at_.store({}, std::memory_order_relaxed);
-        if (looks_rarely_.exchange(false, std::memory_order_relaxed)) {
+        seen_at_ = Time{};
+        if (looks_rarely_.exchange(false)) {
             bell_.ring();
         }
     }
@@ -70,6 +70,7 @@ private:
     [[gnu::noinline]] void note_first_use();
     [[gnu::noinline]] void move_alarm(Time now);
     [[gnu::noinline]] void cancel_alarm();
+    Duration announce(Duration pause);
     void run();
     bool is_in_use(Time now);
 
@@ -85,6 +86,7 @@ private:
     std::atomic<bool> stopping_ = false;
     /// Since the last look.
     std::atomic<bool> used_ = false;
+    /// When the library was last at work; zero while the application sleeps on our descriptor.
     std::atomic<Time> seen_at_;
     /// These three are under the lock.
     bool is_parked_ = true;

@@ -47,8 +47,10 @@ MemoryDomain::MemoryDomain(const Module& module, Offer offer)
 }
 
 uct_md_h MemoryDomain::open(const Module& module, Offer offer) {
+    // First, so that a fork takes its lock after that of the process's duties, as an exit does.
+    Domains& domains = Domains::instance();
     const auto domain = std::make_shared<MemoryDomain>(module, std::move(offer));
-    Domains::instance().add(domain.get(), domain);
+    domains.add(domain.get(), domain);
     return reinterpret_cast<uct_md_h>(domain.get());
 }
 

@@ -355,6 +355,13 @@ TEST_CASE("the link hears of each window that may be sent to it, and no grant is
     CHECK(newly_expected() == stocks);
     pair_up(story.a, story.b);  // Nothing has shown whose the other end is.
     CHECK(newly_expected() == stocks);
+
+    const Process& crowd = story.start(5);
+    for (int count = 0; count < 10; ++count) {
+        story.a.connect_to(crowd);
+    }
+    story.network.run_for(20ms);
+    CHECK(newly_expected() == 4 * ours);
 }
 
 TEST_CASE("a gap that only stock's probe reveals is answered with a NACK") {

@@ -50,7 +50,8 @@ iovec* gather(std::span<const Datagram> run, iovec* piece) {
 MutableBytes flatten(std::span<const Datagram> run, std::byte* const start) {
     std::byte* end = start;
     for (const Datagram& datagram : run) {
-        append(end, datagram.header);  // The whole array, because a copy of fixed size needs no call.
+        // The whole array, because a copy of fixed size needs no call.
+        append(end, datagram.header);
         end += datagram.header_size;
         for (const Slice& slice : datagram.body()) {
             end = append(end, {slice.data, slice.size});
