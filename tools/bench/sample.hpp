@@ -46,8 +46,7 @@ struct Plan {
         }
     }
 
-    /// Long enough to connect, grow pools and open congestion windows.
-    /// Long enough for every ring of buffers to have taken its page faults.
+    /// Long enough to connect, open congestion windows and take every buffer's page faults.
     double warm_up_seconds() const { return seconds; }
 
     double seconds;
