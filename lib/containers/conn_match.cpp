@@ -68,23 +68,25 @@ private:
     Element* oldest_ = nullptr;
 };
 
-/// Finds by number in a line of any length. A long line gets an index, which is kept here so that
-/// no peer pays for its place.
+/// Finds by number in a line of any length. A long line gets an index for as long as it has
+/// elements, which is kept here so that no peer pays for its place.
 class ConnMatch::Finder {
 public:
     explicit Finder(NumberOf number_of) : number_of_(number_of) {}
 
     /// Before the element joins the line.
     void add(const Line& line, Number number, Element& element) {
-        if (is_long(line)) [[unlikely]] {
-            add_to_long(line, number, element);
+        if (!indexes_.empty() || is_long(line)) [[unlikely]] {
+            add_to_index(line, number, element);
         }
     }
 
     Element* find(const Line& line, Number number) const {
         Element* const oldest = line.oldest();
-        return oldest == nullptr || number_of_(oldest) == number ? oldest
-                                                                 : find_later(line, number);
+        if (oldest == nullptr || (indexes_.empty() && number_of_(oldest) == number)) [[likely]] {
+            return oldest;
+        }
+        return search(line, number);
     }
 
     void remove(const Line& line, const Element& element) {
@@ -117,9 +119,12 @@ private:
         return element != nullptr;
     }
 
-    [[gnu::noinline]] void add_to_long(const Line& line, Number number, Element& element) {
+    [[gnu::noinline]] void add_to_index(const Line& line, Number number, Element& element) {
         auto found = indexes_.find(&line);
         if (found == indexes_.end()) {
+            if (!is_long(line)) {
+                return;
+            }
             Index index;
             for (Element* each = line.oldest(); each != nullptr; each = line.after(*each)) {
                 index.add(number_of_(each), *each);
@@ -129,18 +134,18 @@ private:
         found->second.add(number, element);
     }
 
-    [[gnu::noinline]] Element* find_later(const Line& line, Number number) const {
+    [[gnu::noinline]] Element* search(const Line& line, Number number) const {
         if (const auto found = indexes_.find(&line); found != indexes_.end()) {
             return found->second.find(number);
         }
-        Element* element = line.after(*line.oldest());
+        Element* element = line.oldest();
         while (element != nullptr && number_of_(element) != number) {
             element = line.after(*element);
         }
         return element;
     }
 
-    /// Drops an index that is no longer true, or whose line is no longer long.
+    /// Drops an index that is no longer true, or whose line is about to be empty.
     [[gnu::noinline]] void remove_from_index(const Line& line, const Element& element) {
         const auto found = indexes_.find(&line);
         if (found == indexes_.end()) {
@@ -148,8 +153,7 @@ private:
         }
         Index& index = found->second;
         const Number number = number_of_(&element);
-        if (index.has_twins || index.find(number) != &element ||
-            index.oldest.size() <= longest_scan + 1) {
+        if (index.has_twins || index.find(number) != &element || index.oldest.size() == 1) {
             indexes_.erase(found);
         } else {
             index.oldest.erase(number);

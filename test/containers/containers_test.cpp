@@ -308,7 +308,7 @@ TEST_CASE_METHOD(MatchFixture, "Lookups among many connections to one peer do co
 
     CHECK(all_found);
     CHECK(allocated == 0);
-    CHECK(Numbered::reads <= 3 * connections.size());
+    CHECK(Numbered::reads <= connections.size());
 }
 
 TEST_CASE_METHOD(MatchFixture, "A purge callback may remove the connections that are left") {
