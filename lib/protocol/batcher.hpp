@@ -49,9 +49,18 @@ public:
         ++run_length_;
         extend_run(now);
     }
-    /// For each message but those that join an open bundle. True if the one before it took over
-    /// half a batch: this is then the end of something long, and nothing need follow.
-    bool note_size(std::size_t size) { return 2 * std::exchange(last_size_, size) > most_.bytes; }
+    /// Whether the last message took over half a batch. The next is then the end of something
+    /// long, and nothing need follow it.
+    bool expects_tail() const { return 2 * last_size_ > most_.bytes; }
+    /// For each message but those that join an open bundle.
+    void note_size(std::size_t size) { last_size_ = size; }
+    /// Whether the batch has filled so quickly that its end may wait for the next one.
+    bool is_fresh(Time now) const { return now - held_since_ < fresh_gaps * gap_; }
+    /// After a release that has left some behind.
+    void note_carried_over(std::size_t bytes, Time now) {
+        held_ = {bytes, 1};
+        held_since_ = now;
+    }
     /// While the link is busy with this batch, there is time to gather that much more.
     void note_release() {
         most_.bytes = std::min(most_.bytes + held_.bytes, growth_ * first_.bytes);
@@ -95,6 +104,7 @@ private:
     };
 
     static constexpr std::size_t longest_plain_run = 3;
+    static constexpr int fresh_gaps = 10;
 
     const Duration gap_;
     const Amount first_;

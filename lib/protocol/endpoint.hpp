@@ -92,7 +92,7 @@ struct Endpoint : ConnMatch::Element, Arbiter::Group, ListHook<struct Unowned> {
     bool paired : 1 = false;       ///< Connected by the user, with no handshake.
     bool unconfirmed : 1 = false;  ///< Passive, and its reply is still unanswered.
     bool peer_busy : 1 = false;
-    bool peer_takes_any_fragment : 1 = false;
+    bool shares_datagrams : 1 = false;  ///< A burst's packets may be laid end to end.
     bool told_busy : 1 = false;
     bool sent_finish : 1 = false;
     bool peer_finished : 1 = false;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/settings.hpp"
+#include "protocol/batch.hpp"
 #include "protocol/batcher.hpp"
 #include "protocol/connection_table.hpp"
 #include "protocol/endpoint_table.hpp"
@@ -240,15 +241,9 @@ public:
 
 private:
     enum class Burst : std::uint8_t { over, continues };
+    enum class Fate : std::uint8_t { held, released };
     enum class Warning : std::uint8_t { no_route, heavy_loss };
 
-    /// What a datagram in the batch stands for. An acknowledgement has no packet.
-    struct Staged {
-        Flight* flight;
-        Outbound* packet;
-    };
-
-    static constexpr std::size_t batch_size = 64;
     /// Larger messages gain nothing from sharing a bundle.
     static constexpr std::size_t largest_bundled = 16 << 10;
     static constexpr std::size_t largest_tiny = sizeof(Outbound::prefix);
@@ -297,17 +292,19 @@ private:
     std::uint32_t cost(std::size_t size) const {
         return static_cast<std::uint32_t>(traits_.datagram_cost + traits_.byte_cost * size);
     }
+    std::uint32_t size_of(const Outbound& packet) const {
+        return header_size(traits_.format, packet.content.kind) + packet.body.size;
+    }
     [[gnu::noinline]] Outbound* find_bundle(Flight& flight, std::size_t record_size);
     inline std::byte* extend(Flight& flight, Outbound& bundle, std::size_t record_size) const;
     [[gnu::noinline]] void finish_joining(Flight& flight, Outbound& bundle, std::size_t size,
                                           bool in_burst);
     [[gnu::noinline]] void send_record(Flight& flight, std::uint8_t handler, BufferRef buffer,
                                        std::size_t size, bool in_burst);
+    Outbound& make_packet(Flight& flight, Content content, BufferRef buffer, std::size_t size);
     Psn number(Flight& flight, Outbound& packet);
-    Outbound& enqueue(Flight& flight, Content content, BufferRef buffer, const Gather& body);
     void enqueue_control(Endpoint& endpoint, Kind kind, Bytes body = {});
-    void enqueue_message(Flight& flight, std::uint8_t handler, BufferRef buffer, const Gather& body,
-                         bool borrowed);
+    void enqueue_message(Flight& flight, Outbound& packet);
     bool is_in_burst() {
         return batcher_.continues_burst([this] { return tick(); });
     }
@@ -316,26 +313,31 @@ private:
         ++counters_.messages;
         batcher_.note_held(size);
     }
-    void release_or_hold(Flight& flight, std::size_t size, bool in_burst);
+    Fate release_or_hold(Flight& flight, std::size_t size, bool in_burst);
 
     // fragments.cpp
     std::uint32_t path_limit(const Endpoint& endpoint) const;
     std::uint32_t datagram_limit(const Endpoint& endpoint) const;
     bool fits_datagram(const Endpoint& endpoint, std::uint32_t message_size) const;
-    std::uint32_t largest_fragment(const Endpoint& endpoint) const;
     std::uint32_t bundle_limit(const Endpoint& endpoint) const;
-    bool takes_any_fragment(const Endpoint& endpoint) const {
-        return traits_.format == Format::wide && endpoint.peer_takes_any_fragment;
+    /// One for each of the least datagrams, and a short one wherever a send begins or ends.
+    static std::size_t most_fragments(std::size_t size) {
+        return size / (least_datagram - header_size(Format::wide, Kind::fragment)) + 4;
     }
-    void cut_last_packet(Flight& flight);
-    [[gnu::noinline]] void replace_by_fragments(Flight& flight, const Outbound& last);
-    [[gnu::noinline]] void enqueue_fragments(Flight& flight, std::uint8_t tag,
-                                             const BufferRef& buffer, const Gather& body,
-                                             bool borrowed);
+    /// Before the last unsent packet leaves or gets a successor, if it has been growing.
+    void finish_last_packet(Flight& flight) {
+        if (!flight.window.unsent().empty() && flight.window.unsent().back().bundle_limit != 0 &&
+            flight.endpoint.shares_datagrams) {
+            lay_out_last_packet(flight);
+        }
+    }
+    [[gnu::noinline]] void lay_out_last_packet(Flight& flight);
+    void cut_last_packet(Flight& flight, Spot before, std::uint32_t limit);
 
     // transmitter.cpp
-    [[gnu::noinline]] void transmit(Burst burst);
-    bool stage(Flight& flight, Burst burst);
+    [[gnu::noinline]] void transmit(Burst burst, const Outbound* first_kept = nullptr);
+    [[gnu::noinline]] void transmit_full_sends(Flight& flight);
+    bool stage(Flight& flight, Burst burst, const Outbound* first_kept);
     bool is_time_to_ask(const Flight& flight, Psn psn, std::uint32_t cost) const;
     static void note_new_packet(Flight& flight, const Outbound& packet, bool asked);
     bool stage_packet(Flight& flight, Outbound& packet, bool ask_for_ack);
@@ -345,11 +347,7 @@ private:
     [[gnu::noinline]] bool stage_acknowledgement(Flight& flight);
     Bytes write_status(Flight& flight);
     Header header_for(const Endpoint& endpoint, Content content, Psn psn, bool ask_for_ack) const;
-    Datagram& add_datagram(Flight& flight, Outbound* packet, const Header& header,
-                           const Gather& body);
-    void describe(Datagram& datagram, const Endpoint& endpoint, const Header& header,
-                  std::uint32_t body_size) const;
-    bool make_room() { return staged_count_ < batch_size || send_batch(); }
+    bool make_room() { return !batch_.is_full() || send_batch(); }
     [[gnu::noinline]] bool send_batch();
     void note_departure(Flight& flight, Outbound& packet);
     void await_answer(Flight& flight);
@@ -358,6 +356,7 @@ private:
     void on_arrivals(std::size_t count, Application application);
     [[gnu::noinline]] void on_arrival(Arrival& arrival);
     void on_datagram(Payload&& datagram, std::uint32_t sender);
+    [[gnu::noinline]] void on_packet(Payload&& packet, std::uint32_t sender);
     Endpoint* addressee(Header& header, Bytes body, std::uint32_t sender);
     [[gnu::noinline]] void on_unsequenced(Endpoint& endpoint, const Header& header, Bytes body,
                                           std::uint32_t sender);
@@ -368,7 +367,8 @@ private:
                                            Payload&& body);
     [[gnu::noinline]] bool consume_early(Endpoint& endpoint);
     void consume(Endpoint& endpoint, Content content, Payload&& body);
-    [[gnu::noinline]] void assemble(Endpoint& endpoint, Content content, Bytes fragment);
+    [[gnu::noinline]] void assemble(Endpoint& endpoint, Content content, const Payload& fragment);
+    void start_assembly(Assembly& message, std::size_t total, const Payload& fragment);
     void deliver(Endpoint& endpoint, Delivery&& delivery);
     [[gnu::noinline]] void owe_ack(Endpoint& endpoint);
     [[gnu::noinline]] Flight& owe_report(Endpoint& endpoint);
@@ -393,9 +393,6 @@ private:
 
     // shortcuts.cpp
     bool send_ahead(Flight& flight, std::uint8_t handler, BufferRef& buffer, Bytes message);
-    std::byte* tiny_place() {
-        return &batch_.front().header[header_size(traits_.format, Kind::message)];
-    }
     [[gnu::noinline]] bool send_tiny(Flight& flight, std::uint8_t handler, std::size_t size);
     Datagram* begin_ahead(Flight& flight, std::uint8_t handler, std::uint32_t size);
     void record_ahead(Flight& flight, Outbound& packet);
@@ -494,11 +491,7 @@ private:
     } open_;
     Batcher batcher_{traits_};
     bool link_was_full_ = false;
-    std::size_t staged_count_ = 0;
-    std::array<Staged, batch_size> staged_{};
-    std::array<Datagram, batch_size> batch_{};
-    /// For each staged datagram, the bytes that no packet holds: a status, or a piece's offset.
-    std::array<std::array<std::byte, max_status_size>, batch_size> scratch_{};
+    Batch batch_{traits_.format};
 
     std::array<Arrival, 32> arrivals_;
     Application application_ = Application::present;

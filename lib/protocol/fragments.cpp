@@ -1,17 +1,11 @@
 // How large datagrams may be, and how what is larger is cut.
 //
-// A segmented send takes datagrams of one size, and a shorter one ends it. So on the wide format a
-// burst's small messages fill one long bundle, whatever their sizes, which is cut when it is
-// complete. And whatever could share a send with its like is cut into equal parts.
+// Where datagrams can be shared, a burst's small messages fill one long bundle, which is cut when
+// it is complete, and each cut falls where it fills a datagram (see `Spot`).
 
 #include "protocol/engine.hpp"
 
 namespace ucshim::protocol {
-namespace {
-
-constexpr std::array<std::byte, 64> padding{};
-
-}  // namespace
 
 /// The largest datagram that can reach the peer.
 std::uint32_t Engine::path_limit(const Endpoint& endpoint) const {
@@ -38,68 +32,66 @@ bool Engine::fits_datagram(const Endpoint& endpoint, std::uint32_t message_size)
 }
 
 std::uint32_t Engine::bundle_limit(const Endpoint& endpoint) const {
-    const std::uint32_t in_one_datagram = largest_fragment(endpoint);
-    return std::min(max_message_, takes_any_fragment(endpoint)
+    const std::uint32_t in_one_datagram =
+        datagram_limit(endpoint) - header_size(traits_.format, Kind::bundle);
+    return std::min(max_message_, endpoint.shares_datagrams
                                       ? std::max(in_one_datagram, endpoint.window() / 2)
                                       : in_one_datagram);
 }
 
-std::uint32_t Engine::largest_fragment(const Endpoint& endpoint) const {
-    return datagram_limit(endpoint) - header_size(traits_.format, Kind::fragment);
+/// Gives the last unsent packet its spot, whole or as fragments.
+void Engine::lay_out_last_packet(Flight& flight) {
+    List<Outbound>& unsent = flight.window.unsent();
+    Outbound& packet = unsent.back();
+    const bool follows_on = flight.endpoint.shares_datagrams && &packet != &unsent.front();
+    const Spot before = follows_on ? std::next(unsent.rbegin())->spot : Spot();
+    const std::uint32_t limit = datagram_limit(flight.endpoint);
+    const std::uint32_t size = size_of(packet);
+    const std::uint32_t room = before.room(limit);
+
+    // Its receiver has to join the parts again, which only a real saving of sends is worth.
+    const bool is_worth_cutting = room != 0 && size > room && 2 * before.left_in_send() >= size;
+    packet.spot = before.next(size, limit);
+    // Only a bundle can lack the memory, and that can still go in pieces.
+    if ((size > limit || is_worth_cutting) &&
+        attempt([&] { packet_pool_.reserve(most_fragments(packet.body.size) - 1); })) {
+        cut_last_packet(flight, before, limit);
+    }
 }
 
-/// Before the last unsent packet leaves or gets a successor: it may have outgrown a datagram.
-void Engine::cut_last_packet(Flight& flight) {
-    if (flight.window.unsent().empty()) {
-        return;
-    }
-    const Outbound& last = flight.window.unsent().back();
-    const std::uint32_t size = header_size(traits_.format, last.content.kind) + last.body.size;
-    if (last.bundle_limit != 0 && takes_any_fragment(flight.endpoint) &&
-        size > datagram_limit(flight.endpoint)) {
-        replace_by_fragments(flight, last);
-    }
-}
-
-void Engine::replace_by_fragments(Flight& flight, const Outbound& last) {
-    Endpoint& endpoint = flight.endpoint;
-    const auto reserve = [&] {
-        packet_pool_.reserve(last.body.size / largest_fragment(endpoint) + 1);
+/// The packet becomes its own first fragment.
+[[gnu::flatten]] void Engine::cut_last_packet(Flight& flight, Spot before, std::uint32_t limit) {
+    static_assert(
+        header_size(Format::wide, Kind::fragment) + sizeof(Outbound::prefix) <= Spot::least_room,
+        "no later fragment may point into the first");
+    Outbound& first = flight.window.unsent().back();
+    const Gather whole = first.body;
+    const std::uint32_t header = header_size(traits_.format, Kind::fragment);
+    const auto take = [&](Outbound& fragment, std::uint32_t offset) {
+        const std::uint32_t room = before.room(limit);
+        fragment.body.set_to_part(whole, offset,
+                                  (room != 0 ? room : std::min(limit, largest_send)) - header);
+        fragment.spot = before = before.next(header + fragment.body.size, limit);
+        return offset + fragment.body.size;
     };
-    if (!attempt(reserve)) {
-        return;  // It can still go in pieces.
+
+    first.content = {Kind::fragment,
+                     first.content.kind == Kind::bundle ? bundle_tag : first.content.tag,
+                     static_cast<std::uint16_t>(whole.size)};
+    first.bundle_limit = 0;
+    std::uint32_t offset = take(first, 0);
+    flight.window.set_cost(first, cost(size_of(first)));
+    while (offset < whole.size) {
+        Outbound& fragment = packet_pool_.make(first.content, first.buffer);
+        fragment.borrowed = first.borrowed;
+        offset = take(fragment, offset);
+        number(flight, fragment);
     }
-    const Psn psn = last.psn;
-    const std::uint8_t tag = last.content.kind == Kind::bundle ? bundle_tag : last.content.tag;
-    const BufferRef buffer = last.buffer;
-    const Gather body = last.body;
-    flight.window.pop();
-    endpoint.next_psn = psn;
-    enqueue_fragments(flight, tag, buffer, body, false);
 
     // Whoever waited for the packet now waits for its last part.
-    const Psn last_part = endpoint.next_psn - 1;
-    flight.awaited = flight.awaited == psn ? last_part : flight.awaited;
-    Completions::follow(flight.waiters, psn, last_part);
-}
-
-[[gnu::flatten]] void Engine::enqueue_fragments(Flight& flight, std::uint8_t tag,
-                                                const BufferRef& buffer, const Gather& body,
-                                                bool borrowed) {
-    const Content content{Kind::fragment, tag, static_cast<std::uint16_t>(body.size)};
-    const std::uint32_t largest = largest_fragment(flight.endpoint);
-    const std::uint32_t count = (body.size - 1) / largest + 1;
-    const bool is_even = takes_any_fragment(flight.endpoint) && body.size <= max_message_ / 2;
-    const std::uint32_t step = is_even ? (body.size - 1) / count + 1 : largest;
-    // Half a message would corrupt the stream, so nothing may fail once the first is queued.
-    packet_pool_.reserve(count);
-    for (std::uint32_t offset = 0; offset < body.size; offset += step) {
-        Gather part = body.part(offset, step);
-        if (is_even && part.count < max_slices && step - part.size <= padding.size()) {
-            part.add(Bytes(padding).first(step - part.size), MemoryKey::none);
-        }
-        enqueue(flight, content, buffer, part).borrowed = borrowed;
-    }
+    const Psn last = flight.endpoint.next_psn - 1;
+    flight.awaited = flight.awaited == first.psn ? last : flight.awaited;
+    Completions::follow(flight.waiters, first.psn, last);
 }
 
 }  // namespace ucshim::protocol

@@ -47,7 +47,9 @@ struct Slice {
 /// What one UDP send can carry over IPv6, segmented or not.
 inline constexpr std::uint32_t largest_send = 65'535 - 40 - 8;
 inline constexpr std::size_t max_header_size = 56;
+/// Of one packet, and of a datagram that several share. Only the wide format has those.
 inline constexpr std::size_t max_slices = 4;
+inline constexpr std::size_t max_datagram_slices = 15;
 
 /// A header, which may include a tiny message, followed by slices, none of them empty.
 struct Datagram {
@@ -62,13 +64,13 @@ struct Datagram {
     bool solicited;
     /// Header and slices together.
     std::uint32_t size;
-    std::array<Slice, max_slices> slices;
+    std::array<Slice, max_datagram_slices> slices;
 
     std::span<const Slice> body() const { return {slices.data(), slice_count}; }
 };
 
 /// One datagram, or several of one sender back to back. At least `LinkOptions::headroom` bytes
-/// of the buffer lie before them.
+/// of the buffer lie before them, and whatever lies after them is free.
 struct Arrival {
     BufferRef buffer;
     MutableBytes bytes;

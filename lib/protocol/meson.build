@@ -1,7 +1,8 @@
 protocol_sources = files(
-  'closing.cpp', 'connection_table.cpp', 'early_packets.cpp', 'endpoint_table.cpp', 'engine.cpp',
-  'fragments.cpp', 'handshake.cpp', 'inbox.cpp', 'packet.cpp', 'peer_table.cpp', 'receiver.cpp',
-  'recovery.cpp', 'requests.cpp', 'send_window.cpp', 'sender.cpp', 'shortcuts.cpp', 'transmitter.cpp')
+  'batch.cpp', 'closing.cpp', 'connection_table.cpp', 'early_packets.cpp', 'endpoint_table.cpp',
+  'engine.cpp', 'fragments.cpp', 'handshake.cpp', 'inbox.cpp', 'packet.cpp', 'peer_table.cpp',
+  'receiver.cpp', 'recovery.cpp', 'requests.cpp', 'send_window.cpp', 'sender.cpp', 'shortcuts.cpp',
+  'transmitter.cpp')
 
 protocol_dep = declare_dependency(
   link_with: static_library('protocol', protocol_sources, dependencies: containers_dep,

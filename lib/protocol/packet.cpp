@@ -61,15 +61,24 @@ bool is_well_formed(Content content, Bytes body) {
     }
 }
 
-std::optional<Content> classify_ours(Bytes after_header) {
-    if (after_header.size() < sizeof(Content)) {
-        return std::nullopt;
+Content classify_stock(std::uint32_t type, Bytes after_header) {
+    if ((type & layout::nack) != 0) {
+        return {Kind::nack};
     }
-    const auto content = load<Content>(after_header.data());
-    if (!is_well_formed(content, after_header.subspan(sizeof content))) {
-        return std::nullopt;
+    if (after_header.empty()) {
+        return {Kind::ack};
     }
-    return content;
+    if ((type & layout::control) != 0) {
+        switch (load<ControlType>(after_header.data())) {
+        case ControlType::request:
+            return {Kind::request};
+        case ControlType::reply:
+            return {Kind::reply};
+        }
+    } else if ((type & layout::put) != 0) {
+        return {Kind::keepalive};
+    }
+    return {Kind::malformed};
 }
 
 }  // namespace
@@ -88,27 +97,16 @@ bool is_whole_bundle(Bytes body) {
     return true;
 }
 
-std::optional<Content> classify(std::uint32_t type, Bytes after_header) {
-    if ((type & layout::ours) == layout::ours) {
-        return classify_ours(after_header);
+Content classify(std::uint32_t type, Bytes after_header) {
+    if ((type & layout::ours) != layout::ours) {
+        return classify_stock(type, after_header);
     }
-    if ((type & layout::nack) != 0) {
-        return Content{Kind::nack};
+    if (after_header.size() < sizeof(Content)) {
+        return {Kind::malformed};
     }
-    if (after_header.empty()) {
-        return Content{Kind::ack};
-    }
-    if ((type & layout::control) != 0) {
-        switch (load<ControlType>(after_header.data())) {
-        case ControlType::request:
-            return Content{Kind::request};
-        case ControlType::reply:
-            return Content{Kind::reply};
-        }
-    } else if ((type & layout::put) != 0) {
-        return Content{Kind::keepalive};
-    }
-    return std::nullopt;
+    const auto content = load<Content>(after_header.data());
+    return is_well_formed(content, after_header.subspan(sizeof content)) ? content
+                                                                         : Content{Kind::malformed};
 }
 
 std::string describe(Format format, Bytes start, std::size_t size) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "base/bytes.hpp"
 #include "base/serial.hpp"
@@ -42,6 +43,7 @@ enum class Kind : std::uint8_t {
     reply,      ///< CREP
     ack,
     nack,
+    malformed,  ///< What `classify` says of anything else.
 };
 
 constexpr bool is_ours(Kind kind) {
@@ -57,7 +59,7 @@ constexpr bool carries_messages(Kind kind) {
 }
 
 /// What a packet holds, apart from its place in a connection.
-struct Content {
+struct alignas(4) Content {
     Kind kind = Kind::ack;
     /// The handler of a message or fragment, or `bundle_tag`.
     std::uint8_t tag = 0;
@@ -89,6 +91,8 @@ inline constexpr std::uint32_t control = 1U << 29;
 inline constexpr std::uint32_t upgraded = 1U << 31;
 /// Stock would take such a packet for a NACK and discard its body.
 inline constexpr std::uint32_t ours = nack | 1U << 30 | upgraded;
+/// No packet has all of these.
+inline constexpr std::uint32_t divider = ours | put | control;
 
 struct Stock {
     std::uint32_t type;
@@ -145,8 +149,8 @@ inline void encode(Format format, const Header& header, std::byte* to) {
     }
 }
 
-/// Tells the kind of a packet that is no message; nothing if it is malformed.
-std::optional<Content> classify(std::uint32_t type, Bytes after_header);
+/// Tells the kind of a packet that is no message.
+Content classify(std::uint32_t type, Bytes after_header);
 
 /// Whether it is a single message that asks for no acknowledgement.
 inline bool is_plain_message(Format format, Bytes datagram) {
@@ -177,10 +181,35 @@ inline bool decode(Format format, Bytes datagram, Header& header) {
         return true;
     }
     header.upgraded = (stock.type & layout::upgraded) != 0;
-    const std::optional<Content> content = classify(stock.type, datagram.subspan(size));
-    header.content = content.value_or(Content{});
-    return content.has_value();
+    header.content = classify(stock.type, datagram.subspan(size));
+    return header.content.kind != Kind::malformed;
 }
+
+/// Precedes each packet of a datagram that has several, and gives its size.
+class Divider {
+public:
+    explicit Divider(std::uint32_t size) : word_(layout::divider | size) {}
+
+    static bool starts(Bytes datagram) {
+        return datagram.size() >= sizeof(Divider) &&
+               (load<std::uint32_t>(datagram.data()) & ~layout::destination) == layout::divider;
+    }
+
+    /// Takes the first packet off a datagram that starts with one. If its size is too large, all is
+    /// taken and the packet is empty.
+    static MutableBytes take_packet(MutableBytes& datagram) {
+        const MutableBytes all = std::exchange(datagram, {});
+        const std::size_t size = load<std::uint32_t>(all.data()) & layout::destination;
+        if (size > all.size() - sizeof(Divider)) {
+            return {};
+        }
+        datagram = all.subspan(sizeof(Divider) + size);
+        return all.subspan(sizeof(Divider), size);
+    }
+
+private:
+    [[maybe_unused]] std::uint32_t word_;
+};
 
 /// For people. `start` is as much as is known of a datagram of `size` bytes.
 std::string describe(Format format, Bytes start, std::size_t size);
@@ -225,6 +254,7 @@ struct Status {
         duplicate = 2,           ///< A packet came twice, so one was resent too early.
         truncated = 4,           ///< More ranges exist than are listed.
         takes_any_fragment = 8,  ///< Also one with padding, and one of a bundle.
+        takes_dividers = 16,     ///< A datagram may hold several packets. Implies the last.
     };
 
     std::uint8_t version = current_version;

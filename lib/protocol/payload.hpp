@@ -12,6 +12,8 @@ struct Payload {
     MutableBytes bytes;
     /// Nothing else lives in the buffer, so the headroom before the bytes is free to use.
     bool exclusive = false;
+    /// Nothing lives after the bytes.
+    bool is_last = false;
 
     /// Room for `size` bytes outside the link's memory, which is scarce.
     static Payload on_heap(std::size_t size, std::size_t headroom) {
@@ -38,6 +40,17 @@ public:
         filled_ = 0;
     }
 
+    /// Starts on top of the first part, if the rest has room behind it. That spares copying it.
+    bool start_in_place(const Payload& first, std::size_t total) {
+        const MutableBytes all = first.buffer->bytes();
+        const std::size_t offset = first.bytes.data() - all.data();
+        if (!first.is_last || offset + total > all.size()) {
+            return false;
+        }
+        start({first.buffer, all.subspan(offset, total), first.exclusive});
+        return true;
+    }
+
     void clear() { start({}); }
 
     std::size_t filled() const { return filled_; }
@@ -45,7 +58,9 @@ public:
     /// True when the whole is complete. What runs past its end is padding.
     bool add(Bytes part) {
         part = part.first(std::min(part.size(), total() - filled_));
-        append(&whole_.bytes[filled_], part);
+        if (std::byte* const place = &whole_.bytes[filled_]; place != part.data()) {
+            append(place, part);
+        }
         filled_ += part.size();
         return filled_ == total();
     }

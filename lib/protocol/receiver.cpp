@@ -38,26 +38,37 @@ bool is_sequenced(Kind kind) {
     for (; rest.size() > arrival.segment_size; rest = rest.subspan(arrival.segment_size)) {
         on_datagram({arrival.buffer, rest.first(arrival.segment_size)}, arrival.sender);
     }
-    on_datagram({std::move(arrival.buffer), rest, is_alone}, arrival.sender);
+    on_datagram({std::move(arrival.buffer), rest, is_alone, true}, arrival.sender);
 }
 
 void Engine::on_datagram(Payload&& datagram, std::uint32_t sender) {
     ++counters_.received;
+    if (traits_.format != Format::wide || !Divider::starts(datagram.bytes)) [[likely]] {
+        return on_packet(std::move(datagram), sender);
+    }
+    // What follows the last packet is padding.
+    for (MutableBytes rest = datagram.bytes; Divider::starts(rest);) {
+        const MutableBytes packet = Divider::take_packet(rest);
+        on_packet({datagram.buffer, packet, false, datagram.is_last && rest.empty()}, sender);
+    }
+}
+
+[[gnu::flatten]] void Engine::on_packet(Payload&& packet, std::uint32_t sender) {
     Header header;
-    if (!decode(traits_.format, datagram.bytes, header) || header.token != config_.token) {
+    if (!decode(traits_.format, packet.bytes, header) || header.token != config_.token) {
         ++counters_.drops;
         return;
     }
     const Kind kind = header.content.kind;
-    datagram.bytes = datagram.bytes.subspan(header_size(traits_.format, kind));
+    packet.bytes = packet.bytes.subspan(header_size(traits_.format, kind));
     if (!carries_messages(kind) || header.ack_request) [[unlikely]] {
         refresh_time();
     }
     if (kind == Kind::request && header.destination == EndpointId::none) [[unlikely]] {
-        return on_request(header, datagram.bytes, sender);
+        return on_request(header, packet.bytes, sender);
     }
 
-    Endpoint* endpoint = addressee(header, datagram.bytes, sender);
+    Endpoint* endpoint = addressee(header, packet.bytes, sender);
     if (endpoint == nullptr) [[unlikely]] {
         ++counters_.drops;
         return;
@@ -67,9 +78,9 @@ void Engine::on_datagram(Payload&& datagram, std::uint32_t sender) {
         on_ack(*endpoint->flight, header.ack);
     }
     if (is_sequenced(kind)) [[likely]] {
-        on_sequenced(*endpoint, header, std::move(datagram));
+        on_sequenced(*endpoint, header, std::move(packet));
     } else {
-        on_unsequenced(*endpoint, header, datagram.bytes, sender);
+        on_unsequenced(*endpoint, header, packet.bytes, sender);
     }
 }
 
@@ -148,7 +159,7 @@ void Engine::on_piece(Endpoint& endpoint, const Header& header, Bytes body, std:
         Payload whole = pieces.take();
         Header inner;
         if (decode(traits_.format, whole.bytes, inner) && carries_messages(inner.content.kind)) {
-            on_datagram(std::move(whole), sender);
+            on_packet(std::move(whole), sender);
         }
     }
 }
@@ -232,7 +243,7 @@ void Engine::consume(Endpoint& endpoint, Content content, Payload&& body) {
         deliver(endpoint, {std::move(body), content.tag, content.kind == Kind::bundle});
         break;
     case Kind::fragment:
-        assemble(endpoint, content, body.bytes);
+        assemble(endpoint, content, body);
         break;
     case Kind::keepalive:
         owe_ack(endpoint);
@@ -250,23 +261,26 @@ void Engine::consume(Endpoint& endpoint, Content content, Payload&& body) {
     ++counters_.accepted;
 }
 
-void Engine::assemble(Endpoint& endpoint, Content content, Bytes fragment) {
+void Engine::start_assembly(Assembly& message, std::size_t total, const Payload& fragment) {
+    if (application_ == Application::away || total > max_message_ || total <= max_message_ / 4) {
+        message.start(Payload::on_heap(total, config_.headroom));
+    } else if (!message.start_in_place(fragment, total)) {
+        BufferRef buffer = assembly_buffers_.take();
+        const MutableBytes room = buffer->bytes().subspan(config_.headroom, total);
+        message.start({std::move(buffer), room, true});
+    }
+}
+
+void Engine::assemble(Endpoint& endpoint, Content content, const Payload& fragment) {
     Assembly& message = flight_of(endpoint).message;
     if (message.empty()) {
-        if (application_ == Application::present && content.total <= max_message_ &&
-            content.total > max_message_ / 4) {
-            BufferRef buffer = assembly_buffers_.take();
-            const MutableBytes room = buffer->bytes().subspan(config_.headroom, content.total);
-            message.start({std::move(buffer), room, true});
-        } else {
-            message.start(Payload::on_heap(content.total, config_.headroom));
-        }
+        start_assembly(message, content.total, fragment);
     }
     inbox_.reserve();  // A whole that is lost here would not be sent again.
     if (message.total() != content.total) {
         message.clear();
         ++counters_.drops;
-    } else if (message.add(fragment)) {
+    } else if (message.add(fragment.bytes)) {
         Delivery whole{message.take(), content.tag, content.tag == bundle_tag};
         if (whole.is_bundle && !is_whole_bundle(whole.payload.bytes)) {
             ++counters_.drops;

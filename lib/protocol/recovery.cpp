@@ -101,7 +101,8 @@ void Engine::on_status(Endpoint& endpoint, const Header& header, Bytes body) {
     Flight& flight = flight_of(endpoint);
     endpoint.peer_max_datagram = status.max_datagram;
     endpoint.peer_window = std::max(status.window, 1U);
-    endpoint.peer_takes_any_fragment = (status.flags & Status::takes_any_fragment) != 0;
+    endpoint.shares_datagrams =
+        traits_.format == Format::wide && (status.flags & Status::takes_dividers) != 0;
     const bool is_busy = (status.flags & Status::busy) != 0;
     if (is_busy != endpoint.peer_busy) {
         endpoint.peer_busy = is_busy;
@@ -180,8 +181,7 @@ void Engine::note_resend(Flight& flight, const Outbound& packet) {
     }
     if (traits_.format == Format::wide && packet.transmissions >= losses_that_suggest_a_limit) {
         // Once the smaller pieces have failed as often, they are the suspects.
-        const std::uint32_t size =
-            header_size(traits_.format, packet.content.kind) + packet.body.size;
+        const std::uint32_t size = size_of(packet);
         const bool pieces_fail = packet.transmissions >= 3 * losses_that_suggest_a_limit;
         peer.limit.suspect(pieces_fail ? std::min(size, PathLimit::ethernet) : size, now_);
     }

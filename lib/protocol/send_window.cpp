@@ -4,15 +4,14 @@
 
 namespace ucshim::protocol {
 
-Gather Gather::part(std::uint32_t offset, std::uint32_t length) const {
-    Gather result;
-    for (const Slice& slice : std::span(slices).first(count)) {
+void Gather::set_to_part(const Gather& whole, std::uint32_t offset, std::uint32_t length) {
+    count = 0;
+    size = 0;
+    for (const Slice& slice : std::span(whole.slices).first(whole.count)) {
         const std::uint32_t skipped = std::min(offset, slice.size);
         offset -= skipped;
-        result.add({slice.data + skipped, std::min(slice.size - skipped, length - result.size),
-                    slice.key});
+        add({slice.data + skipped, std::min(slice.size - skipped, length - size), slice.key});
     }
-    return result;
 }
 
 std::byte* Gather::copy_to(std::byte* to) const {

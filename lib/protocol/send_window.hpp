@@ -7,6 +7,7 @@
 #include "base/list.hpp"
 #include "base/object_pool.hpp"
 #include "protocol/packet.hpp"
+#include "protocol/spot.hpp"
 
 namespace ucshim::protocol {
 
@@ -26,7 +27,7 @@ struct Gather {
         add({bytes.data(), static_cast<std::uint32_t>(bytes.size()), key});
     }
 
-    Gather part(std::uint32_t offset, std::uint32_t length) const;
+    void set_to_part(const Gather& whole, std::uint32_t offset, std::uint32_t length);
     std::byte* copy_to(std::byte* to) const;
 };
 
@@ -46,6 +47,7 @@ struct Outbound : ListHook<> {
     bool borrowed = false;
     /// The bytes that had left in pieces when the link became full.
     PieceOffset pieces_sent = 0;
+    Spot spot;
     Time sent_at;
     BufferRef buffer;
     Gather body;
@@ -98,16 +100,15 @@ public:
         cost_ += packet.cost;
     }
 
-    /// Takes back the last unsent packet, and frees it.
-    void pop() {
-        cost_ -= unsent_.back().cost;
-        pool_.destroy(unsent_.back());
-    }
-
     /// For an unsent packet that has grown.
     void add_cost(Outbound& packet, std::uint32_t more) {
         packet.cost += more;
         cost_ += more;
+    }
+
+    /// For one that has been cut short.
+    void set_cost(Outbound& packet, std::uint32_t cost) {
+        cost_ += cost - std::exchange(packet.cost, cost);
     }
 
     /// The first unsent packet, or a lost one, is going onto the link.

@@ -12,18 +12,16 @@ namespace ucshim::protocol {
     if (!in_burst && size > largest_tiny && send_ahead(flight, handler, buffer, message)) {
         return;
     }
-    Gather body;
-    body.add(message, buffer->key());
+    Outbound& packet = make_packet(flight, {Kind::message, handler}, std::move(buffer), size);
+    packet.body.add(message, packet.buffer->key());
     const Endpoint& endpoint = flight.endpoint;
     const bool may_be_joined = endpoint.peer_max_datagram != 0 && size <= largest_bundled &&
-                               (takes_any_fragment(endpoint) || fits_datagram(endpoint, size));
+                               (endpoint.shares_datagrams || fits_datagram(endpoint, size));
     if (may_be_joined) {
-        cut_last_packet(flight);
-        Outbound& packet = enqueue(flight, {Kind::message, handler}, std::move(buffer), body);
         packet.bundle_limit = bundle_limit(endpoint);
-        flight.awaited = packet.psn;
+        flight.awaited = number(flight, packet);
     } else {
-        enqueue_message(flight, handler, std::move(buffer), body, false);
+        enqueue_message(flight, packet);
     }
     release_or_hold(flight, size, in_burst);
 }
@@ -39,9 +37,9 @@ namespace ucshim::protocol {
     if (!in_burst && send_ahead(flight, handler, buffer, message)) {
         return;
     }
-    Gather body;
-    body.add(message, buffer->key());
-    enqueue_message(flight, handler, std::move(buffer), body, false);
+    Outbound& packet = make_packet(flight, {Kind::message, handler}, std::move(buffer), size);
+    packet.body.add(message, packet.buffer->key());
+    enqueue_message(flight, packet);
     release_or_hold(flight, size, in_burst);
 }
 
@@ -54,24 +52,17 @@ namespace ucshim::protocol {
     for (const Slice& slice : slices) {
         size += slice.size;
     }
-    const auto gather = [&](Gather& body, std::byte* header_place, MemoryKey key) {
-        body.add({header_place, append(header_place, header)}, key);
-        for (const Slice& slice : slices) {
-            body.add(slice);
-        }
-    };
-    if (header.size() <= sizeof(Outbound::prefix) && fits_datagram(endpoint, size)) {
-        cut_last_packet(flight);
-        Outbound& packet = packet_pool_.make(Content{Kind::message, handler}, nullptr);
-        gather(packet.body, packet.prefix.data(), MemoryKey::none);
-        packet.borrowed = true;
-        flight.awaited = number(flight, packet);
-    } else {
-        BufferRef buffer = buffers_.take(header.size());
-        Gather body;
-        gather(body, buffer->data(), buffer->key());
-        enqueue_message(flight, handler, std::move(buffer), body, true);
+    const bool needs_buffer = header.size() > sizeof(Outbound::prefix);
+    Outbound& packet = make_packet(flight, {Kind::message, handler},
+                                   needs_buffer ? buffers_.take(header.size()) : nullptr, size);
+    std::byte* const place = needs_buffer ? packet.buffer->data() : packet.prefix.data();
+    packet.body.add({place, append(place, header)},
+                    needs_buffer ? packet.buffer->key() : MemoryKey::none);
+    for (const Slice& slice : slices) {
+        packet.body.add(slice);
     }
+    packet.borrowed = true;
+    enqueue_message(flight, packet);
     if (cookie != nullptr) {
         completions_.add_to_run(flight.waiters, endpoint.id, flight.awaited, cookie);
         flight.wants_ack = true;
@@ -102,8 +93,7 @@ Outbound* Engine::find_bundle(Flight& flight, std::size_t record_size) {
 
 void Engine::finish_joining(Flight& flight, Outbound& bundle, std::size_t size, bool in_burst) {
     flight.awaited = bundle.psn;  // The bundle may have been cancelled.
-    release_or_hold(flight, size, in_burst);
-    if (!is_holding()) {
+    if (release_or_hold(flight, size, in_burst) == Fate::released) {
         return;
     }
     const std::size_t window_left = flight.endpoint.window() - flight.window.cost() - 1;
@@ -113,15 +103,29 @@ void Engine::finish_joining(Flight& flight, Outbound& bundle, std::size_t size, 
                        traits_.byte_cost == 0 ? limit : window_left / traits_.byte_cost})};
 }
 
-void Engine::release_or_hold(Flight& flight, std::size_t size, bool in_burst) {
+Engine::Fate Engine::release_or_hold(Flight& flight, std::size_t size, bool in_burst) {
     close_bundle();
     count_message(size);
     make_ready(flight);
-    const bool is_tail = batcher_.note_size(size);
-    if (!in_burst || is_tail || batcher_.is_full(size) || !has_room(flight.endpoint)) {
-        transmit(in_burst ? Burst::continues : Burst::over);
-        batcher_.extend_run(now_);
+    const bool may_wait = in_burst && !batcher_.expects_tail() && has_room(flight.endpoint);
+    batcher_.note_size(size);
+    if (may_wait && !batcher_.is_full(size)) {
+        return Fate::held;
     }
+    if (may_wait && flight.endpoint.shares_datagrams) {
+        transmit_full_sends(flight);
+    } else {
+        transmit(in_burst ? Burst::continues : Burst::over);
+    }
+    batcher_.extend_run(now_);
+    return Fate::released;
+}
+
+/// The flight's next packet, for a body of `size` bytes. Nothing can fail once it is made.
+Outbound& Engine::make_packet(Flight& flight, Content content, BufferRef buffer, std::size_t size) {
+    finish_last_packet(flight);
+    packet_pool_.reserve(most_fragments(size));
+    return packet_pool_.make(content, std::move(buffer));
 }
 
 /// Puts a finished packet at the end of the window.
@@ -129,40 +133,28 @@ Psn Engine::number(Flight& flight, Outbound& packet) {
     apply_postponed_ack();  // Or a window that has emptied would never be seen empty.
     close_bundle();
     packet.psn = flight.endpoint.next_psn;
-    packet.cost = cost(header_size(traits_.format, packet.content.kind) + packet.body.size);
+    packet.cost = cost(size_of(packet));
     ++flight.endpoint.next_psn;
     flight.window.push(packet);
     return packet.psn;
 }
 
-Outbound& Engine::enqueue(Flight& flight, Content content, BufferRef buffer, const Gather& body) {
-    Outbound& packet = packet_pool_.make(content, std::move(buffer));
-    packet.body = body;
-    number(flight, packet);
-    make_ready(flight);
-    return packet;
-}
-
 void Engine::enqueue_control(Endpoint& endpoint, Kind kind, Bytes body) {
     Flight& flight = flight_of(endpoint);
-    cut_last_packet(flight);
-    BufferRef buffer = take_control_buffer();
-    append(buffer->data(), body);
-    Gather gather;
-    gather.add(buffer->bytes().first(body.size()), buffer->key());
-    enqueue(flight, {kind}, std::move(buffer), gather);
+    Outbound& packet = make_packet(flight, {kind}, take_control_buffer(), 0);
+    std::byte* const place = packet.buffer->data();
+    packet.body.add({place, append(place, body)}, packet.buffer->key());
+    number(flight, packet);
+    make_ready(flight);
     flight.wants_ack = flight.wants_ack || kind != Kind::request;
 }
 
-void Engine::enqueue_message(Flight& flight, std::uint8_t handler, BufferRef buffer,
-                             const Gather& body, bool borrowed) {
-    cut_last_packet(flight);
-    if (fits_datagram(flight.endpoint, body.size)) [[likely]] {
-        enqueue(flight, {Kind::message, handler}, std::move(buffer), body).borrowed = borrowed;
-    } else {
-        enqueue_fragments(flight, handler, buffer, body, borrowed);
+/// For a message that no other will join.
+void Engine::enqueue_message(Flight& flight, Outbound& packet) {
+    flight.awaited = number(flight, packet);
+    if (flight.endpoint.shares_datagrams || !fits_datagram(flight.endpoint, packet.body.size)) {
+        lay_out_last_packet(flight);
     }
-    flight.awaited = flight.endpoint.next_psn - 1;
 }
 
 }  // namespace ucshim::protocol

@@ -44,7 +44,7 @@ void Engine::send(Endpoint& endpoint, std::uint8_t handler, std::span<const Byte
     const bool in_burst = is_in_burst();
     Flight& flight = flight_of(endpoint);
     if (!in_burst && size <= largest_tiny) {
-        write(tiny_place());
+        write(batch_.after_lone_header());
         if (send_tiny(flight, handler, size)) [[likely]] {
             return;
         }

@@ -23,7 +23,8 @@ bool Engine::send_ahead(Flight& flight, std::uint8_t handler, BufferRef& buffer,
     return true;
 }
 
-/// The same for a message at `tiny_place`, which travels with its header and needs no buffer.
+/// The same for a message at `Batch::after_lone_header`, which travels with its header and needs no
+/// buffer.
 [[gnu::flatten]] bool Engine::send_tiny(Flight& flight, std::uint8_t handler, std::size_t size) {
     static_assert(header_size(Format::wide, Kind::message) + largest_tiny <= max_header_size);
     Datagram* const datagram = begin_ahead(flight, handler, size);
@@ -35,7 +36,7 @@ bool Engine::send_ahead(Flight& flight, std::uint8_t handler, BufferRef& buffer,
         return false;
     }
     Outbound& packet = packet_pool_.make(Content{Kind::message, handler}, nullptr);
-    append(packet.prefix.data(), {tiny_place(), packet.prefix.size()});
+    append(packet.prefix.data(), {batch_.after_lone_header(), packet.prefix.size()});
     packet.body.add({packet.prefix.data(), size}, MemoryKey::none);
     record_ahead(flight, packet);
     return true;
@@ -61,9 +62,8 @@ Datagram* Engine::begin_ahead(Flight& flight, std::uint8_t handler, std::uint32_
         }
     }
     packet_pool_.reserve(1);  // Nothing may fail once the message has left.
-    Datagram& datagram = batch_.front();
-    describe(datagram, endpoint, header_for(endpoint, content, endpoint.next_psn, false), size);
-    datagram.slice_count = 0;
+    Datagram& datagram =
+        batch_.begin_lone(endpoint, header_for(endpoint, content, endpoint.next_psn, false), size);
     datagram.stable = true;
     return &datagram;
 }

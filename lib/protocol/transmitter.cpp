@@ -6,7 +6,7 @@
 
 namespace ucshim::protocol {
 
-[[gnu::flatten]] void Engine::transmit(Burst burst) {
+[[gnu::flatten]] void Engine::transmit(Burst burst, const Outbound* first_kept) {
     apply_postponed_ack();
     close_bundle();
     batcher_.note_release();
@@ -15,22 +15,42 @@ namespace ucshim::protocol {
     bool link_has_room = true;
     while (link_has_room && !waiting.empty()) {
         Flight& flight = waiting.front();
-        cut_last_packet(flight);
+        finish_last_packet(flight);
         waiting.pop_front();
-        link_has_room = stage(flight, burst);
+        link_has_room = stage(flight, burst, first_kept);
         // In a burst, the request for an acknowledgement waits for the burst's end.
         if (!link_has_room || (flight.wants_ack && flight.window.unsent().empty())) {
             make_ready(flight);
         }
     }
     ready_.splice(ready_.begin(), waiting);
-    if (staged_count_ != 0) {
+    if (batch_.size() != 0) {
         send_batch();
     }
 }
 
+/// In the middle of a burst, a last send that is far from full waits for the messages that follow.
+void Engine::transmit_full_sends(Flight& flight) {
+    finish_last_packet(flight);
+    const List<Outbound>& unsent = flight.window.unsent();
+    const std::uint32_t left = unsent.back().spot.left_in_send();
+    if (left < largest_send / 8 || !batcher_.is_fresh(tick())) {
+        return transmit(Burst::continues);
+    }
+    auto first_kept = std::prev(unsent.end());
+    while (first_kept != unsent.begin() && !first_kept->spot.begins_send()) {
+        --first_kept;
+    }
+    if (first_kept == unsent.begin()) {
+        return transmit(Burst::continues);
+    }
+    transmit(Burst::continues, &*first_kept);
+    make_ready(flight);
+    batcher_.note_carried_over(largest_send - left, now_);
+}
+
 /// False if the link is full.
-bool Engine::stage(Flight& flight, Burst burst) {
+bool Engine::stage(Flight& flight, Burst burst, const Outbound* first_kept) {
     Endpoint& endpoint = flight.endpoint;
     SendWindow& window = flight.window;
     const std::uint32_t limit = endpoint.window();
@@ -53,7 +73,7 @@ bool Engine::stage(Flight& flight, Burst burst) {
 
     while (!window.has_lost() && !window.unsent().empty() && window.cost_in_flight() < limit) {
         Outbound& packet = window.unsent().front();
-        if (packet.psn - window.acknowledged() > max_span_) {
+        if (packet.psn - window.acknowledged() > max_span_ || &packet == first_kept) {
             break;
         }
         const bool is_last = &packet == &window.unsent().back();
@@ -94,20 +114,24 @@ void Engine::note_new_packet(Flight& flight, const Outbound& packet, bool asked)
 bool Engine::stage_packet(Flight& flight, Outbound& packet, bool ask_for_ack) {
     Endpoint& endpoint = flight.endpoint;
     const Header header = header_for(endpoint, packet.content, packet.psn, ask_for_ack);
-    const std::uint32_t size = header_size(traits_.format, packet.content.kind) + packet.body.size;
+    const std::uint32_t size = size_of(packet);
     if (size > least_datagram && needs_pieces(endpoint, packet, size)) [[unlikely]] {
         return stage_pieces(flight, header, packet);
     }
-    if (!make_room()) {
-        return false;
+    // A resend may still be in the device's queue when the first copy's acknowledgement comes.
+    const bool is_first = packet.transmissions == 0 && carries_messages(packet.content.kind);
+    if (!(is_first && packet.spot.changes_last_datagram()) ||
+        !batch_.follow_on(flight, packet, header, path_limit(endpoint))) {
+        const bool would_split_send = packet.spot.begins_send() && !batch_.has_room_for_send();
+        if ((batch_.is_full() || would_split_send) && !send_batch()) {
+            return false;
+        }
+        Datagram& datagram = batch_.add(flight, &packet, header, packet.body);
+        datagram.stable = is_first;
+        datagram.solicited = !is_first;
     }
     flight.window.launch(packet);
     packet.asked_for_ack = ask_for_ack || packet.content.kind == Kind::request;
-    Datagram& datagram = add_datagram(flight, &packet, header, packet.body);
-    // A resend may still be in the device's queue when the first copy's acknowledgement comes.
-    const bool is_first = packet.transmissions == 0 && carries_messages(packet.content.kind);
-    datagram.stable = is_first;
-    datagram.solicited = !is_first;
 
     flight.owes_ack = false;
     if (ask_for_ack) {
@@ -157,20 +181,20 @@ bool Engine::stage_pieces(Flight& flight, const Header& header, Outbound& packet
     // A link may take fewer at a time than there are, so a call goes on where the last one stopped.
     const std::uint32_t step = path_limit(flight.endpoint) -
                                header_size(traits_.format, Kind::piece) - sizeof(PieceOffset);
-    const std::uint64_t earlier = counters_.datagrams + staged_count_;
+    const std::uint64_t earlier = counters_.datagrams + batch_.size();
     std::uint32_t offset = packet.pieces_sent;
     for (; offset < total && make_room(); offset += step) {
         const bool is_last = offset + step >= total;
         if (is_last) {
             flight.window.launch(packet);
         }
-        std::byte* const place = scratch_[staged_count_].data();
+        std::byte* const place = batch_.scratch();
         Gather body;
         body.add({place, append(place, bytes_of(static_cast<PieceOffset>(offset)))},
                  MemoryKey::none);
         body.add(whole->bytes().subspan(offset, std::min(step, total - offset)), MemoryKey::none);
-        add_datagram(flight, is_last ? &packet : nullptr,
-                     header_for(flight.endpoint, {Kind::piece, 0, total}, packet.psn, false), body);
+        batch_.add(flight, is_last ? &packet : nullptr,
+                   header_for(flight.endpoint, {Kind::piece, 0, total}, packet.psn, false), body);
     }
     const bool is_done = offset >= total && send_batch();
     const std::uint64_t taken = std::max(counters_.datagrams, earlier) - earlier;
@@ -192,7 +216,7 @@ bool Engine::stage_acknowledgement(Flight& flight) {
         }
         const Header header =
             header_for(endpoint, {kind}, flight.window.next_unsent(), flight.owes_probe);
-        add_datagram(flight, nullptr, header, body).solicited =
+        batch_.add(flight, nullptr, header, body).solicited =
             flight.owes_probe && flight.interval >= config_.ud.min_poke_time;
         counters_.probes += flight.owes_probe ? 1 : 0;
     }
@@ -207,7 +231,8 @@ Bytes Engine::write_status(Flight& flight) {
     endpoint.granted_window = window_to_grant();
     const Status status{
         .flags = static_cast<std::uint8_t>(
-            Status::takes_any_fragment | (endpoint.told_busy ? Status::busy : 0) |
+            Status::takes_any_fragment | Status::takes_dividers |
+            (endpoint.told_busy ? Status::busy : 0) |
             (std::exchange(flight.saw_duplicate, false) ? Status::duplicate : 0) |
             (count > ranges.size() ? Status::truncated : 0)),
         .max_datagram = static_cast<std::uint16_t>(std::min(traits_.max_datagram, 0xffffU)),
@@ -215,7 +240,7 @@ Bytes Engine::write_status(Flight& flight) {
         .stamp = flight.owes_probe ? tick().time_since_epoch().count() : 0,
         .echo = std::exchange(flight.echo, 0)};
 
-    std::byte* const start = scratch_[staged_count_].data();
+    std::byte* const start = batch_.scratch();
     return {start, append(append(start, bytes_of(status)),
                           std::as_bytes(std::span(ranges).first(std::min(count, ranges.size()))))};
 }
@@ -232,59 +257,39 @@ Header Engine::header_for(const Endpoint& endpoint, Content content, Psn psn,
             .token = endpoint.remote.token};
 }
 
-Datagram& Engine::add_datagram(Flight& flight, Outbound* packet, const Header& header,
-                               const Gather& body) {
-    staged_[staged_count_] = {&flight, packet};
-    Datagram& datagram = batch_[staged_count_++];
-    describe(datagram, flight.endpoint, header, body.size);
-    datagram.slice_count = body.count;
-    datagram.slices = body.slices;
-    return datagram;
-}
-
-void Engine::describe(Datagram& datagram, const Endpoint& endpoint, const Header& header,
-                      std::uint32_t body_size) const {
-    datagram.path = endpoint.peer->path.get();
-    encode(traits_.format, header, datagram.header.data());
-    datagram.header_size = header_size(traits_.format, header.content.kind);
-    datagram.size = datagram.header_size + body_size;
-    datagram.stable = datagram.solicited = false;
-}
-
 /// False if the link is full.
 [[gnu::flatten]] bool Engine::send_batch() {
-    const std::span staged = std::span(staged_).first(std::exchange(staged_count_, 0));
-    const std::size_t taken = link_.send(std::span(batch_).first(staged.size()));
+    const auto [datagrams, loads] = batch_.take();
+    const std::size_t taken = link_.send(datagrams);
     counters_.datagrams += taken;
 
     // The clock is read afterwards, where it delays no message. Each packet gets a time of its
     // own, so that times also give the order.
     tick();
     const Flight* timed = nullptr;
-    for (const auto& [flight, packet] : staged.first(taken)) {
-        if (packet != nullptr) {
+    for (const Batch::Load& load : loads.first(taken)) {
+        load.for_each_packet([&](Outbound& packet) {
             now_ += Duration(1);
-            note_departure(*flight, *packet);
-            if (std::exchange(timed, flight) != flight) {
-                await_answer(*flight);
+            note_departure(*load.flight, packet);
+            if (std::exchange(timed, load.flight) != load.flight) {
+                await_answer(*load.flight);
             }
-        }
+        });
     }
-    for (const auto& [flight, packet] : staged.subspan(taken)) {
-        if (packet != nullptr) {
-            flight->window.mark_lost(*packet);
-        }
-        flight->owes_report = flight->endpoint.phase == Phase::connected &&
-                              (packet == nullptr || flight->owes_report);
-        make_ready(*flight);
+    for (const Batch::Load& load : loads.subspan(taken)) {
+        Flight& flight = *load.flight;
+        load.for_each_packet([&](Outbound& packet) { flight.window.mark_lost(packet); });
+        flight.owes_report =
+            flight.endpoint.phase == Phase::connected && (load.count == 0 || flight.owes_report);
+        make_ready(flight);
     }
     // Whoever filled the link goes last next time, or it would starve the rest.
-    if (taken != 0 && taken != staged.size()) [[unlikely]] {
-        if (Flight& served = *staged[taken - 1].flight; served.ListHook<Ready>::is_linked()) {
+    if (taken != 0 && taken != loads.size()) [[unlikely]] {
+        if (Flight& served = *loads[taken - 1].flight; served.ListHook<Ready>::is_linked()) {
             ready_.splice(ready_.end(), ready_, ready_.iterator_to(served));
         }
     }
-    link_was_full_ = taken != staged.size();
+    link_was_full_ = taken != loads.size();
     return !link_was_full_;
 }
 

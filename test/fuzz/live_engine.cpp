@@ -43,8 +43,7 @@ class Session {
 public:
     explicit Session(Bytes input) : script_(input) {
         network_.filter = [this](const Packet& packet) {
-            Header header;
-            require(decode(format_, packet.bytes, header), "we sent a malformed packet");
+            headers_of(format_, packet);
             return false;
         };
     }
@@ -176,6 +175,9 @@ private:
             return arrive_in_pieces(header, packet);
         case 4:
             return arrive_from_stranger(header, body);
+        case 6:
+            packet = share_with_another(packet);
+            break;
         default:
             break;
         }
@@ -183,6 +185,20 @@ private:
         if (code % 16 != 5) {
             receive(code < 64 ? Application::present : Application::away);
         }
+    }
+
+    /// Behind dividers that may be wrong, and with padding.
+    std::vector<std::byte> share_with_another(const std::vector<std::byte>& first) {
+        Header header = any_header();
+        const std::vector<std::byte> body = any_body(header);
+        std::vector<std::byte> datagram;
+        for (const std::vector<std::byte>& packet : {first, forge(header, body)}) {
+            const Divider divider(packet.size() ^ script_.take() / 224);
+            std::ranges::copy(bytes_of(divider), std::back_inserter(datagram));
+            std::ranges::copy(packet, std::back_inserter(datagram));
+        }
+        datagram.resize(datagram.size() + script_.take() % 8);
+        return datagram;
     }
 
     void arrive_in_pieces(Header header, Bytes packet) {

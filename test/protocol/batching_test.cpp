@@ -63,15 +63,16 @@ TEST_CASE("a card's batches grow with each burst, and start small again") {
     CHECK(story.batches(7, 4000) == Sizes{1, 5});
 }
 
-TEST_CASE("the end of a long message does not wait") {
+TEST_CASE("the end of a long message does not wait, unless a burst of them is under way") {
     Sending story(Format::wide);
-    for (int count = 0; count < 4; ++count) {
+    story.a.send_many(story.stream, 10, 8);
+    story.network.run_for(20ms);
+    for (const bool waits : {false, true}) {
         story.a.send(story.stream, story.engine.max_message(), Method::borrow);
+        story.a.send(story.stream, 100);
+        CHECK(story.engine.is_holding() == waits);
+        story.a.send_many(story.stream, 2, story.engine.max_message());
     }
-    story.a.send(story.stream, 100);
-    CHECK_FALSE(story.engine.is_holding());
-    story.a.send(story.stream, 100);
-    CHECK(story.engine.is_holding());
 }
 
 TEST_CASE("what a full link has refused is known to be waiting") {

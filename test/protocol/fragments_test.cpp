@@ -1,49 +1,135 @@
 // How bursts are cut on the wide format, where only datagrams of one size share a send.
 
-#include <set>
-
 #include "protocol/story.hpp"
 
 namespace ucshim::simulation {
 namespace {
 
-/// A connection at Ethernet's MTU whose window is open. It notes the size of each datagram of data.
-struct Ethernet : Duet {
-    Ethernet() : Duet(Format::wide) {
+/// A connection whose window is open. It keeps each datagram of data.
+struct Bursting : Story {
+    explicit Bursting(std::uint32_t max_datagram)
+        : Story(Format::wide), a(start_first(max_datagram)) {
         a.send_many(stream, 2000, 1400);
         REQUIRE(ends(a.flush(stream)) == UCS_OK);
         network.run_for(20ms);
         a.send(stream, 8);  // The burst begins with the next.
         network.filter = [this](const Packet& packet) {
-            if (is_data(packet) && packet.bytes.size() > 100) {
-                sizes.push_back(packet.bytes.size());
+            if (is_data(packet)) {
+                datagrams.push_back(packet);
             }
             return true;
         };
     }
 
-    bool sizes_are_equal() const { return std::set(sizes.begin(), sizes.end()).size() == 1; }
+    Process& start_first(std::uint32_t max_datagram) {
+        hardware.max_datagram = max_datagram;
+        return start(1);
+    }
 
+    /// How many segmented sends they take, by the kernel's rule.
+    std::size_t sends() const {
+        std::size_t count = 0;
+        std::size_t segment = 0;
+        std::size_t total = 0;
+        for (const Packet& datagram : datagrams) {
+            const std::size_t size = datagram.bytes.size();
+            if (size > segment || total % segment != 0 || total + size > largest_send) {
+                ++count;
+                segment = size;
+                total = 0;
+            }
+            total += size;
+        }
+        return count;
+    }
+
+    Process& a;
+    Process& b = start(2);
     Stream& stream = connect(a, b);
-    std::vector<std::size_t> sizes;
+    std::vector<Packet> datagrams;
 };
 
-TEST_CASE_METHOD(Ethernet, "a burst of mixed sizes leaves in full datagrams of one size") {
-    for (const std::uint32_t size : {900U, 8U, 1501U, 700U, 5003U, 1400U, 333U}) {
-        a.send(stream, size);
+struct Ethernet : Bursting {
+    Ethernet() : Bursting(1472) {}
+};
+
+TEST_CASE_METHOD(Ethernet, "a burst of mixed sizes leaves in one send") {
+    for (const std::uint32_t size : {900U, 8U, 1501U, 20'000U, 700U, 5003U, 12'001U, 333U}) {
+        a.send(stream, size, size > 10'000 ? Method::borrow : Method::copy);
     }
     REQUIRE(completes(stream));
-    CHECK(sizes.size() == 7);
-    CHECK(sizes_are_equal());
+    CHECK(sends() == 1);
 }
 
-TEST_CASE_METHOD(Ethernet, "messages of one size leave in datagrams of one size") {
-    const auto size = GENERATE(1449U, 2053U, 20'011U);
-    for (int count = 0; count < 3; ++count) {
-        a.send(stream, size, Method::borrow);
+TEST_CASE("messages that just miss filling a send do not take one more each") {
+    const std::uint32_t max_datagram = GENERATE(1472U, 8972U, 65'507U);
+    const std::uint32_t size = GENERATE(32'800U, 65'560U, 131'100U);
+    CAPTURE(max_datagram, size);
+    Bursting story(max_datagram);
+    constexpr int count = 12;
+    for (int index = 0; index < count; ++index) {
+        // As UCP splits a message.
+        for (std::uint32_t left = size, part = 0; left != 0; left -= part) {
+            part = std::min(left, story.a.max_message());
+            story.a.send(story.stream, part, part > 10'000 ? Method::borrow : Method::copy);
+        }
     }
-    REQUIRE(completes(stream));
-    CHECK(sizes_are_equal());
+    REQUIRE(story.completes(story.stream));
+    CHECK(story.sends() <= count * size / 60'000 + 3);
+    CHECK(story.a.engine().counters().resends == 0);
+}
+
+TEST_CASE("a gap of any size is filled or padded, unless it has no room for a divider") {
+    const std::uint32_t gap = GENERATE(range(0U, 80U));
+    CAPTURE(gap);
+    Ethernet story;
+    const std::uint32_t fragment = 1472 - header_size(Format::wide, Kind::fragment);
+    story.a.send(story.stream, 3 * fragment - gap, Method::borrow);
+    story.a.send(story.stream, 5000, Method::borrow);
+    REQUIRE(story.completes(story.stream));
+    CHECK(story.sends() == (gap == 0 || gap >= sizeof(Divider) ? 1 : 2));
+}
+
+TEST_CASE("the rest of a full batch waits for the next only if the batch filled quickly") {
+    const bool is_slow = GENERATE(false, true);
+    Ethernet story;
+    story.a.send(story.stream, 25'000, Method::borrow);
+    story.network.skip(is_slow ? 200us : 20us);
+    story.a.send(story.stream, 50'000, Method::borrow);
+    CHECK(story.sends() == (is_slow ? 2 : 1));
+    CHECK(story.a.engine().is_holding() == !is_slow);
+    CHECK(story.completes(story.stream));
+}
+
+TEST_CASE("each packet of a lost datagram is sent again") {
+    Bursting story(65'507);
+    story.hold_data(1);
+    for (int count = 0; count < 3; ++count) {
+        story.a.send(story.stream, 18'000, Method::borrow);
+    }
+    REQUIRE(story.completes(story.stream));
+    CHECK(headers_of(Format::wide, story.held.at(0)).size() == 3);
+    CHECK(story.a.engine().counters().resends == 3);
+}
+
+TEST_CASE_METHOD(Ethernet, "a divider that claims more than its datagram has is dropped") {
+    Packet datagram{a.port(), b.port(), std::vector<std::byte>(sizeof(Divider) + 100)};
+    append(datagram.bytes.data(), bytes_of(Divider(101)));
+    CHECK(ignores(b, datagram));
+}
+
+TEST_CASE_METHOD(Ethernet, "a last fragment may end in padding") {
+    network.filter = [this](const Packet& packet) {
+        const bool is_short = is_data(packet) && packet.bytes.size() < hardware.max_datagram;
+        if (is_short) {
+            Packet padded = packet;
+            padded.bytes.resize(packet.bytes.size() + 40);
+            network.inject(std::move(padded), 50us);
+        }
+        return !is_short;
+    };
+    a.send(stream, 2000, Method::borrow);
+    CHECK(completes(stream));
 }
 
 TEST_CASE_METHOD(Ethernet, "a flush of a long bundle waits for its last fragment") {
@@ -59,8 +145,8 @@ TEST_CASE_METHOD(Ethernet, "a flush of a long bundle waits for its last fragment
     CHECK(stream.is_complete());
 }
 
-TEST_CASE_METHOD(Ethernet, "a peer that has not offered it gets no padding and no long bundle") {
-    a.endpoint(stream).peer_takes_any_fragment = false;
+TEST_CASE_METHOD(Ethernet, "a peer that has not offered it gets no divider and no long bundle") {
+    a.endpoint(stream).shares_datagrams = false;
     a.send_many(stream, 2, 1501);
     a.engine().transmit();
     const std::size_t header = header_size(Format::wide, Kind::fragment);
@@ -70,6 +156,7 @@ TEST_CASE_METHOD(Ethernet, "a peer that has not offered it gets no padding and n
         bodies.push_back(packet.body.size);
     }
     CHECK(bodies == std::vector<std::size_t>{8, 1501 - rest, rest, 1501 - rest, rest});
+    CHECK(datagrams.size() == 4);
 }
 
 }  // namespace

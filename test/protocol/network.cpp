@@ -31,6 +31,17 @@ Dice::Dice(std::uint64_t seed) {
     generator_.seed(sequence);
 }
 
+std::vector<Header> headers_of(Format format, Packet datagram) {
+    std::vector<Header> headers;
+    MutableBytes rest = datagram.bytes;
+    do {
+        const Bytes packet =
+            Divider::starts(rest) ? Divider::take_packet(rest) : std::exchange(rest, {});
+        require(decode(format, packet, headers.emplace_back()), "a malformed packet was sent");
+    } while (Divider::starts(rest));
+    return headers;
+}
+
 Station::Station(Network& network, Port port) : network_(network), port_(port) {
     network.stations_.resize(std::max<std::size_t>(network.stations_.size(), port + 1));
     network.stations_[port] = this;

@@ -53,6 +53,9 @@ struct Packet {
     std::vector<std::byte> bytes;
 };
 
+/// Of the packets in a datagram that an engine has sent. A malformed one is a violation.
+std::vector<Header> headers_of(Format format, Packet datagram);
+
 struct Conditions {
     double loss = 0;
     /// The chance that a packet starts a run of up to 16 losses.

@@ -172,8 +172,8 @@ private:
         const std::uint32_t largest =
             std::min(node.max_message(),
                      dice_.chance(0.02) ? UINT32_MAX : dice_.pick({16U, 200U, 200U, 3000U}));
-        for (unsigned count = largest > 4096 ? 1 : dice_.pick({1, 1, 2, 4, 16}); count != 0;
-             --count) {
+        for (unsigned count = largest > 4096 ? dice_.pick({1, 1, 5}) : dice_.pick({1, 1, 2, 4, 16});
+             count != 0; --count) {
             const std::uint32_t size =
                 dice_.chance(0.1) ? largest
                                   : Ledger::least_size + dice_.below(largest - Ledger::least_size);

@@ -17,7 +17,11 @@ struct SimulatedRegistration final : Registration {
 
 LinkTraits traits_of(const Hardware& hardware) {
     if (hardware.format == Format::wide) {
-        return {Format::wide, hardware.max_datagram, 512, 1, 10us, 60 << 10, 512, 16 << 10};
+        return {Format::wide, hardware.max_datagram,
+                512,          1,
+                10us,         60 << 10,
+                512,          16 << 10,
+                UINT32_MAX,   6};
     }
     return {Format::stock, hardware.max_datagram, 4096, 0, 1us, 16 << 10, 16, 512, 32, 4, 256};
 }
@@ -143,9 +147,11 @@ std::size_t SimulatedLink::receive(std::span<Arrival> arrivals) noexcept {
         const std::size_t count = count_coalescable();
         arrival.sender = incoming_.front().from;
         arrival.segment_size = incoming_.front().bytes.size();
-        arrival.buffer = loans_.emplace_back(Buffer::on_heap(
-            headroom + (count - 1) * arrival.segment_size + incoming_[count - 1].bytes.size()));
-        arrival.bytes = arrival.buffer->bytes().subspan(headroom);
+        const std::size_t size =
+            (count - 1) * arrival.segment_size + incoming_[count - 1].bytes.size();
+        const std::size_t spare = traits_.format == Format::wide ? 8 << 10 : 0;
+        arrival.buffer = loans_.emplace_back(Buffer::on_heap(headroom + size + spare));
+        arrival.bytes = arrival.buffer->bytes().subspan(headroom, size);
         std::byte* to = arrival.bytes.data();
         for (std::size_t index = 0; index < count; ++index) {
             to = append(to, incoming_.front().bytes);

@@ -52,7 +52,7 @@ public:
 private:
     struct Outgoing {
         Packet packet;
-        boost::container::static_vector<Slice, max_slices> unread;
+        boost::container::static_vector<Slice, max_datagram_slices> unread;
 
         void read_slices();
     };

@@ -52,10 +52,9 @@ public:
         return request.status.value_or(UCS_INPROGRESS);
     }
 
+    /// Of the datagram's first packet.
     Header header_of(const Packet& packet) const {
-        Header header;
-        require(decode(hardware.format, packet.bytes, header), "a malformed packet was sent");
-        return header;
+        return headers_of(hardware.format, packet).front();
     }
     bool is_data(const Packet& packet) const {
         return carries_messages(header_of(packet).content.kind);

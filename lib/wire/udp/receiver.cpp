@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::size_t small_size = 2 << 10;
 constexpr std::size_t large_size = 64 << 10;
+/// Behind the largest read, so that a message can be completed where its first part arrived.
+constexpr std::size_t spare_size = 8 << 10;
 /// A reply often has an acknowledgement beside it, so two in a row are not yet a stream.
 constexpr std::size_t full_reads_before_batching = 3;
 /// What one read brings should still be in the core's cache when it is handled.
@@ -36,7 +38,7 @@ Receiver::Receiver(const Socket& socket, std::size_t headroom)
     : socket_(socket),
       headroom_(boost::alignment::align_up(headroom, alignof(Buffer))),
       small_buffers_(headroom_ + small_size),
-      large_buffers_(headroom_ + large_size) {
+      large_buffers_(headroom_ + large_size + spare_size) {
     for (std::size_t index = 0; index < max_batch; ++index) {
         Slot& slot = slots_[index];
         messages_[index].msg_hdr = {.msg_name = &slot.source,

@@ -93,7 +93,7 @@ std::size_t Sender::send_flattened(const Datagram& datagram) {
 }
 
 std::size_t Sender::send_runs(Datagrams datagrams) {
-    constexpr std::size_t pieces_per_datagram = 1 + protocol::max_slices;
+    constexpr std::size_t pieces_per_datagram = 1 + protocol::max_datagram_slices;
     static_assert(max_segments * pieces_per_datagram <= max_pieces);
 
     std::array<std::size_t, max_runs> run_ends;

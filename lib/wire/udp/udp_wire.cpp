@@ -19,7 +19,8 @@ protocol::LinkTraits traits_of(const DeviceAddress& local) {
             .burst_gap = 10us,
             .batch_bytes = 60 << 10,
             .batch_messages = 512,
-            .copy_limit = 17 << 10};
+            .copy_limit = 17 << 10,
+            .batch_growth = 5};
 }
 
 /// The host's tcp claims 5.2 us plus the time of the shortest frame, an overhead of 50 us, and

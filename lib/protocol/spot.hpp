@@ -1,0 +1,79 @@
+#pragma once
+
+#include <algorithm>
+
+#include "protocol/packet.hpp"
+
+namespace ucshim::protocol {
+
+/// A packet's planned place in a segmented send, which takes datagrams of one size and a shorter
+/// last. A trip through the kernel costs as much as 20 KiB of data, so a burst's packets are laid
+/// end to end: one that leaves its datagram short shares it with the next.
+///
+///     | message A        | end of A, B, start of C | C                | end of C |
+///
+/// A default one can be followed by nothing. `limit` is the size of a full datagram.
+class Spot {
+public:
+    /// A gap that is smaller is padded, not filled.
+    static constexpr std::uint32_t least_room = 60;
+
+    Spot() = default;
+
+    bool begins_send() const { return start_ == Start::send; }
+    bool shares_datagram() const { return start_ == Start::inside_datagram; }
+    /// What the datagram before this one lacks of a full one.
+    std::uint32_t gap_before() const { return gap_before_; }
+    bool changes_last_datagram() const { return shares_datagram() || gap_before_ != 0; }
+
+    std::uint32_t left_in_send() const {
+        return start_ == Start::unplanned ? 0 : less(largest_send, send_end_);
+    }
+
+    /// The largest packet that can follow in the same send: none, or `least_room` or more.
+    std::uint32_t room(std::uint32_t limit) const {
+        const std::uint32_t gap = less(limit, datagram_end_);
+        const bool can_pad = gap == 0 || gap >= missing_divider();
+        const std::uint32_t room = can_share(gap) ? less(std::min(left_in_send(), gap), dividers())
+                                   : can_pad      ? std::min(less(left_in_send(), gap), limit)
+                                                  : 0;
+        return room >= least_room ? room : 0;
+    }
+
+    /// The place of the packet that follows, which begins a send if there is no room for it.
+    Spot next(std::uint32_t size, std::uint32_t limit) const {
+        const std::uint32_t gap = less(limit, datagram_end_);
+        if (size > room(limit)) {
+            return {Start::send, size, size, 0};
+        }
+        if (!can_share(gap)) {
+            return {Start::datagram, send_end_ + gap + size, size, gap};
+        }
+        const std::uint32_t added = dividers() + size;
+        return {Start::inside_datagram, send_end_ + added, datagram_end_ + added, 0};
+    }
+
+private:
+    enum class Start : std::uint8_t { unplanned, send, datagram, inside_datagram };
+
+    Spot(Start start, std::uint32_t send_end, std::uint32_t datagram_end, std::uint32_t gap_before)
+        : send_end_(static_cast<std::uint16_t>(send_end)),
+          datagram_end_(static_cast<std::uint16_t>(datagram_end)),
+          gap_before_(static_cast<std::uint8_t>(gap_before)),
+          start_(start) {}
+
+    static std::uint32_t less(std::uint32_t amount, std::uint32_t by) {
+        return amount - std::min(amount, by);
+    }
+    /// A packet gets its divider only once something follows it in its datagram.
+    std::uint32_t missing_divider() const { return shares_datagram() ? 0 : sizeof(Divider); }
+    std::uint32_t dividers() const { return missing_divider() + sizeof(Divider); }
+    bool can_share(std::uint32_t gap) const { return gap >= dividers() + least_room; }
+
+    std::uint16_t send_end_ = 0;
+    std::uint16_t datagram_end_ = 0;
+    std::uint8_t gap_before_ = 0;
+    Start start_ = Start::unplanned;
+};
+
+}  // namespace ucshim::protocol
