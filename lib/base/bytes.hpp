@@ -38,4 +38,18 @@ inline std::byte* append(std::byte* to, Bytes bytes) {
     return to + bytes.size();
 }
 
+/// As `append`, for a few words as a rule, which cost less to copy than a call does.
+inline std::byte* append_few(std::byte* to, Bytes from) {
+    const std::size_t size = from.size();
+    const auto copy_both_ends = [&](std::size_t width) {
+        std::memcpy(to, from.data(), width);
+        std::memcpy(to + size - width, from.data() + size - width, width);
+        return to + size;
+    };
+    if (size >= 8 && size <= 16) {
+        return copy_both_ends(8);
+    }
+    return size > 16 && size <= 32 ? copy_both_ends(16) : append(to, from);
+}
+
 }  // namespace ucshim

@@ -357,7 +357,8 @@ private:
     [[gnu::noinline]] void on_arrival(Arrival& arrival);
     void on_datagram(Payload&& datagram, std::uint32_t sender);
     [[gnu::noinline]] void on_packet(Payload&& packet, std::uint32_t sender);
-    Endpoint* addressee(Header& header, Bytes body, std::uint32_t sender);
+    Endpoint* addressee(Header& header, std::uint32_t sender);
+    bool is_timely(Endpoint& endpoint, const Header& header, Bytes body);
     [[gnu::noinline]] void on_unsequenced(Endpoint& endpoint, const Header& header, Bytes body,
                                           std::uint32_t sender);
     void on_piece(Endpoint& endpoint, const Header& header, Bytes body, std::uint32_t sender);

@@ -68,8 +68,8 @@ void Engine::on_datagram(Payload&& datagram, std::uint32_t sender) {
         return on_request(header, packet.bytes, sender);
     }
 
-    Endpoint* endpoint = addressee(header, packet.bytes, sender);
-    if (endpoint == nullptr) [[unlikely]] {
+    Endpoint* endpoint = addressee(header, sender);
+    if (endpoint == nullptr || !is_timely(*endpoint, header, packet.bytes)) [[unlikely]] {
         ++counters_.drops;
         return;
     }
@@ -84,8 +84,8 @@ void Engine::on_datagram(Payload&& datagram, std::uint32_t sender) {
     }
 }
 
-/// The endpoint that may act on this packet, if any. Widens the header's numbers.
-Endpoint* Engine::addressee(Header& header, Bytes body, std::uint32_t sender) {
+/// The endpoint that a believable packet is for, if any. Widens the header's numbers.
+Endpoint* Engine::addressee(Header& header, std::uint32_t sender) {
     Endpoint* endpoint = endpoints_.find(header.destination);
     if (endpoint == nullptr || endpoint->nonce != header.nonce ||
         (endpoint->phase != Phase::connected && endpoint->phase != Phase::connecting) ||
@@ -98,23 +98,22 @@ Endpoint* Engine::addressee(Header& header, Bytes body, std::uint32_t sender) {
         header.psn = endpoint->received.nearest(header.psn.low());
         header.ack = next_unsent.nearest(header.ack.low());
     }
-    if (header.ack >= next_unsent) {
-        return nullptr;
-    }
+    return header.ack < next_unsent ? endpoint : nullptr;
+}
 
+/// Whether the packet fits the state of the endpoint's handshake, which it may advance.
+bool Engine::is_timely(Endpoint& endpoint, const Header& header, Bytes body) {
     const Kind kind = header.content.kind;
     if (kind == Kind::message) [[likely]] {
         // Newer stock may send one ahead of its reply. Kept early, it could be taken for a request.
-        return endpoint->phase == Phase::connected || header.psn == endpoint->received + 1
-                   ? endpoint
-                   : nullptr;
+        return endpoint.phase == Phase::connected || header.psn == endpoint.received + 1;
     }
-    if (kind == Kind::request || (kind == Kind::reply && !on_reply(*endpoint, header, body)) ||
-        endpoint->phase != Phase::connected) {
-        return nullptr;
+    if (kind == Kind::request || (kind == Kind::reply && !on_reply(endpoint, header, body)) ||
+        endpoint.phase != Phase::connected) {
+        return false;
     }
-    learn_dialect(*endpoint, header);
-    return is_ours(kind) && endpoint->dialect != Dialect::ours ? nullptr : endpoint;
+    learn_dialect(endpoint, header);
+    return !is_ours(kind) || endpoint.dialect == Dialect::ours;
 }
 
 void Engine::on_unsequenced(Endpoint& endpoint, const Header& header, Bytes body,

@@ -27,7 +27,7 @@ void Engine::send(Endpoint& endpoint, std::uint8_t handler, std::span<const Byte
                   std::size_t size) {
     const auto write = [&](std::byte* to) {
         for (const Bytes part : parts) {
-            to = append(to, part);
+            to = append_few(to, part);
         }
     };
     const auto write_record = [&](std::byte* to) {

@@ -91,7 +91,7 @@ bool Engine::take_predicted(Arrival& arrival) {
         !decode(format, bytes, header) || header.token != config_.token) {
         return false;
     }
-    Endpoint* const endpoint = addressee(header, {}, arrival.sender);
+    Endpoint* const endpoint = addressee(header, arrival.sender);
     if (endpoint == nullptr || endpoint->phase != Phase::connected ||
         endpoint->role == Role::closed || header.psn != endpoint->received + 1 ||
         inbox_.is_crowded()) [[unlikely]] {

@@ -242,9 +242,10 @@ void Interface::enable_progress(unsigned flags) {
     progress_flags_ |= flags & ~UCT_PROGRESS_THREAD_SAFE;
     if (progress_flags_ != 0 && !progress_hook_) {
         const auto poll = [](void* self) {
-            return uct_iface_progress(static_cast<uct_iface_h>(self));
+            auto& interface = *static_cast<Interface*>(self);
+            return interface.is_inherited_ ? 0 : guard_or(0U, [&] { return interface.progress(); });
         };
-        progress_hook_.emplace(worker_, poll, static_cast<uct_iface_h>(this));
+        progress_hook_.emplace(worker_, poll, this);
     }
 }
 
