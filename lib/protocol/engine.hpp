@@ -140,7 +140,7 @@ public:
         batcher_.interrupt_run(now_);
     }
 
-    // receiver.cpp
+    // receiver.hpp and receiver.cpp
 
     /// Takes one burst from the link, and returns how many arrivals it had.
     std::size_t receive(Application application) {
@@ -150,6 +150,9 @@ public:
         }
         return count;
     }
+    /// The same with the application present. If it can take a message this instant, a lone one
+    /// that nothing precedes is put in `lone`, and spared the inbox.
+    inline std::size_t receive(std::optional<Delivery>* lone);
     Inbox& inbox() { return inbox_; }
     /// Lets the peers go on that were asked to wait, if the inbox has been emptied.
     void resume_peers() {
@@ -357,7 +360,7 @@ private:
     [[gnu::noinline]] void on_arrival(Arrival& arrival);
     void on_datagram(Payload&& datagram, std::uint32_t sender);
     [[gnu::noinline]] void on_packet(Payload&& packet, std::uint32_t sender);
-    Endpoint* addressee(Header& header, std::uint32_t sender);
+    inline Endpoint* addressee(Header& header, std::uint32_t sender);
     bool is_timely(Endpoint& endpoint, const Header& header, Bytes body);
     [[gnu::noinline]] void on_unsequenced(Endpoint& endpoint, const Header& header, Bytes body,
                                           std::uint32_t sender);
@@ -397,8 +400,9 @@ private:
     [[gnu::noinline]] bool send_tiny(Flight& flight, std::uint8_t handler, std::size_t size);
     Datagram* begin_ahead(Flight& flight, std::uint8_t handler, std::uint32_t size);
     void record_ahead(Flight& flight, Outbound& packet);
-    bool take_predicted(Arrival& arrival);
-    bool postpone_ack(Flight& flight, Psn ack);
+    template <class Take>
+    bool take_predicted(Arrival& arrival, Take&& take);
+    inline bool postpone_ack(Flight& flight, Psn ack);
     void apply_postponed_ack() {
         if (postponed_ack_.flight != nullptr) {
             on_ack(*std::exchange(postponed_ack_.flight, nullptr), postponed_ack_.psn);
@@ -511,4 +515,5 @@ private:
 
 }  // namespace ucshim::protocol
 
+#include "protocol/receiver.hpp"
 #include "protocol/sender.hpp"

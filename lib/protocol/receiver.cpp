@@ -16,9 +16,13 @@ bool is_sequenced(Kind kind) {
 [[gnu::flatten]] void Engine::on_arrivals(std::size_t count, Application application) {
     time_is_stale_ = true;
     application_ = application;
+    const auto queue = [this](Delivery&& message, Endpoint& from) {
+        inbox_.push(std::move(message), from.inbox_mark);
+    };
     try {
         for (Arrival& arrival : std::span(arrivals_).first(count)) {
-            if (application == Application::away || !take_predicted(arrival)) {
+            if (application == Application::away || inbox_.is_crowded() ||
+                !take_predicted(arrival, queue)) {
                 on_arrival(arrival);
             }
         }
@@ -82,23 +86,6 @@ void Engine::on_datagram(Payload&& datagram, std::uint32_t sender) {
     } else {
         on_unsequenced(*endpoint, header, packet.bytes, sender);
     }
-}
-
-/// The endpoint that a believable packet is for, if any. Widens the header's numbers.
-Endpoint* Engine::addressee(Header& header, std::uint32_t sender) {
-    Endpoint* endpoint = endpoints_.find(header.destination);
-    if (endpoint == nullptr || endpoint->nonce != header.nonce ||
-        (endpoint->phase != Phase::connected && endpoint->phase != Phase::connecting) ||
-        endpoint->peer->path->sender != sender) {
-        return nullptr;
-    }
-    const Psn next_unsent =
-        endpoint->flight != nullptr ? endpoint->flight->window.next_unsent() : endpoint->next_psn;
-    if (traits_.format == Format::stock) {
-        header.psn = endpoint->received.nearest(header.psn.low());
-        header.ack = next_unsent.nearest(header.ack.low());
-    }
-    return header.ack < next_unsent ? endpoint : nullptr;
 }
 
 /// Whether the packet fits the state of the endpoint's handshake, which it may advance.

@@ -100,6 +100,10 @@ unsigned Dispatcher::dispatch_all() {
     });
 }
 
+unsigned Dispatcher::dispatch_one(Delivery& message) {
+    return exclusively([&] { return deliver({&message, 1}); });
+}
+
 unsigned Dispatcher::dispatch_async() {
     return exclusively([this] {
         const unsigned calls = take_and_deliver(&Inbox::take_urgent);
@@ -132,13 +136,21 @@ unsigned Dispatcher::take_and_deliver(void (Inbox::*take)(std::vector<Delivery>&
     deliveries_.clear();
     (engine_.inbox().*take)(deliveries_);
     engine_.resume_peers();
+    const unsigned calls = deliver(deliveries_);
+    deliveries_.clear();
+    if (deliveries_.capacity() > max_kept_deliveries) [[unlikely]] {
+        deliveries_.shrink_to_fit();
+    }
+    return calls;
+}
 
+unsigned Dispatcher::deliver(std::span<Delivery> deliveries) {
     unsigned calls = 0;
     const std::ptrdiff_t may_retain = max_retained - retained_;
     std::ptrdiff_t newly_retained = 0;
     {
         const Unlocked unlocked(lock_);
-        for (auto next = deliveries_.begin(); next != deliveries_.end() && !interrupted_; ++next) {
+        for (auto next = deliveries.begin(); next != deliveries.end() && !interrupted_; ++next) {
             if (next->is_bundle) {
                 for (MutableBytes rest = next->payload.bytes; !rest.empty() && !interrupted_;) {
                     deliver_record(protocol::take_record(rest));
@@ -152,10 +164,6 @@ unsigned Dispatcher::take_and_deliver(void (Inbox::*take)(std::vector<Delivery>&
         }
     }
     retained_ += newly_retained;
-    deliveries_.clear();
-    if (deliveries_.capacity() > max_kept_deliveries) [[unlikely]] {
-        deliveries_.shrink_to_fit();
-    }
     return calls;
 }
 

@@ -29,8 +29,12 @@ public:
     void set_handler(std::uint8_t id, uct_am_callback_t callback, void* argument, unsigned flags);
     void set_tracer(uct_am_tracer_t tracer, void* argument) { tracer_ = {tracer, argument}; }
 
+    bool is_idle() const { return dispatching_thread_ == nullptr; }
+
     /// Each returns the number of calls made.
     unsigned dispatch_all();
+    /// While idle, for a message that was never in the inbox.
+    unsigned dispatch_one(protocol::Delivery& message);
     /// Only what the user has allowed to run outside progress.
     unsigned dispatch_async();
     /// These two are parts of `dispatch_all`.
@@ -61,6 +65,7 @@ private:
     template <class Body>
     unsigned exclusively(Body&& body);
     unsigned take_and_deliver(void (protocol::Inbox::*take)(std::vector<protocol::Delivery>&));
+    unsigned deliver(std::span<protocol::Delivery> deliveries);
     ucs_status_t call_handler(std::uint8_t id, MutableBytes message, unsigned flags);
     [[gnu::cold, gnu::noinline]] void report_unhandled(std::uint8_t id, MutableBytes message);
     bool deliver_message(std::uint8_t id, protocol::Payload& payload, bool may_lend);

@@ -162,7 +162,12 @@ void Interface::set_tracer(uct_am_tracer_t tracer, void* argument) {
     watch_held();
     const bool is_overdue = background_.note_poll();
 
-    auto events = static_cast<unsigned>(engine_.receive(Application::present));
+    std::optional<protocol::Delivery> lone;
+    auto events = static_cast<unsigned>(engine_.receive(dispatcher_.is_idle() ? &lone : nullptr));
+    if (lone) {
+        events += dispatcher_.dispatch_one(*lone);
+        lone.reset();
+    }
     if (events == 0 && !engine_.has_events()) {
         if (++idle_polls_ % idle_polls_per_clock_read != 0 && !is_overdue) {
             // A caller that sees no progress may give up its core.
@@ -179,7 +184,9 @@ void Interface::set_tracer(uct_am_tracer_t tracer, void* argument) {
     }
     // A busy interface may have no other reason to read the clock.
     engine_.expire_timers(is_overdue ? Clock::now() : engine_.last_time());
-    events += dispatcher_.dispatch_all();
+    if (engine_.has_events()) {
+        events += dispatcher_.dispatch_all();
+    }
     finish_dispatch(held);
     return events;
 }

@@ -199,7 +199,12 @@ void Process::run() {
         const bool is_polling = state_ == State::polling;
         is_polling ? engine_.transmit_at_poll() : engine_.transmit();
         for (bool has_more = true; has_more;) {
-            has_more = engine_.receive(is_polling ? Application::present : Application::away) != 0;
+            std::optional<Delivery> lone;
+            has_more =
+                (is_polling ? engine_.receive(&lone) : engine_.receive(Application::away)) != 0;
+            if (lone) {
+                ledger_.deliver(port(), *lone);
+            }
             if (!has_more && engine_.is_holding() && !engine_.has_events()) {
                 break;
             }
