@@ -36,7 +36,9 @@ public:
         }
         most_ = first_;
         last_size_ = 0;
-        expects_burst_ = std::exchange(run_length_, 0) > longest_plain_run;
+        expects_burst_ = run_length_ > longest_plain_run;
+        expected_length_ = run_length_ == last_length_ ? run_length_ : 0;
+        last_length_ = std::exchange(run_length_, 0);
         return is_bursting_ = is_stream_ = false;
     }
 
@@ -49,9 +51,11 @@ public:
         ++run_length_;
         extend_run(now);
     }
-    /// Whether the last message took over half a batch. The next is then the end of something
-    /// long, and nothing need follow it.
-    bool expects_tail() const { return 2 * last_size_ > most_.bytes; }
+    /// Whether nothing is likely to follow the message just held: the last two runs ended with as
+    /// many, or the one before it took over half a batch and this is the end of something long.
+    bool expects_end() const {
+        return run_length_ == expected_length_ || 2 * last_size_ > most_.bytes;
+    }
     /// For each message but those that join an open bundle.
     void note_size(std::size_t size) { last_size_ = size; }
     /// Whether the batch has filled so quickly that its end may wait for the next one.
@@ -93,8 +97,11 @@ public:
     bool is_full(std::size_t size) const {
         return held_.bytes + size > most_.bytes || held_.messages >= most_.messages;
     }
-    /// These two are for a batch that is not full.
-    bool has_one_place_left() const { return held_.messages + 1 == most_.messages; }
+    /// These two are for a batch that is not full. The first says whether the next message would
+    /// be the last to be held.
+    bool has_one_place_left() const {
+        return held_.messages + 1 == most_.messages || run_length_ + 1 == expected_length_;
+    }
     std::size_t bytes_left() const { return most_.bytes - held_.bytes; }
 
 private:
@@ -116,6 +123,8 @@ private:
     std::size_t last_size_ = 0;
     Time held_since_;
     std::size_t run_length_ = 0;
+    std::size_t last_length_ = 0;
+    std::size_t expected_length_ = 0;
     /// A message before this continues the run.
     Time run_ends_;
     Time resumable_until_;

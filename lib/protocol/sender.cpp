@@ -107,7 +107,7 @@ Engine::Fate Engine::release_or_hold(Flight& flight, std::size_t size, bool in_b
     close_bundle();
     count_message(size);
     make_ready(flight);
-    const bool may_wait = in_burst && !batcher_.expects_tail() && has_room(flight.endpoint);
+    const bool may_wait = in_burst && !batcher_.expects_end() && has_room(flight.endpoint);
     batcher_.note_size(size);
     if (may_wait && !batcher_.is_full(size)) {
         return Fate::held;

@@ -54,6 +54,23 @@ TEST_CASE("a short run is not held, unless the run before it was a burst") {
     CHECK(stream.is_complete());
 }
 
+TEST_CASE("a burst leaves with its last message once two before it were as long") {
+    Sending story(each_format());
+    const auto waits = [&](int count) {
+        story.a.send_many(story.stream, count, 8);
+        const bool is_holding = story.engine.is_holding();
+        story.network.run_for(20ms);
+        return is_holding;
+    };
+    CHECK(waits(9));
+    CHECK(waits(9));
+    CHECK_FALSE(waits(9));
+    CHECK_FALSE(waits(9));
+    CHECK(waits(12));
+    CHECK(waits(9));
+    CHECK(story.stream.is_complete());
+}
+
 TEST_CASE("a card's batches grow with each burst, and start small again") {
     Sending story(Format::stock);
     using Sizes = std::vector<std::uint64_t>;

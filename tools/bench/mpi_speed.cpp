@@ -6,8 +6,7 @@
 //   both       windows in both directions at once; messages of both count
 //   allreduce, alltoall   among all ranks
 //   held       the 99th percentile, in microseconds, of how late a burst's last message arrives
-//   when
-//              its sender computes and makes no further call; the ranks must share a clock
+//              when its sender computes and makes no further call; the ranks must share a clock
 #include <mpi.h>
 
 #include <algorithm>
@@ -79,8 +78,7 @@ public:
     }
 
     /// One burst. Returns, on rank 0, the seconds from its start to the arrival of its end.
-    double held(double computing_seconds) {
-        constexpr int burst = 8;
+    double held(int burst, double computing_seconds) {
         MPI_Barrier(MPI_COMM_WORLD);
         const double start = bench::now();
         if (rank_ == 0) {
@@ -175,8 +173,10 @@ double sample(Traffic& traffic, Step step, double seconds) {
 double held_microseconds(Traffic& traffic) {
     std::array<double, 300> delays{};
     for (std::size_t index = 0; index < delays.size(); ++index) {
-        // Uneven, so that the bursts fall on every phase of any timer.
-        delays[index] = traffic.held(2e-3 + 37e-6 * static_cast<double>(index % 29));
+        // Uneven, so that no burst's end can be foreseen, and they fall on every phase of any
+        // timer.
+        delays[index] = traffic.held(static_cast<int>(7 + index % 3),
+                                     2e-3 + 37e-6 * static_cast<double>(index % 29));
     }
     std::ranges::sort(delays);
     return delays[delays.size() * 99 / 100 - 1] * 1e6;
