@@ -1,6 +1,7 @@
 #pragma once
 
-// The part of receiving that runs for a lone message, and so is compiled into the caller.
+// The short way in for a lone message, compiled into the caller: it is delivered before the
+// acknowledgement that it carries is applied.
 
 #include "protocol/engine.hpp"
 

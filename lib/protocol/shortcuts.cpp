@@ -1,5 +1,5 @@
-// The short way of a lone message: out before it is recorded, and in before the acknowledgement
-// that it carries is applied. Each step declines anything unusual, which then goes the general way.
+// The short way out for a lone message: it leaves before it is recorded. Each step declines
+// anything unusual, which then goes the general way.
 
 #include "protocol/engine.hpp"
 

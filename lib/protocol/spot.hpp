@@ -7,7 +7,7 @@
 namespace ucshim::protocol {
 
 /// A packet's planned place in a segmented send, which takes datagrams of one size and a shorter
-/// last. A trip through the kernel costs as much as 20 KiB of data, so a burst's packets are laid
+/// last. A trip through the kernel costs as much as tens of KiB, so a burst's packets are laid
 /// end to end: one that leaves its datagram short shares it with the next.
 ///
 ///     | message A        | end of A, B, start of C | C                | end of C |
