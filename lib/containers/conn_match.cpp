@@ -83,6 +83,7 @@ public:
 
     Element* find(const Line& line, Number number) const {
         Element* const oldest = line.oldest();
+        // Where there is an index, asking it spares a call for the number.
         if (oldest == nullptr || (indexes_.empty() && number_of_(oldest) == number)) [[likely]] {
             return oldest;
         }

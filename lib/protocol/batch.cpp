@@ -17,55 +17,60 @@ void add_slice(Datagram& datagram, Bytes bytes) {
     }
 }
 
-/// Returns the bytes that this added.
-std::uint32_t make_divided(Datagram& datagram) {
-    if (Divider::starts(datagram.header)) {
-        return 0;
+/// Whether it can take that many more slices, and that many bytes within `limit`.
+bool has_room(const Datagram& datagram, std::size_t slices, std::uint32_t bytes,
+              std::uint32_t limit) {
+    return datagram.slice_count + slices <= datagram.slices.size() &&
+           datagram.size + bytes <= limit;
+}
+
+/// A packet gets its divider only once something follows it.
+std::uint32_t missing_divider(const Datagram& datagram) {
+    return Divider::starts(datagram.header) ? 0 : sizeof(Divider);
+}
+
+void add_missing_divider(Datagram& datagram) {
+    if (missing_divider(datagram) != 0) {
+        std::shift_right(datagram.header.begin(), datagram.header.end(), sizeof(Divider));
+        append(datagram.header.data(), bytes_of(Divider(datagram.size)));
+        datagram.header_size += sizeof(Divider);
+        datagram.size += sizeof(Divider);
     }
-    std::shift_right(datagram.header.begin(), datagram.header.end(), sizeof(Divider));
-    append(datagram.header.data(), bytes_of(Divider(datagram.size)));
-    datagram.header_size += sizeof(Divider);
-    datagram.size += sizeof(Divider);
-    return sizeof(Divider);
 }
 
 }  // namespace
 
-bool Batch::follow_on(const Flight& flight, const Outbound& packet, const Header& header,
-                      std::uint32_t limit) {
+bool Batch::ends_just_before(const Flight& flight, const Outbound& packet) const {
     if (size_ == 0) {
         return false;
     }
+    const Load& load = loads_[size_ - 1];
+    return load.flight == &flight && load.is_new &&
+           packet.psn - load.first->psn == static_cast<std::int32_t>(load.count);
+}
+
+void Batch::pad_last(std::uint32_t gap, std::uint32_t limit) {
+    Datagram& datagram = datagrams_[size_ - 1];
+    if (const std::uint32_t divider = missing_divider(datagram);
+        gap >= divider && has_room(datagram, 1, gap, limit)) {
+        add_missing_divider(datagram);
+        add_slice(datagram, Bytes(padding).first(gap - divider));
+    }
+}
+
+bool Batch::join_last(const Outbound& packet, const Header& header, std::uint32_t limit) {
     Load& load = loads_[size_ - 1];
     Datagram& datagram = datagrams_[size_ - 1];
-    // Only the first copy of a whole packet is stable.
-    const bool ends_with_predecessor =
-        load.flight == &flight && datagram.stable &&
-        packet.psn - load.first->psn == static_cast<std::int32_t>(load.count);
-    if (!ends_with_predecessor || load.count == most_packets ||
-        datagram.slice_count + 1U + packet.body.count > datagram.slices.size()) {
+    const Divider divider(packet.size(format_));
+    const std::uint32_t added = missing_divider(datagram) + sizeof divider + packet.size(format_);
+    if (load.count == most_packets || !has_room(datagram, 1 + packet.body.count, added, limit)) {
         return false;
     }
-
-    const std::uint32_t missing_divider = load.count == 1 ? sizeof(Divider) : 0;
-    if (const std::uint32_t gap = packet.spot.gap_before(); gap != 0) {
-        if (gap >= missing_divider && datagram.size + gap <= limit) {
-            add_slice(datagram, Bytes(padding).first(gap - make_divided(datagram)));
-        }
-        return false;
-    }
-
-    const std::uint32_t header_bytes = header_size(format_, header.content.kind);
-    const std::uint32_t size = header_bytes + packet.body.size;
-    if (datagram.size + missing_divider + sizeof(Divider) + size > limit) {
-        return false;
-    }
-    make_divided(datagram);
+    add_missing_divider(datagram);
     std::byte* const head = &scratch_[size_ - 1][(load.count++ - 1) * longest_head];
-    encode(format_, header, append(head, bytes_of(Divider(size))));
-    add_slice(datagram, {head, sizeof(Divider) + header_bytes});
-    append_slices(datagram, packet.body);
-    datagram.size += packet.body.size;
+    encode(format_, header, append(head, bytes_of(divider)));
+    add_slice(datagram, {head, sizeof divider + header_size(format_, header.content.kind)});
+    add_body(datagram, packet.body);
     return true;
 }
 

@@ -15,6 +15,8 @@ public:
         Flight* flight;
         Outbound* first;
         std::uint32_t count;
+        /// They are whole, carry messages, and leave for the first time.
+        bool is_new;
 
         void for_each_packet(const auto& visit) const {
             if (count == 0) {
@@ -45,17 +47,24 @@ public:
     std::byte* scratch() { return scratch_[size_].data(); }
 
     Datagram& add(Flight& flight, Outbound* packet, const Header& header, const Gather& body) {
-        loads_[size_] = {&flight, packet, packet != nullptr ? 1U : 0U};
+        loads_[size_] = {&flight, packet, packet != nullptr ? 1U : 0U, false};
         Datagram& datagram = datagrams_[size_++];
-        describe(datagram, flight.endpoint, header, body.size);
-        append_slices(datagram, body);
+        describe(datagram, flight.endpoint, header);
+        add_body(datagram, body);
         return datagram;
     }
+    /// Only a first copy is stable: a resend may still be in the device's queue when the first
+    /// copy's acknowledgement comes.
+    void add_new(Flight& flight, Outbound& packet, const Header& header) {
+        add(flight, &packet, header, packet.body).stable = true;
+        loads_[size_ - 1].is_new = true;
+    }
 
-    /// Does to the last datagram what a new packet's spot calls for, as far as `limit` allows. True
-    /// if the packet has joined that datagram.
-    [[gnu::noinline]] bool follow_on(const Flight& flight, const Outbound& packet,
-                                     const Header& header, std::uint32_t limit);
+    /// Whether the last datagram ends with the packet before this one, and is new.
+    bool ends_just_before(const Flight& flight, const Outbound& packet) const;
+    /// These two are for such a datagram, and do nothing if it would then exceed `limit`.
+    void pad_last(std::uint32_t gap, std::uint32_t limit);
+    bool join_last(const Outbound& packet, const Header& header, std::uint32_t limit);
 
     /// Empties the batch. What it had stays valid until the next is begun.
     Contents take() {
@@ -66,7 +75,8 @@ public:
     /// While the batch is empty: a datagram that is sent by itself, with no slices yet.
     Datagram& begin_lone(const Endpoint& endpoint, const Header& header, std::uint32_t body_size) {
         Datagram& datagram = datagrams_.front();
-        describe(datagram, endpoint, header, body_size);
+        describe(datagram, endpoint, header);
+        datagram.size += body_size;
         return datagram;
     }
     /// Where that datagram's header ends, if it is a message.
@@ -77,18 +87,19 @@ public:
 private:
     static constexpr std::size_t capacity = 64;
 
-    void describe(Datagram& datagram, const Endpoint& endpoint, const Header& header,
-                  std::uint32_t body_size) const {
+    void describe(Datagram& datagram, const Endpoint& endpoint, const Header& header) const {
         datagram.path = endpoint.peer->path.get();
         encode(format_, header, datagram.header.data());
         datagram.header_size = header_size(format_, header.content.kind);
-        datagram.size = datagram.header_size + body_size;
+        datagram.size = datagram.header_size;
         datagram.stable = datagram.solicited = false;
         datagram.slice_count = 0;
     }
-    static void append_slices(Datagram& datagram, const Gather& body) {
-        Slice* place = &datagram.slices[datagram.slice_count];
+    static void add_body(Datagram& datagram, const Gather& body) {
+        Slice* place = datagram.slices.data() + datagram.slice_count;
         datagram.slice_count += body.count;
+        datagram.size += body.size;
+        // The fixed bound has the loop unrolled, where it would become a call to memcpy.
         for (std::size_t index = 0; index < max_slices && index < body.count; ++index) {
             *place++ = body.slices[index];
         }

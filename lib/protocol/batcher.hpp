@@ -58,12 +58,15 @@ public:
     }
     /// For each message but those that join an open bundle.
     void note_size(std::size_t size) { last_size_ = size; }
-    /// Whether the batch has filled so quickly that its end may wait for the next one.
-    bool is_fresh(Time now) const { return now - held_since_ < fresh_gaps * gap_; }
-    /// After a release that has left some behind.
-    void note_carried_over(std::size_t bytes, Time now) {
+    /// After a release that has left some behind. They count as held from now, so this refuses
+    /// them unless the batch was quick to fill and to leave.
+    bool carry_over(std::size_t bytes, Time now) {
+        if (now - held_since_ > most_gaps_carried * gap_) {
+            return false;
+        }
         held_ = {bytes, 1};
         held_since_ = now;
+        return true;
     }
     /// While the link is busy with this batch, there is time to gather that much more.
     void note_release() {
@@ -97,9 +100,8 @@ public:
     bool is_full(std::size_t size) const {
         return held_.bytes + size > most_.bytes || held_.messages >= most_.messages;
     }
-    /// These two are for a batch that is not full. The first says whether the next message would
-    /// be the last to be held.
-    bool has_one_place_left() const {
+    /// These two are for a batch that is not full.
+    bool next_ends_batch() const {
         return held_.messages + 1 == most_.messages || run_length_ + 1 == expected_length_;
     }
     std::size_t bytes_left() const { return most_.bytes - held_.bytes; }
@@ -111,7 +113,7 @@ private:
     };
 
     static constexpr std::size_t longest_plain_run = 3;
-    static constexpr int fresh_gaps = 10;
+    static constexpr int most_gaps_carried = 15;
 
     const Duration gap_;
     const Amount first_;

@@ -55,7 +55,8 @@ enum class Application : std::uint8_t { present, away };
 /// Reliable, ordered messages over a link's datagrams, for all endpoints of one interface.
 ///
 /// It calls nothing but its link and its time source: what the user must hear of waits in queues
-/// until it is taken. Calls must not overlap. Each concern has its own source file, named below.
+/// until it is taken, or is returned. Calls must not overlap. Each concern has its own source file,
+/// named below.
 class Engine {
 public:
     Engine(Link& link, TimeSource& time, const Config& config);
@@ -150,9 +151,9 @@ public:
         }
         return count;
     }
-    /// The same with the application present. If it can take a message this instant, a lone one
-    /// that nothing precedes is put in `lone`, and spared the inbox.
-    inline std::size_t receive(std::optional<Delivery>* lone);
+    /// The same for an application that can take a message this instant. A lone one that nothing
+    /// precedes is put in `lone`, and skips the inbox.
+    inline std::size_t receive_or_hand_over(std::optional<Delivery>& lone);
     Inbox& inbox() { return inbox_; }
     /// Lets the peers go on that were asked to wait, if the inbox has been emptied.
     void resume_peers() {
@@ -244,7 +245,6 @@ public:
 
 private:
     enum class Burst : std::uint8_t { over, continues };
-    enum class Fate : std::uint8_t { held, released };
     enum class Warning : std::uint8_t { no_route, heavy_loss };
 
     /// Larger messages gain nothing from sharing a bundle.
@@ -295,9 +295,6 @@ private:
     std::uint32_t cost(std::size_t size) const {
         return static_cast<std::uint32_t>(traits_.datagram_cost + traits_.byte_cost * size);
     }
-    std::uint32_t size_of(const Outbound& packet) const {
-        return header_size(traits_.format, packet.content.kind) + packet.body.size;
-    }
     [[gnu::noinline]] Outbound* find_bundle(Flight& flight, std::size_t record_size);
     inline std::byte* extend(Flight& flight, Outbound& bundle, std::size_t record_size) const;
     [[gnu::noinline]] void finish_joining(Flight& flight, Outbound& bundle, std::size_t size,
@@ -316,7 +313,8 @@ private:
         ++counters_.messages;
         batcher_.note_held(size);
     }
-    Fate release_or_hold(Flight& flight, std::size_t size, bool in_burst);
+    /// True if the batch, or its full sends, went to the link.
+    bool release_or_hold(Flight& flight, std::size_t size, bool in_burst);
 
     // fragments.cpp
     std::uint32_t path_limit(const Endpoint& endpoint) const;
@@ -344,6 +342,8 @@ private:
     bool is_time_to_ask(const Flight& flight, Psn psn, std::uint32_t cost) const;
     static void note_new_packet(Flight& flight, const Outbound& packet, bool asked);
     bool stage_packet(Flight& flight, Outbound& packet, bool ask_for_ack);
+    [[gnu::noinline]] bool fill_last_datagram(const Flight& flight, const Outbound& packet,
+                                              const Header& header);
     static void greet(Flight& flight, bool expects_answer);
     bool needs_pieces(const Endpoint& endpoint, const Outbound& packet, std::uint32_t size) const;
     [[gnu::noinline]] bool stage_pieces(Flight& flight, const Header& header, Outbound& packet);
@@ -360,7 +360,6 @@ private:
     [[gnu::noinline]] void on_arrival(Arrival& arrival);
     void on_datagram(Payload&& datagram, std::uint32_t sender);
     [[gnu::noinline]] void on_packet(Payload&& packet, std::uint32_t sender);
-    inline Endpoint* addressee(Header& header, std::uint32_t sender);
     bool is_timely(Endpoint& endpoint, const Header& header, Bytes body);
     [[gnu::noinline]] void on_unsequenced(Endpoint& endpoint, const Header& header, Bytes body,
                                           std::uint32_t sender);
@@ -400,6 +399,9 @@ private:
     [[gnu::noinline]] bool send_tiny(Flight& flight, std::uint8_t handler, std::size_t size);
     Datagram* begin_ahead(Flight& flight, std::uint8_t handler, std::uint32_t size);
     void record_ahead(Flight& flight, Outbound& packet);
+
+    // receiver.hpp
+    inline Endpoint* addressee(Header& header, std::uint32_t sender);
     template <class Take>
     bool take_predicted(Arrival& arrival, Take&& take);
     inline bool postpone_ack(Flight& flight, Psn ack);

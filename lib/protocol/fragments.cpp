@@ -1,4 +1,4 @@
-// How large datagrams may be, and how what is larger is cut.
+// How large datagrams may be, and where packets are cut.
 //
 // Where datagrams can be shared, a burst's small messages fill one long bundle, which is cut when
 // it is complete, and each cut falls where it fills a datagram (see `Spot`).
@@ -46,7 +46,7 @@ void Engine::lay_out_last_packet(Flight& flight) {
     const bool follows_on = flight.endpoint.shares_datagrams && &packet != &unsent.front();
     const Spot before = follows_on ? std::next(unsent.rbegin())->spot : Spot();
     const std::uint32_t limit = datagram_limit(flight.endpoint);
-    const std::uint32_t size = size_of(packet);
+    const std::uint32_t size = packet.size(traits_.format);
     const std::uint32_t room = before.room(limit);
 
     // Its receiver has to join the parts again, which only a real saving of sends is worth.
@@ -80,7 +80,7 @@ void Engine::lay_out_last_packet(Flight& flight) {
                      static_cast<std::uint16_t>(whole.size)};
     first.bundle_limit = 0;
     std::uint32_t offset = take(first, 0);
-    flight.window.set_cost(first, cost(size_of(first)));
+    flight.window.set_cost(first, cost(first.size(traits_.format)));
     while (offset < whole.size) {
         Outbound& fragment = packet_pool_.make(first.content, first.buffer);
         fragment.borrowed = first.borrowed;

@@ -47,8 +47,10 @@ struct Slice {
 /// What one UDP send can carry over IPv6, segmented or not.
 inline constexpr std::uint32_t largest_send = 65'535 - 40 - 8;
 inline constexpr std::size_t max_header_size = 56;
-/// Of one packet, and of a datagram that several share. Only the wide format has those.
+/// Of one packet.
 inline constexpr std::size_t max_slices = 4;
+/// Of a datagram that several share, on the wide format. With its header, that is a send's 1,024
+/// vectors over its 64 segments.
 inline constexpr std::size_t max_datagram_slices = 15;
 
 /// A header, which may include a tiny message, followed by slices, none of them empty.

@@ -32,7 +32,7 @@ enum class Kind : std::uint8_t {
     // Ours, for peers that have shown that they are ours too. The values go on the wire.
     status = 1,    ///< An acknowledgement with ranges, a window and flags.
     bundle = 2,    ///< Several messages, as records.
-    fragment = 3,  ///< Part of a message or bundle that is larger than a datagram.
+    fragment = 3,  ///< Part of a message or bundle.
     piece = 4,     ///< Part of an issued packet that no longer fits the path.
     finish = 5,    ///< The sender's user has closed this endpoint.
     goodbye = 6,   ///< The sender's interface is closing.
@@ -58,7 +58,8 @@ constexpr bool carries_messages(Kind kind) {
     return kind == Kind::message || kind == Kind::bundle || kind == Kind::fragment;
 }
 
-/// What a packet holds, apart from its place in a connection.
+/// What a packet holds, apart from its place in a connection. It travels as one word: built byte by
+/// byte in memory, as in an `optional`, it would stall the processor for each fragment.
 struct alignas(4) Content {
     Kind kind = Kind::ack;
     /// The handler of a message or fragment, or `bundle_tag`.
@@ -91,7 +92,7 @@ inline constexpr std::uint32_t control = 1U << 29;
 inline constexpr std::uint32_t upgraded = 1U << 31;
 /// Stock would take such a packet for a NACK and discard its body.
 inline constexpr std::uint32_t ours = nack | 1U << 30 | upgraded;
-/// No packet has all of these.
+/// A whole top byte that no packet has.
 inline constexpr std::uint32_t divider = ours | put | control;
 
 struct Stock {
@@ -192,14 +193,14 @@ public:
 
     static bool starts(Bytes datagram) {
         return datagram.size() >= sizeof(Divider) &&
-               (load<std::uint32_t>(datagram.data()) & ~layout::destination) == layout::divider;
+               (load<std::uint32_t>(datagram.data()) & ~size_mask) == layout::divider;
     }
 
     /// Takes the first packet off a datagram that starts with one. If its size is too large, all is
     /// taken and the packet is empty.
     static MutableBytes take_packet(MutableBytes& datagram) {
         const MutableBytes all = std::exchange(datagram, {});
-        const std::size_t size = load<std::uint32_t>(all.data()) & layout::destination;
+        const std::size_t size = load<std::uint32_t>(all.data()) & size_mask;
         if (size > all.size() - sizeof(Divider)) {
             return {};
         }
@@ -208,6 +209,8 @@ public:
     }
 
 private:
+    static constexpr std::uint32_t size_mask = 0xffffff;
+
     [[maybe_unused]] std::uint32_t word_;
 };
 
@@ -250,11 +253,12 @@ struct Status {
     /// With these it still fits InfiniBand's least MTU.
     static constexpr std::size_t max_ranges = 55;
     enum Flag : std::uint8_t {
-        busy = 1,                ///< The application is behind: accept no new messages for it.
-        duplicate = 2,           ///< A packet came twice, so one was resent too early.
-        truncated = 4,           ///< More ranges exist than are listed.
-        takes_any_fragment = 8,  ///< Also one with padding, and one of a bundle.
-        takes_dividers = 16,     ///< A datagram may hold several packets. Implies the last.
+        busy = 1,       ///< The application is behind: accept no new messages for it.
+        duplicate = 2,  ///< A packet came twice, so one was resent too early.
+        truncated = 4,  ///< More ranges exist than are listed.
+        takes_any_fragment =
+            8,  ///< Also a padded one, or a bundle's. For peers that send no dividers.
+        takes_dividers = 16,  ///< A datagram may hold several packets, and a bundle may be cut.
     };
 
     std::uint8_t version = current_version;

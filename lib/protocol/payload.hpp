@@ -13,7 +13,7 @@ struct Payload {
     /// Nothing else lives in the buffer, so the headroom before the bytes is free to use.
     bool exclusive = false;
     /// Nothing lives after the bytes.
-    bool is_last = false;
+    bool has_free_tail = false;
 
     /// Room for `size` bytes outside the link's memory, which is scarce.
     static Payload on_heap(std::size_t size, std::size_t headroom) {
@@ -44,7 +44,7 @@ public:
     bool start_in_place(const Payload& first, std::size_t total) {
         const MutableBytes all = first.buffer->bytes();
         const std::size_t offset = first.bytes.data() - all.data();
-        if (!first.is_last || offset + total > all.size()) {
+        if (!first.has_free_tail || offset + total > all.size()) {
             return false;
         }
         start({first.buffer, all.subspan(offset, total), first.exclusive});

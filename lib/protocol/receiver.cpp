@@ -42,7 +42,11 @@ bool is_sequenced(Kind kind) {
     for (; rest.size() > arrival.segment_size; rest = rest.subspan(arrival.segment_size)) {
         on_datagram({arrival.buffer, rest.first(arrival.segment_size)}, arrival.sender);
     }
-    on_datagram({std::move(arrival.buffer), rest, is_alone, true}, arrival.sender);
+    on_datagram({.buffer = std::move(arrival.buffer),
+                 .bytes = rest,
+                 .exclusive = is_alone,
+                 .has_free_tail = true},
+                arrival.sender);
 }
 
 void Engine::on_datagram(Payload&& datagram, std::uint32_t sender) {
@@ -53,7 +57,10 @@ void Engine::on_datagram(Payload&& datagram, std::uint32_t sender) {
     // What follows the last packet is padding.
     for (MutableBytes rest = datagram.bytes; Divider::starts(rest);) {
         const MutableBytes packet = Divider::take_packet(rest);
-        on_packet({datagram.buffer, packet, false, datagram.is_last && rest.empty()}, sender);
+        on_packet({.buffer = datagram.buffer,
+                   .bytes = packet,
+                   .has_free_tail = datagram.has_free_tail && rest.empty()},
+                  sender);
     }
 }
 

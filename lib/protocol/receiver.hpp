@@ -7,17 +7,16 @@
 
 namespace ucshim::protocol {
 
-inline std::size_t Engine::receive(std::optional<Delivery>* lone) {
+inline std::size_t Engine::receive_or_hand_over(std::optional<Delivery>& lone) {
     const std::size_t count = link_.receive(arrivals_);
     if (count == 0) {
         return 0;
     }
     const auto hand_over = [&](Delivery&& message, Endpoint&) {
-        lone->emplace(std::move(message));
+        lone.emplace(std::move(message));
         time_is_stale_ = true;
     };
-    if (count != 1 || lone == nullptr || !inbox_.empty() ||
-        !take_predicted(arrivals_.front(), hand_over)) {
+    if (count != 1 || !inbox_.empty() || !take_predicted(arrivals_.front(), hand_over)) {
         on_arrivals(count, Application::present);
     }
     return count;

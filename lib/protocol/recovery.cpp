@@ -181,7 +181,7 @@ void Engine::note_resend(Flight& flight, const Outbound& packet) {
     }
     if (traits_.format == Format::wide && packet.transmissions >= losses_that_suggest_a_limit) {
         // Once the smaller pieces have failed as often, they are the suspects.
-        const std::uint32_t size = size_of(packet);
+        const std::uint32_t size = packet.size(traits_.format);
         const bool pieces_fail = packet.transmissions >= 3 * losses_that_suggest_a_limit;
         peer.limit.suspect(pieces_fail ? std::min(size, PathLimit::ethernet) : size, now_);
     }

@@ -35,6 +35,10 @@ struct Gather {
 struct Outbound : ListHook<> {
     Outbound(Content what, BufferRef storage) : content(what), buffer(std::move(storage)) {}
 
+    std::uint32_t size(Format format) const {
+        return header_size(format, content.kind) + body.size;
+    }
+
     Psn psn;
     Content content;
     std::uint32_t cost = 0;

@@ -93,7 +93,7 @@ Outbound* Engine::find_bundle(Flight& flight, std::size_t record_size) {
 
 void Engine::finish_joining(Flight& flight, Outbound& bundle, std::size_t size, bool in_burst) {
     flight.awaited = bundle.psn;  // The bundle may have been cancelled.
-    if (release_or_hold(flight, size, in_burst) == Fate::released) {
+    if (release_or_hold(flight, size, in_burst)) {
         return;
     }
     const std::size_t window_left = flight.endpoint.window() - flight.window.cost() - 1;
@@ -103,14 +103,14 @@ void Engine::finish_joining(Flight& flight, Outbound& bundle, std::size_t size, 
                        traits_.byte_cost == 0 ? limit : window_left / traits_.byte_cost})};
 }
 
-Engine::Fate Engine::release_or_hold(Flight& flight, std::size_t size, bool in_burst) {
+bool Engine::release_or_hold(Flight& flight, std::size_t size, bool in_burst) {
     close_bundle();
     count_message(size);
     make_ready(flight);
     const bool may_wait = in_burst && !batcher_.expects_end() && has_room(flight.endpoint);
     batcher_.note_size(size);
     if (may_wait && !batcher_.is_full(size)) {
-        return Fate::held;
+        return false;
     }
     if (may_wait && flight.endpoint.shares_datagrams) {
         transmit_full_sends(flight);
@@ -118,7 +118,7 @@ Engine::Fate Engine::release_or_hold(Flight& flight, std::size_t size, bool in_b
         transmit(in_burst ? Burst::continues : Burst::over);
     }
     batcher_.extend_run(now_);
-    return Fate::released;
+    return true;
 }
 
 /// The flight's next packet, for a body of `size` bytes. Nothing can fail once it is made.
@@ -133,7 +133,7 @@ Psn Engine::number(Flight& flight, Outbound& packet) {
     apply_postponed_ack();  // Or a window that has emptied would never be seen empty.
     close_bundle();
     packet.psn = flight.endpoint.next_psn;
-    packet.cost = cost(size_of(packet));
+    packet.cost = cost(packet.size(traits_.format));
     ++flight.endpoint.next_psn;
     flight.window.push(packet);
     return packet.psn;

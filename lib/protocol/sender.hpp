@@ -35,7 +35,7 @@ void Engine::send(Endpoint& endpoint, std::uint8_t handler, std::span<const Byte
     };
     const std::size_t record_size = sizeof(RecordHeader) + size;
     if (open_.endpoint == &endpoint && record_size <= std::min(open_.room, largest_bundled) &&
-        !batcher_.has_one_place_left()) {
+        !batcher_.next_ends_batch()) {
         open_.room -= record_size;
         count_message(size);
         return write_record(extend(*endpoint.flight, *open_.packet, record_size));

@@ -15,7 +15,7 @@ namespace ucshim::protocol {
 /// A default one can be followed by nothing. `limit` is the size of a full datagram.
 class Spot {
 public:
-    /// A gap that is smaller is padded, not filled.
+    /// A gap that is smaller is padded, or ends the send if not even a divider fits.
     static constexpr std::uint32_t least_room = 60;
 
     Spot() = default;
@@ -27,22 +27,23 @@ public:
     bool changes_last_datagram() const { return shares_datagram() || gap_before_ != 0; }
 
     std::uint32_t left_in_send() const {
-        return start_ == Start::unplanned ? 0 : less(largest_send, send_end_);
+        return start_ == Start::unplanned ? 0 : remaining(largest_send, send_end_);
     }
 
     /// The largest packet that can follow in the same send: none, or `least_room` or more.
     std::uint32_t room(std::uint32_t limit) const {
-        const std::uint32_t gap = less(limit, datagram_end_);
+        const std::uint32_t gap = remaining(limit, datagram_end_);
         const bool can_pad = gap == 0 || gap >= missing_divider();
-        const std::uint32_t room = can_share(gap) ? less(std::min(left_in_send(), gap), dividers())
-                                   : can_pad      ? std::min(less(left_in_send(), gap), limit)
-                                                  : 0;
+        const std::uint32_t room = can_share(gap)
+                                       ? remaining(std::min(left_in_send(), gap), dividers())
+                                   : can_pad ? std::min(remaining(left_in_send(), gap), limit)
+                                             : 0;
         return room >= least_room ? room : 0;
     }
 
     /// The place of the packet that follows, which begins a send if there is no room for it.
     Spot next(std::uint32_t size, std::uint32_t limit) const {
-        const std::uint32_t gap = less(limit, datagram_end_);
+        const std::uint32_t gap = remaining(limit, datagram_end_);
         if (size > room(limit)) {
             return {Start::send, size, size, 0};
         }
@@ -62,8 +63,8 @@ private:
           gap_before_(static_cast<std::uint8_t>(gap_before)),
           start_(start) {}
 
-    static std::uint32_t less(std::uint32_t amount, std::uint32_t by) {
-        return amount - std::min(amount, by);
+    static std::uint32_t remaining(std::uint32_t amount, std::uint32_t taken) {
+        return amount - std::min(amount, taken);
     }
     /// A packet gets its divider only once something follows it in its datagram.
     std::uint32_t missing_divider() const { return shares_datagram() ? 0 : sizeof(Divider); }

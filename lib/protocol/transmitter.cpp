@@ -31,22 +31,23 @@ namespace ucshim::protocol {
 
 /// In the middle of a burst, a last send that is far from full waits for the messages that follow.
 void Engine::transmit_full_sends(Flight& flight) {
+    constexpr std::uint32_t least_worth_filling = largest_send / 8;
     finish_last_packet(flight);
-    const List<Outbound>& unsent = flight.window.unsent();
+    List<Outbound>& unsent = flight.window.unsent();
     const std::uint32_t left = unsent.back().spot.left_in_send();
-    if (left < largest_send / 8 || !batcher_.is_fresh(tick())) {
-        return transmit(Burst::continues);
-    }
-    auto first_kept = std::prev(unsent.end());
+    auto first_kept = left < least_worth_filling ? unsent.begin() : std::prev(unsent.end());
     while (first_kept != unsent.begin() && !first_kept->spot.begins_send()) {
         --first_kept;
     }
-    if (first_kept == unsent.begin()) {
-        return transmit(Burst::continues);
+    if (first_kept != unsent.begin()) {
+        unsent.back().bundle_limit = 0;  // Or it could grow, and be kept a second time.
+        transmit(Burst::continues, &*first_kept);
+        make_ready(flight);
+        if (batcher_.carry_over(largest_send - left, now_)) {
+            return;
+        }
     }
-    transmit(Burst::continues, &*first_kept);
-    make_ready(flight);
-    batcher_.note_carried_over(largest_send - left, now_);
+    transmit(Burst::continues);
 }
 
 /// False if the link is full.
@@ -114,21 +115,22 @@ void Engine::note_new_packet(Flight& flight, const Outbound& packet, bool asked)
 bool Engine::stage_packet(Flight& flight, Outbound& packet, bool ask_for_ack) {
     Endpoint& endpoint = flight.endpoint;
     const Header header = header_for(endpoint, packet.content, packet.psn, ask_for_ack);
-    const std::uint32_t size = size_of(packet);
+    const std::uint32_t size = packet.size(traits_.format);
     if (size > least_datagram && needs_pieces(endpoint, packet, size)) [[unlikely]] {
         return stage_pieces(flight, header, packet);
     }
-    // A resend may still be in the device's queue when the first copy's acknowledgement comes.
     const bool is_first = packet.transmissions == 0 && carries_messages(packet.content.kind);
-    if (!(is_first && packet.spot.changes_last_datagram()) ||
-        !batch_.follow_on(flight, packet, header, path_limit(endpoint))) {
+    if (!(is_first && packet.spot.changes_last_datagram() &&
+          fill_last_datagram(flight, packet, header))) {
         const bool would_split_send = packet.spot.begins_send() && !batch_.has_room_for_send();
         if ((batch_.is_full() || would_split_send) && !send_batch()) {
             return false;
         }
-        Datagram& datagram = batch_.add(flight, &packet, header, packet.body);
-        datagram.stable = is_first;
-        datagram.solicited = !is_first;
+        if (is_first) {
+            batch_.add_new(flight, packet, header);
+        } else {
+            batch_.add(flight, &packet, header, packet.body).solicited = true;
+        }
     }
     flight.window.launch(packet);
     packet.asked_for_ack = ask_for_ack || packet.content.kind == Kind::request;
@@ -141,6 +143,19 @@ bool Engine::stage_packet(Flight& flight, Outbound& packet, bool ask_for_ack) {
         greet(flight, ask_for_ack || packet.psn == config_.first_psn);
     }
     return true;
+}
+
+/// With padding or with the packet itself, as its spot says. True if the packet has gone in.
+bool Engine::fill_last_datagram(const Flight& flight, const Outbound& packet,
+                                const Header& header) {
+    if (!batch_.ends_just_before(flight, packet)) {
+        return false;
+    }
+    if (packet.spot.shares_datagram()) {
+        return batch_.join_last(packet, header, path_limit(flight.endpoint));
+    }
+    batch_.pad_last(packet.spot.gap_before(), path_limit(flight.endpoint));
+    return false;
 }
 
 /// Messages cannot show whose they are, so a probe goes along until we know what the peer can do.

@@ -74,7 +74,7 @@ void Dispatcher::set_handler(std::uint8_t id, uct_am_callback_t callback, void* 
 
 template <class Body>
 unsigned Dispatcher::exclusively(Body&& body) {
-    if (dispatching_thread_ != nullptr) {
+    if (!is_idle()) {
         return 0;
     }
     dispatching_thread_ = this_thread();
@@ -118,8 +118,7 @@ unsigned Dispatcher::dispatch_messages() {
 }
 
 unsigned Dispatcher::dispatch_completions(protocol::EndpointId of) {
-    return dispatching_thread_ != nullptr ? complete(of)
-                                          : exclusively([&] { return complete(of); });
+    return is_idle() ? exclusively([&] { return complete(of); }) : complete(of);
 }
 
 bool Dispatcher::interrupt() {

@@ -50,7 +50,7 @@ public:
     /// If this thread is inside one of our calls, ends the dispatch when that returns.
     bool interrupt();
     /// Whether it was interrupted and the call has returned.
-    bool is_finished() const { return dispatching_thread_ == nullptr && interrupted_; }
+    bool is_finished() const { return is_idle() && interrupted_; }
 
     /// Takes back a message that a handler retained. Takes the lock itself.
     static void release_descriptor(uct_recv_desc_t* self, void* descriptor);

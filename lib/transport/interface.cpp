@@ -156,6 +156,11 @@ void Interface::set_tracer(uct_am_tracer_t tracer, void* argument) {
     dispatcher_.set_tracer(tracer, argument);
 }
 
+unsigned Interface::poll(void* self) noexcept {
+    auto& interface = *static_cast<Interface*>(self);
+    return interface.is_inherited_ ? 0 : guard_or(0U, [&] { return interface.progress(); });
+}
+
 [[gnu::flatten]] unsigned Interface::progress() {
     std::unique_lock held(lock_);
     engine_.transmit_at_poll();
@@ -163,10 +168,16 @@ void Interface::set_tracer(uct_am_tracer_t tracer, void* argument) {
     const bool is_overdue = background_.note_poll();
 
     std::optional<protocol::Delivery> lone;
-    auto events = static_cast<unsigned>(engine_.receive(dispatcher_.is_idle() ? &lone : nullptr));
+    auto events =
+        static_cast<unsigned>(dispatcher_.is_idle() ? engine_.receive_or_hand_over(lone)
+                                                    : engine_.receive(Application::present));
     if (lone) {
         events += dispatcher_.dispatch_one(*lone);
         lone.reset();
+        if (dispatcher_.is_finished()) [[unlikely]] {
+            finish_dispatch(held);
+            return events;
+        }
     }
     if (events == 0 && !engine_.has_events()) {
         if (++idle_polls_ % idle_polls_per_clock_read != 0 && !is_overdue) {
@@ -248,10 +259,6 @@ void Interface::finish_dispatch(std::unique_lock<SpinLock>& held) {
 void Interface::enable_progress(unsigned flags) {
     progress_flags_ |= flags & ~UCT_PROGRESS_THREAD_SAFE;
     if (progress_flags_ != 0 && !progress_hook_) {
-        const auto poll = [](void* self) {
-            auto& interface = *static_cast<Interface*>(self);
-            return interface.is_inherited_ ? 0 : guard_or(0U, [&] { return interface.progress(); });
-        };
         progress_hook_.emplace(worker_, poll, this);
     }
 }

@@ -72,6 +72,8 @@ public:
     void stop_services();
 
     unsigned progress();
+    /// `progress` as C calls it. It does nothing in a forked child.
+    static unsigned poll(void* self) noexcept;
     /// The parts of `progress` that deliver what has arrived, and call completions that are due.
     unsigned dispatch_messages();
     unsigned dispatch_completions(protocol::EndpointId of);

@@ -111,9 +111,7 @@ void add_connecting(uct_iface_ops_t& ops) {
 }
 
 void add_running(uct_iface_ops_t& ops) {
-    ops.iface_progress = [](uct_iface_h iface) {
-        return guard_or(0U, [&] { return ours(iface).progress(); });
-    };
+    ops.iface_progress = [](uct_iface_h iface) { return Interface::poll(&ours(iface)); };
     ops.iface_progress_enable = [](uct_iface_h iface, unsigned flags) {
         guard([&] { ours(iface).enable_progress(flags); });
     };
@@ -155,7 +153,6 @@ uct_iface_ops_t inert_operations() {
     ops.iface_flush = [](uct_iface_h, unsigned, uct_completion_t*) { return UCS_OK; };
     ops.ep_pending_purge = [](uct_ep_h, uct_pending_purge_callback_t, void*) {};
     ops.ep_destroy = [](uct_ep_h) {};
-    ops.iface_progress = [](uct_iface_h) { return 0U; };
     return ops;
 }
 

@@ -80,16 +80,26 @@ TEST_CASE("a card's batches grow with each burst, and start small again") {
     CHECK(story.batches(7, 4000) == Sizes{1, 5});
 }
 
-TEST_CASE("the end of a long message does not wait, unless a burst of them is under way") {
+TEST_CASE("a socket's batches grow with each burst") {
+    Sending story(Format::wide);
+    using Sizes = std::vector<std::uint64_t>;
+    CHECK(story.batches(14, story.engine.max_message()) == Sizes{45, 45, 45, 135, 180, 180});
+}
+
+TEST_CASE("the end of a long message does not wait, unless the batch has grown to take several") {
     Sending story(Format::wide);
     story.a.send_many(story.stream, 10, 8);
     story.network.run_for(20ms);
-    for (const bool waits : {false, true}) {
+    const auto holds_end = [&] {
         story.a.send(story.stream, story.engine.max_message(), Method::borrow);
         story.a.send(story.stream, 100);
-        CHECK(story.engine.is_holding() == waits);
-        story.a.send_many(story.stream, 2, story.engine.max_message());
-    }
+        return story.engine.is_holding();
+    };
+    CHECK_FALSE(holds_end());
+    story.a.send(story.stream, 100);
+    CHECK(story.engine.is_holding());
+    story.a.send_many(story.stream, 2, story.engine.max_message());
+    CHECK(holds_end());
 }
 
 TEST_CASE("what a full link has refused is known to be waiting") {

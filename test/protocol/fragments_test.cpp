@@ -63,7 +63,9 @@ TEST_CASE_METHOD(Ethernet, "a burst of mixed sizes leaves in one send") {
 
 TEST_CASE("messages that just miss filling a send do not take one more each") {
     const std::uint32_t max_datagram = GENERATE(1472U, 8972U, 65'507U);
-    const std::uint32_t size = GENERATE(32'800U, 65'560U, 131'100U);
+    const std::size_t with_headers = max_datagram == 1472 ? 1 : 0;
+    const auto [size, sends] = GENERATE_COPY(table<std::uint32_t, std::size_t>(
+        {{32'800, 7}, {65'560, 14}, {131'100, 25 + with_headers}}));
     CAPTURE(max_datagram, size);
     Bursting story(max_datagram);
     constexpr int count = 12;
@@ -75,7 +77,7 @@ TEST_CASE("messages that just miss filling a send do not take one more each") {
         }
     }
     REQUIRE(story.completes(story.stream));
-    CHECK(story.sends() <= count * size / 60'000 + 3);
+    CHECK(story.sends() == sends);
     CHECK(story.a.engine().counters().resends == 0);
 }
 
@@ -90,15 +92,61 @@ TEST_CASE("a gap of any size is filled or padded, unless it has no room for a di
     CHECK(story.sends() == (gap == 0 || gap >= sizeof(Divider) ? 1 : 2));
 }
 
-TEST_CASE("the rest of a full batch waits for the next only if the batch filled quickly") {
-    const bool is_slow = GENERATE(false, true);
+TEST_CASE("a batch's last send waits only if it has much room and the batch was quick") {
+    const auto [first, pause, waits] =
+        GENERATE(table<std::uint32_t, Duration, bool>({{25'000, 140us, true},
+                                                       {25'000, 160us, false},
+                                                       {55'000, 20us, true},
+                                                       {60'000, 20us, false}}));
+    CAPTURE(first, pause.count());
     Ethernet story;
-    story.a.send(story.stream, 25'000, Method::borrow);
-    story.network.skip(is_slow ? 200us : 20us);
-    story.a.send(story.stream, 50'000, Method::borrow);
-    CHECK(story.sends() == (is_slow ? 2 : 1));
-    CHECK(story.a.engine().is_holding() == !is_slow);
+    for (int count = 0; count < 10; ++count) {
+        story.a.send(story.stream, first / 10);
+    }
+    story.network.skip(pause);
+    story.a.send(story.stream, 62'000, Method::borrow);
+    CHECK(story.sends() == (waits ? 1 : 2));
+    CHECK(story.a.engine().is_holding() == waits);
     CHECK(story.completes(story.stream));
+}
+
+TEST_CASE("packets of more slices than a datagram takes go on in the next") {
+    Bursting story(65'507);
+    for (int count = 0; count < 12; ++count) {
+        story.a.send(story.stream, 100, Method::borrow);
+    }
+    REQUIRE(story.completes(story.stream));
+    CHECK(headers_of(Format::wide, story.datagrams.at(0)).size() == 4);
+}
+
+TEST_CASE("a message is completed where its first part came, if it fits there") {
+    const std::size_t capacity = GENERATE(149, 150);
+    const bool has_free_tail = GENERATE(false, true);
+    const BufferRef buffer = Buffer::on_heap(capacity);
+    const Payload first{buffer, buffer->bytes().subspan(50, 60), false, has_free_tail};
+    Assembly assembly;
+    CHECK(assembly.start_in_place(first, 100) == (has_free_tail && capacity == 150));
+}
+
+TEST_CASE("a long message that was cut to fill a send is not copied as a whole") {
+    Bursting story(65'507);
+    story.b.set_state(State::stopped);
+    story.hold(1, [&](const Packet& packet) {
+        return story.header_of(packet).content.kind == Kind::fragment;
+    });
+    story.a.send(story.stream, 100);
+    story.a.send(story.stream, story.a.max_message(), Method::borrow);
+    story.network.run_for(20us);
+    Engine& receiver = story.b.engine();
+    receiver.receive(Application::present);
+    story.network.inject(story.held.at(0));
+    story.network.run_for(1us);
+    receiver.receive(Application::present);
+    std::vector<Delivery> deliveries;
+    receiver.inbox().take_all(deliveries);
+    REQUIRE(deliveries.size() == 3);
+    CHECK(deliveries[2].payload.bytes.size() == story.a.max_message());
+    CHECK(deliveries[2].payload.buffer == deliveries[1].payload.buffer);
 }
 
 TEST_CASE("each packet of a lost datagram is sent again") {
@@ -113,9 +161,19 @@ TEST_CASE("each packet of a lost datagram is sent again") {
 }
 
 TEST_CASE_METHOD(Ethernet, "a divider that claims more than its datagram has is dropped") {
-    Packet datagram{a.port(), b.port(), std::vector<std::byte>(sizeof(Divider) + 100)};
-    append(datagram.bytes.data(), bytes_of(Divider(101)));
-    CHECK(ignores(b, datagram));
+    hold_data(1);
+    a.send(stream, 100);
+    network.run_for(1us);
+    const std::vector<std::byte> packet = held.at(0).bytes;
+    const auto behind = [&](Divider divider) {
+        Packet datagram{a.port(), b.port(), std::vector<std::byte>(sizeof divider + packet.size())};
+        append(append(datagram.bytes.data(), bytes_of(divider)), packet);
+        return datagram;
+    };
+    a.set_state(State::stopped);
+    CHECK(ignores(b, behind(Divider(packet.size() + 1))));
+    network.inject(behind(Divider(packet.size())));
+    CHECK(completes(stream));
 }
 
 TEST_CASE_METHOD(Ethernet, "a last fragment may end in padding") {
@@ -146,7 +204,17 @@ TEST_CASE_METHOD(Ethernet, "a flush of a long bundle waits for its last fragment
 }
 
 TEST_CASE_METHOD(Ethernet, "a peer that has not offered it gets no divider and no long bundle") {
-    a.endpoint(stream).shares_datagrams = false;
+    hold(1,
+         [this](const Packet& packet) { return header_of(packet).content.kind == Kind::status; });
+    const Process::Request& flush = a.flush(stream);
+    network.run_until([&] { return !held.empty(); }, 1ms);
+    held[0].bytes[header_size(Format::wide, Kind::status) + offsetof(Status, flags)] &=
+        ~std::byte{Status::takes_dividers};
+    network.inject(held[0]);
+    REQUIRE(ends(flush) == UCS_OK);
+    network.run_for(20ms);
+    const std::uint64_t before = a.engine().counters().datagrams;
+    a.send(stream, 8);
     a.send_many(stream, 2, 1501);
     a.engine().transmit();
     const std::size_t header = header_size(Format::wide, Kind::fragment);
@@ -156,7 +224,7 @@ TEST_CASE_METHOD(Ethernet, "a peer that has not offered it gets no divider and n
         bodies.push_back(packet.body.size);
     }
     CHECK(bodies == std::vector<std::size_t>{8, 1501 - rest, rest, 1501 - rest, rest});
-    CHECK(datagrams.size() == 4);
+    CHECK(a.engine().counters().datagrams - before == 5);
 }
 
 }  // namespace

@@ -35,8 +35,9 @@ std::vector<Header> headers_of(Format format, Packet datagram) {
     std::vector<Header> headers;
     MutableBytes rest = datagram.bytes;
     do {
-        const Bytes packet =
-            Divider::starts(rest) ? Divider::take_packet(rest) : std::exchange(rest, {});
+        const Bytes packet = format == Format::wide && Divider::starts(rest)
+                                 ? Divider::take_packet(rest)
+                                 : std::exchange(rest, {});
         require(decode(format, packet, headers.emplace_back()), "a malformed packet was sent");
     } while (Divider::starts(rest));
     return headers;

@@ -200,8 +200,8 @@ void Process::run() {
         is_polling ? engine_.transmit_at_poll() : engine_.transmit();
         for (bool has_more = true; has_more;) {
             std::optional<Delivery> lone;
-            has_more =
-                (is_polling ? engine_.receive(&lone) : engine_.receive(Application::away)) != 0;
+            has_more = (is_polling ? engine_.receive_or_hand_over(lone)
+                                   : engine_.receive(Application::away)) != 0;
             if (lone) {
                 ledger_.deliver(port(), *lone);
             }

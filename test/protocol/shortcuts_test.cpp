@@ -59,22 +59,24 @@ TEST_CASE("nor do messages that cross, though one is then always unacknowledged"
     CHECK(requests == 0);
 }
 
-TEST_CASE("a lone message passes the inbox only if nothing waits there") {
+TEST_CASE("a lone message skips the inbox only if nothing waits there") {
     Answered story;
     Engine& engine = story.b.engine();
     story.b.set_state(State::stopped);
-    const auto passes = [&] {
+    const auto send = [&] {
         story.a.send(story.forth, 8);
         story.network.run_for(20us);
-        std::optional<Delivery> lone;
-        REQUIRE(engine.receive(&lone) == 1);
-        return lone.has_value();
     };
-    CHECK(passes());
-    story.a.send(story.forth, 8);
-    story.network.run_for(20us);
-    REQUIRE(engine.receive(nullptr) == 1);
-    CHECK_FALSE(passes());
+    const bool one_waits = GENERATE(false, true);
+    if (one_waits) {
+        send();
+        REQUIRE(engine.receive(Application::present) == 1);
+    }
+    send();
+    std::optional<Delivery> lone;
+    REQUIRE(engine.receive_or_hand_over(lone) == 1);
+    CHECK(lone.has_value() == !one_waits);
+    CHECK(engine.inbox().empty() == !one_waits);
 }
 
 TEST_CASE("an acknowledgement that came with an answer counts, though the peer then dies") {

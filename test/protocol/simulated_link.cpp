@@ -17,11 +17,15 @@ struct SimulatedRegistration final : Registration {
 
 LinkTraits traits_of(const Hardware& hardware) {
     if (hardware.format == Format::wide) {
-        return {Format::wide, hardware.max_datagram,
-                512,          1,
-                10us,         60 << 10,
-                512,          16 << 10,
-                UINT32_MAX,   6};
+        return {.format = Format::wide,
+                .max_datagram = hardware.max_datagram,
+                .datagram_cost = 512,
+                .byte_cost = 1,
+                .burst_gap = 10us,
+                .batch_bytes = 60 << 10,
+                .batch_messages = 512,
+                .copy_limit = 17 << 10,
+                .batch_growth = 5};
     }
     return {Format::stock, hardware.max_datagram, 4096, 0, 1us, 16 << 10, 16, 512, 32, 4, 256};
 }

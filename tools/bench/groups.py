@@ -169,7 +169,7 @@ def patterns() -> Iterator[Comparison]:
 
 
 def holding() -> Iterator[Comparison]:
-    rows = [Row("held:8", "A burst of 8, 99th percentile", "µs", at_most=1000)]
+    rows = [Row("held:8", "A burst of 7 to 9, 99th percentile", "µs", at_most=1000)]
     yield against_tcp("a sender that computes after sending", rows)
     yield against_verbs("a sender that computes after sending", rows)
 
