@@ -54,9 +54,8 @@ enum class Application : std::uint8_t { present, away };
 
 /// Reliable, ordered messages over a link's datagrams, for all endpoints of one interface.
 ///
-/// It calls nothing but its link and its time source: what the user must hear of waits in queues
-/// until it is taken, or is returned. Calls must not overlap. Each concern has its own source file,
-/// named below.
+/// It calls nothing but its link and its time source: what the user must hear of is returned, or
+/// waits in a queue. Calls must not overlap. Each concern has its own source file, named below.
 class Engine {
 public:
     Engine(Link& link, TimeSource& time, const Config& config);

@@ -256,9 +256,10 @@ struct Status {
         busy = 1,       ///< The application is behind: accept no new messages for it.
         duplicate = 2,  ///< A packet came twice, so one was resent too early.
         truncated = 4,  ///< More ranges exist than are listed.
-        takes_any_fragment =
-            8,  ///< Also a padded one, or a bundle's. For peers that send no dividers.
-        takes_dividers = 16,  ///< A datagram may hold several packets, and a bundle may be cut.
+        /// Also a padded one, or a bundle's. Senders that know no dividers go by this.
+        takes_any_fragment = 8,
+        /// A datagram may hold several packets, and a bundle may be cut.
+        takes_dividers = 16,
     };
 
     std::uint8_t version = current_version;

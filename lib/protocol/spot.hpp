@@ -33,11 +33,12 @@ public:
     /// The largest packet that can follow in the same send: none, or `least_room` or more.
     std::uint32_t room(std::uint32_t limit) const {
         const std::uint32_t gap = remaining(limit, datagram_end_);
-        const bool can_pad = gap == 0 || gap >= missing_divider();
-        const std::uint32_t room = can_share(gap)
-                                       ? remaining(std::min(left_in_send(), gap), dividers())
-                                   : can_pad ? std::min(remaining(left_in_send(), gap), limit)
-                                             : 0;
+        std::uint32_t room = 0;
+        if (can_share(gap)) {
+            room = remaining(std::min(left_in_send(), gap), dividers());
+        } else if (gap == 0 || gap >= missing_divider()) {
+            room = std::min(remaining(left_in_send(), gap), limit);
+        }
         return room >= least_room ? room : 0;
     }
 
