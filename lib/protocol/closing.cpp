@@ -40,10 +40,8 @@ void Engine::close(Endpoint& endpoint) {
 
 void Engine::disown(Endpoint& endpoint, Role role) {
     endpoint.role = role;
-    endpoint.review_at = now_ + std::max(config_.ud.linger_timeout, shortest_review_period);
-    endpoint.ListHook<Unowned>::unlink();
-    unowned_.push_back(endpoint);
-    first_timer_ = std::min(first_timer_, endpoint.review_at);
+    timers_.plan_review(endpoint,
+                        now_ + std::max(config_.ud.linger_timeout, shortest_review_period));
 }
 
 void Engine::finish_if_closed(Endpoint& endpoint) {
@@ -76,7 +74,7 @@ void Engine::on_goodbye(Endpoint& endpoint) {
         SendWindow::Delivered untimed;
         flight.window.acknowledge(endpoint.next_psn - 1, untimed);
     }
-    offer_turn(endpoint);
+    turns_.offer(endpoint);
 }
 
 /// Whether an endpoint with nothing outstanding is of no more use to either side.
@@ -142,7 +140,7 @@ std::optional<Engine::Failure> Engine::take_failure() {
         failures_.pop_back();
         if (Endpoint* endpoint = endpoints_.find(id)) {
             endpoint->phase = Phase::reported;
-            offer_turn(*endpoint);
+            turns_.offer(*endpoint);
             return Failure{endpoint->owner, {failure_status(*endpoint), std::move(message)}};
         }
     }
@@ -182,7 +180,7 @@ Engine::Debt Engine::debt() const {
         return carries_messages(packet.content.kind);
     };
     Debt debt = has_output() ? Debt::goodbyes : Debt::none;
-    for (const Flight& flight : timers_) {
+    for (const Flight& flight : timers_.flights()) {
         if (flight.window.empty() || flight.endpoint.peer_gone ||
             flight.endpoint.phase != Phase::connected) {
             continue;

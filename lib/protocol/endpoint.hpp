@@ -49,6 +49,8 @@ struct Endpoint : ConnMatch::Element, Arbiter::Group, ListHook<struct Unowned> {
         : next_psn(first_psn), received(first_psn - 1), congestion(initial_window) {}
 
     std::uint32_t window() const { return std::min(congestion.size(), peer_window); }
+    /// For one more message, when packets may run `max_span` past the last acknowledged.
+    inline bool has_room(std::int32_t max_span) const;
     bool has_failed() const { return phase >= Phase::failed; }
     Arbiter::Group& pending() { return *this; }
 
@@ -114,6 +116,7 @@ struct Flight : ListHook<struct Ready>, TimerHook {
     /// Whether a flush has anything to wait for.
     bool is_awaited() const { return awaited > window.acknowledged(); }
     bool expects_answer() const { return !window.empty() || endpoint.peer_busy; }
+    Time due() const { return timer_start + interval; }
 
     Endpoint& endpoint;
 
@@ -160,5 +163,11 @@ struct Flight : ListHook<struct Ready>, TimerHook {
     /// Probes and resends in that time.
     std::uint32_t attempts = 0;
 };
+
+inline bool Endpoint::has_room(std::int32_t max_span) const {
+    return phase == Phase::connected &&
+           (flight == nullptr || (flight->window.cost() < window() && !peer_busy &&
+                                  next_psn - flight->window.acknowledged() <= max_span));
+}
 
 }  // namespace ucshim::protocol

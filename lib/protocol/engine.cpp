@@ -88,13 +88,6 @@ void Engine::destroy(Flight& flight) {
     flight_pool_.destroy(flight);
 }
 
-void Engine::warn_once(Warning kind, std::string text) {
-    if (const auto index = static_cast<std::size_t>(kind); !warned_.test(index)) {
-        warnings_.push_back(std::move(text));
-        warned_.set(index);
-    }
-}
-
 Flight& Engine::start_flight(Endpoint& endpoint) {
     Flight& flight = flight_pool_.make(endpoint, packet_pool_, early_store_);
     endpoint.flight = &flight;

@@ -12,6 +12,9 @@
 #include "protocol/connection_table.hpp"
 #include "protocol/endpoint_table.hpp"
 #include "protocol/send_buffers.hpp"
+#include "protocol/timers.hpp"
+#include "protocol/turns.hpp"
+#include "protocol/warnings.hpp"
 
 namespace ucshim::protocol {
 
@@ -69,11 +72,10 @@ public:
     Token token() const { return config_.token; }
     EndpointTable& endpoints() { return endpoints_; }
     ConnectionTable& connections() { return connections_; }
+    Turns& turns() { return turns_; }
+    Warnings& warnings() { return warnings_; }
     /// Packets, buffers, waiters and flights that are in use: none, once all is quiet.
     std::size_t resources_in_use() const;
-    /// Things that the user should know. Each kind comes once in the engine's life.
-    std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
-    bool has_warnings() const { return !warnings_.empty(); }
 
     // handshake.cpp
 
@@ -163,12 +165,12 @@ public:
 
     // recovery.cpp
 
-    bool has_timers() const { return !timers_.empty() || !unowned_.empty(); }
+    bool has_timers() const { return !timers_.empty(); }
     /// When to call `expire_timers` and `transmit` at the latest.
     Time next_deadline() const;
     void expire_timers(Time now) {
         now_ = std::max(now_, now);
-        if (now >= first_timer_) [[unlikely]] {
+        if (timers_.may_be_due(now)) [[unlikely]] {
             fire_timers(now);
         }
     }
@@ -191,35 +193,12 @@ public:
         return completions_.take(of);
     }
 
-    /// Says which thread makes the calls that follow. A turn belongs to the one that began it.
-    void act_for(const void* caller) { caller_ = caller; }
-
     /// False if there is no need to wait.
     bool add_pending(Endpoint& endpoint, Arbiter::Element& request);
 
-    /// A request that is taken from its queue, and may send until `end_turn`.
-    struct Turn {
-        EndpointId endpoint;
-        Arbiter::Element* request;
-    };
-    using Eligible = bool (*)(const Arbiter::Element&);
-    /// Serves the endpoints that have room in turn, passing over those whose first request is
-    /// not eligible.
-    std::optional<Turn> begin_turn(Eligible eligible = nullptr);
-    /// Whether the next turn would go to the same request anyway.
-    bool may_extend(const Turn& turn) const {
-        const Endpoint* endpoint = endpoints_.find(turn.endpoint);
-        return endpoint != nullptr && endpoint->role == Role::owned && has_room(*endpoint) &&
-               arbiter_.has_none_but(*endpoint);
-    }
-    /// An unfinished request goes back to the front of its queue. True if the endpoint has
-    /// run out of room.
-    bool end_turn(const Turn& turn, bool finished);
-    bool has_turns() const { return !arbiter_.empty(); }
-
     /// Whether anything waits to be taken.
     bool has_events() const {
-        return !inbox_.empty() || completions_.has_due() || !arbiter_.empty() || !failures_.empty();
+        return !inbox_.empty() || completions_.has_due() || !turns_.empty() || !failures_.empty();
     }
 
     // closing.cpp
@@ -244,7 +223,6 @@ public:
 
 private:
     enum class Burst : std::uint8_t { over, continues };
-    enum class Warning : std::uint8_t { no_route, heavy_loss };
 
     /// Larger messages gain nothing from sharing a bundle.
     static constexpr std::size_t largest_bundled = 16 << 10;
@@ -267,7 +245,6 @@ private:
         return endpoint.flight != nullptr ? *endpoint.flight : start_flight(endpoint);
     }
     [[gnu::noinline]] Flight& start_flight(Endpoint& endpoint);
-    void warn_once(Warning kind, std::string text);
     void make_ready(Flight& flight) {
         if (!flight.ListHook<Ready>::is_linked()) {
             ready_.push_back(flight);
@@ -290,7 +267,6 @@ private:
     [[gnu::noinline]] void confirm(Endpoint& endpoint);
 
     // sender.hpp and sender.cpp
-    inline bool has_room(const Endpoint& endpoint) const;
     std::uint32_t cost(std::size_t size) const {
         return static_cast<std::uint32_t>(traits_.datagram_cost + traits_.byte_cost * size);
     }
@@ -385,9 +361,6 @@ private:
     void on_loss(Flight& flight, Time sent_at);
     [[gnu::noinline]] void note_resend(Flight& flight, const Outbound& packet);
     void restart_timer(Flight& flight);
-    void queue_timer(Flight& flight, Time due);
-    [[gnu::noinline]] void requeue_timer(Flight& flight, Time due);
-    Time next_timer() const;
     void fire_timers(Time now);
     void on_timer(Flight& flight);
     void retire(Flight& flight);
@@ -415,14 +388,6 @@ private:
     void hurry(Flight& flight);
     void send_keepalive(Endpoint& endpoint);
     void return_borrowed(Flight& flight);
-    /// The requests of a failed endpoint get their turn too, to learn of the failure.
-    bool may_take_turn(const Endpoint& endpoint) const {
-        return has_room(endpoint) || endpoint.phase == Phase::reported;
-    }
-    bool is_first_in_line(const Endpoint& endpoint) const {
-        return &endpoint == serving_ ? caller_ == serving_caller_ : endpoint.empty();
-    }
-    void offer_turn(Endpoint& endpoint) { arbiter_.schedule(endpoint.pending()); }
 
     // closing.cpp
     static ucs_status_t failure_status(const Endpoint& endpoint) {
@@ -463,22 +428,9 @@ private:
     PeerTable peers_;
     ConnectionTable connections_;
     std::size_t unconfirmed_count_ = 0;
-    /// In order of `review_at`.
-    List<Endpoint, Unowned> unowned_;
     bool leaving_ = false;
 
-    struct ByQueuedTime {
-        bool operator()(const Flight& left, const Flight& right) const {
-            return left.queued_for < right.queued_for;
-        }
-    };
-    boost::intrusive::multiset<Flight, boost::intrusive::base_hook<TimerHook>,
-                               boost::intrusive::compare<ByQueuedTime>,
-                               boost::intrusive::constant_time_size<false>>
-        timers_;
-    /// No timer or review is due before this.
-    Time first_timer_ = never;
-
+    Timers timers_;
     unsigned probes_since_loss_ = 0;
     /// One that has come with a message, and that nobody waits for. Whatever would wait for
     /// it or act on its absence applies it first.
@@ -505,13 +457,9 @@ private:
     ReceiveShare share_;
     std::vector<EndpointId> paused_;
 
-    Arbiter arbiter_;
-    const Endpoint* serving_ = nullptr;
-    const void* serving_caller_ = nullptr;
-    const void* caller_ = nullptr;
+    Turns turns_{endpoints_, max_span_};
     std::vector<std::pair<EndpointId, std::string>> failures_;
-    std::vector<std::string> warnings_;
-    std::bitset<2> warned_;
+    Warnings warnings_;
 };
 
 }  // namespace ucshim::protocol

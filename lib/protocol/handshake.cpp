@@ -116,7 +116,7 @@ bool Engine::accept(const PeerKey& key, const Header& header, const Introduction
     }
     const Result<Peer*> peer = peers_.acquire(key, request.address, request.path_index, now_);
     if (!peer) {
-        warn_once(Warning::no_route, peer.error().message);
+        warnings_.add(Warnings::Kind::no_route, peer.error().message);
         return false;
     }
     if ((*peer)->path->sender != sender) {
@@ -192,7 +192,7 @@ void Engine::establish(Endpoint& endpoint, const Credentials& remote) {
         link_.expect_window(endpoint.dialect == Dialect::ours ? traits_.largest_grant
                                                               : config_.ud.max_window);
     }
-    offer_turn(endpoint);
+    turns_.offer(endpoint);
     finish_if_closed(endpoint);
 }
 

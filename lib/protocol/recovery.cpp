@@ -87,7 +87,7 @@ void Engine::on_delivered(Flight& flight, const SendWindow::Delivered& delivered
     flight.silence = {};
     flight.attempts = flight.fresh_starts = 0;
     last_progress_ = now_;
-    offer_turn(endpoint);
+    turns_.offer(endpoint);
 }
 
 void Engine::on_status(Endpoint& endpoint, const Header& header, Bytes body) {
@@ -118,7 +118,7 @@ void Engine::on_status(Endpoint& endpoint, const Header& header, Bytes body) {
     if (header.ack_request) {
         flight.echo = status.stamp;
     }
-    offer_turn(endpoint);
+    turns_.offer(endpoint);
 
     SendWindow& window = flight.window;
     if (header.ack != window.acknowledged()) {
@@ -189,10 +189,10 @@ void Engine::note_resend(Flight& flight, const Outbound& packet) {
         if (peer.resends * 5 > peer.packets) {
             // The send that led here has been accepted, and must not fail.
             attempt([&] {
-                warn_once(Warning::heavy_loss,
-                          fmt::format("heavy packet loss: {} of the last {} packets to {} were "
-                                      "resends; `ucshim ping` tests the path",
-                                      peer.resends, peer.packets, peer.describe()));
+                warnings_.add(Warnings::Kind::heavy_loss,
+                              fmt::format("heavy packet loss: {} of the last {} packets to {} were "
+                                          "resends; `ucshim ping` tests the path",
+                                          peer.resends, peer.packets, peer.describe()));
             });
         }
         peer.resends = peer.packets = 0;
@@ -206,53 +206,25 @@ void Engine::restart_timer(Flight& flight) {
         shortest_interval * (1U << (probes_since_loss_ / idle_probes_per_doubling));
     flight.interval =
         std::min(std::max(2 * flight.endpoint.round_trip.estimate(), least), config_.ud.timer_tick);
-    queue_timer(flight, now_ + flight.interval);
-}
-
-/// A timer that moves later stays where it is in the queue, and is moved when that time comes.
-void Engine::queue_timer(Flight& flight, Time due) {
-    if (!flight.TimerHook::is_linked() || flight.queued_for > due) [[unlikely]] {
-        requeue_timer(flight, due);
-    }
-}
-
-void Engine::requeue_timer(Flight& flight, Time due) {
-    flight.TimerHook::unlink();
-    flight.queued_for = due;
-    timers_.insert(flight);
-    first_timer_ = std::min(first_timer_, due);
-}
-
-Time Engine::next_timer() const {
-    return std::min(timers_.empty() ? never : timers_.begin()->queued_for,
-                    unowned_.empty() ? never : unowned_.front().review_at);
+    timers_.queue(flight);
 }
 
 Time Engine::next_deadline() const {
-    return std::min(has_output() ? now_ + link_retry_interval : never, next_timer());
+    return std::min(has_output() ? now_ + link_retry_interval : never, timers_.next());
 }
 
 void Engine::fire_timers(Time now) {
     close_bundle();
     apply_postponed_ack();
-    while (!timers_.empty() && timers_.begin()->queued_for <= now) {
-        Flight& flight = *timers_.begin();
-        flight.TimerHook::unlink();
-        if (const Time due = flight.timer_start + flight.interval; due > now) {
-            queue_timer(flight, due);
-            continue;
-        }
+    const auto run_out = [this](Flight& flight) {
         try {
             on_timer(flight);
         } catch (const std::exception&) {
             restart_timer(flight);
             throw;
         }
-    }
-    while (!unowned_.empty() && unowned_.front().review_at <= now) {
-        review(unowned_.front());
-    }
-    first_timer_ = next_timer();
+    };
+    timers_.fire(now, run_out, [this](Endpoint& endpoint) { review(endpoint); });
 }
 
 void Engine::on_timer(Flight& flight) {
@@ -294,7 +266,7 @@ void Engine::on_timer(Flight& flight) {
     flight.interval = std::min({longer, longest, limit - flight.silence});
     flight.backing_off = true;
     flight.timer_start = now_;
-    queue_timer(flight, now_ + flight.interval);
+    timers_.queue(flight);
 }
 
 /// Frees a flight that has nothing left to do, and its endpoint if no one needs that.
@@ -313,7 +285,7 @@ void Engine::retire(Flight& flight) {
         // The wait comes before the interval, so that it never counts as silence.
         flight.backing_off = false;
         flight.timer_start = now_ + idle_flight_period;
-        queue_timer(flight, flight.timer_start + flight.interval);
+        timers_.queue(flight);
     }
 }
 

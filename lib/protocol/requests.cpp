@@ -1,4 +1,4 @@
-// What the user waits for: flushes, checks, completions, and turns to send.
+// What the user waits for: flushes, checks, completions, and room to send.
 
 #include "protocol/engine.hpp"
 
@@ -11,7 +11,7 @@ ucs_status_t Engine::flush(Endpoint& endpoint, void* cookie) {
     }
     // A flush must not overtake the requests that are waiting to send.
     if (endpoint.phase == Phase::connecting || endpoint.phase == Phase::failed ||
-        !is_first_in_line(endpoint)) {
+        !turns_.is_first_in_line(endpoint)) {
         return UCS_ERR_NO_RESOURCE;
     }
     return wait_for_acks(endpoint, cookie);
@@ -20,8 +20,8 @@ ucs_status_t Engine::flush(Endpoint& endpoint, void* cookie) {
 ucs_status_t Engine::flush_all() {
     apply_postponed_ack();
     // A pending request is an operation that the user has already issued.
-    bool waiting = completions_.has_due() || !arbiter_.empty();
-    for (Flight& flight : timers_) {
+    bool waiting = completions_.has_due() || !turns_.empty();
+    for (Flight& flight : timers_.flights()) {
         waiting = waiting || !flight.endpoint.pending().empty();
         if (flight.is_awaited()) {
             waiting = true;
@@ -121,45 +121,7 @@ void Engine::return_borrowed(Flight& flight) {
 
 bool Engine::add_pending(Endpoint& endpoint, Arbiter::Element& request) {
     apply_postponed_ack();
-    if (endpoint.pending().empty() && is_first_in_line(endpoint) && may_take_turn(endpoint)) {
-        return false;
-    }
-    endpoint.pending().push_back(request);
-    return true;
-}
-
-std::optional<Engine::Turn> Engine::begin_turn(Eligible eligible) {
-    std::optional<Turn> turn;
-    arbiter_.dispatch(1, [&](Arbiter::Group& group, Arbiter::Element& request) {
-        const auto& endpoint = static_cast<Endpoint&>(group);
-        if (turn) {
-            return Arbiter::Result::stop;
-        }
-        if (!may_take_turn(endpoint)) {
-            return Arbiter::Result::deschedule_group;
-        }
-        if (eligible != nullptr && !eligible(request)) {
-            return Arbiter::Result::reschedule_group;
-        }
-        turn = {endpoint.id, &request};
-        serving_ = &endpoint;
-        serving_caller_ = caller_;
-        return Arbiter::Result::remove_element;
-    });
-    return turn;
-}
-
-bool Engine::end_turn(const Turn& turn, bool finished) {
-    serving_ = nullptr;
-    Endpoint* endpoint = endpoints_.find(turn.endpoint);
-    if (endpoint == nullptr || endpoint->role != Role::owned) {
-        return true;
-    }
-    if (!finished) {
-        endpoint->pending().push_front(*turn.request);
-    }
-    offer_turn(*endpoint);
-    return !may_take_turn(*endpoint);
+    return turns_.add(endpoint, request);
 }
 
 }  // namespace ucshim::protocol

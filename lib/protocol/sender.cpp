@@ -107,7 +107,8 @@ bool Engine::release_or_hold(Flight& flight, std::size_t size, bool in_burst) {
     close_bundle();
     count_message(size);
     make_ready(flight);
-    const bool may_wait = in_burst && !batcher_.expects_end() && has_room(flight.endpoint);
+    const bool may_wait =
+        in_burst && !batcher_.expects_end() && flight.endpoint.has_room(max_span_);
     batcher_.note_size(size);
     if (may_wait && !batcher_.is_full(size)) {
         return false;

@@ -7,19 +7,11 @@
 namespace ucshim::protocol {
 
 inline ucs_status_t Engine::admit(const Endpoint& endpoint) const {
-    if ((open_.endpoint == &endpoint || has_room(endpoint)) && is_first_in_line(endpoint))
-        [[likely]] {
+    if ((open_.endpoint == &endpoint || endpoint.has_room(max_span_)) &&
+        turns_.is_first_in_line(endpoint)) [[likely]] {
         return UCS_OK;
     }
     return endpoint.phase == Phase::reported ? failure_status(endpoint) : UCS_ERR_NO_RESOURCE;
-}
-
-inline bool Engine::has_room(const Endpoint& endpoint) const {
-    const Flight* flight = endpoint.flight;
-    return endpoint.phase == Phase::connected &&
-           (flight == nullptr ||
-            (flight->window.cost() < endpoint.window() && !endpoint.peer_busy &&
-             endpoint.next_psn - flight->window.acknowledged() <= max_span_));
 }
 
 template <std::size_t count>

@@ -257,11 +257,11 @@ unsigned Dispatcher::complete(protocol::EndpointId of) {
     return calls;
 }
 
-unsigned Dispatcher::serve_requests(protocol::Engine::Eligible eligible) {
+unsigned Dispatcher::serve_requests(protocol::Turns::Eligible eligible) {
     unsigned calls = 0;
     for (; calls < max_turns && !interrupted_; ++calls) {
-        engine_.act_for(this_thread());
-        const auto turn = engine_.begin_turn(eligible);
+        engine_.turns().act_for(this_thread());
+        const auto turn = engine_.turns().begin(eligible);
         if (!turn) {
             break;
         }
@@ -271,11 +271,11 @@ unsigned Dispatcher::serve_requests(protocol::Engine::Eligible eligible) {
         do {
             const Unlocked unlocked(lock_);
             status = pending.request().func(&pending.request());
-        } while (status == UCS_INPROGRESS && !interrupted_ && engine_.may_extend(*turn) &&
+        } while (status == UCS_INPROGRESS && !interrupted_ && engine_.turns().may_extend(*turn) &&
                  ++calls < max_turns);
         const bool finished = status == UCS_OK;
         async_requests_ -= finished && is_async ? 1 : 0;
-        if (!engine_.end_turn(*turn, finished) && !finished && status != UCS_INPROGRESS) {
+        if (!engine_.turns().end(*turn, finished) && !finished && status != UCS_INPROGRESS) {
             break;  // It waits for something other than us.
         }
     }

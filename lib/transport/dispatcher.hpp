@@ -43,7 +43,7 @@ public:
     unsigned dispatch_completions(protocol::EndpointId of);
 
     bool has_async_work() const {
-        return engine_.inbox().has_urgent() || (async_requests_ != 0 && engine_.has_turns());
+        return engine_.inbox().has_urgent() || (async_requests_ != 0 && !engine_.turns().empty());
     }
     void count_async_request(int change) { async_requests_ += change; }
 
@@ -74,7 +74,7 @@ private:
     bool is_aligned(MutableBytes message) const;
     [[gnu::noinline]] protocol::Payload aligned_copy(MutableBytes message) const;
     [[gnu::noinline]] unsigned complete(protocol::EndpointId of);
-    [[gnu::noinline]] unsigned serve_requests(protocol::Engine::Eligible eligible);
+    [[gnu::noinline]] unsigned serve_requests(protocol::Turns::Eligible eligible);
     [[gnu::noinline]] unsigned report_failures();
 
     protocol::Engine& engine_;

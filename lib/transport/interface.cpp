@@ -247,7 +247,7 @@ void Interface::finish_dispatch(std::unique_lock<SpinLock>& held) {
     if (engine_.is_stalled()) [[unlikely]] {
         watch_held();
     }
-    if (engine_.has_warnings()) [[unlikely]] {
+    if (!engine_.warnings().empty()) [[unlikely]] {
         log_warnings();
     }
     if (dispatcher_.is_finished()) [[unlikely]] {
@@ -336,7 +336,7 @@ void Interface::serve_async_context() {
 }
 
 void Interface::log_warnings() {
-    for (const std::string& warning : engine_.take_warnings()) {
+    for (const std::string& warning : engine_.warnings().take()) {
         log::warn("{}: {}", name(), warning);
     }
 }

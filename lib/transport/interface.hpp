@@ -41,7 +41,7 @@ public:
     public:
         explicit Access(Interface& interface) : interface_(interface) {
             interface_.lock_.lock();
-            interface_.engine_.act_for(this_thread());
+            interface_.engine_.turns().act_for(this_thread());
         }
         Access(const Access&) = delete;
         Access& operator=(const Access&) = delete;

@@ -247,10 +247,10 @@ TEST_CASE("waiting endpoints are served in turn, and nothing overtakes a queue")
     CHECK(engine.flush(story.a.endpoint(first), nullptr) == UCS_ERR_NO_RESOURCE);
     EndpointId last = EndpointId::none;
     for (int count = 0; count < 6; ++count) {
-        const Engine::Turn turn = engine.begin_turn().value();
+        const Turns::Turn turn = engine.turns().begin().value();
         CHECK(std::exchange(last, turn.endpoint) != turn.endpoint);
         CHECK(engine.admit(*engine.endpoints().find(turn.endpoint)) == UCS_OK);
-        engine.end_turn(turn, false);
+        engine.turns().end(turn, false);
     }
     story.a.set_state(State::polling);
     CHECK(story.completes(first));

@@ -276,7 +276,7 @@ TEST_CASE("heavy loss gives one warning, which names the peer") {
     story.network.conditions.loss = 0.3;
     story.a.send_many(stream, 12000, story.hardware.max_datagram - 300);
     REQUIRE(story.completes(stream, 10min));
-    const std::vector<std::string> warnings = story.a.engine().take_warnings();
+    const std::vector<std::string> warnings = story.a.engine().warnings().take();
     REQUIRE(warnings.size() == 1);
     CHECK_THAT(warnings[0], Contains("heavy packet loss") && Contains("port 2"));
 }

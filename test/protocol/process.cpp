@@ -232,9 +232,9 @@ void Process::dispatch() {
         require(!stream.failure, "stream {} failed twice", stream.id);
         stream.failure = std::move(failure->error);
     }
-    while (const std::optional<Engine::Turn> turn = engine_.begin_turn()) {
+    while (const std::optional<Turns::Turn> turn = engine_.turns().begin()) {
         const bool finished = try_request(static_cast<Request&>(*turn->request));
-        if (!engine_.end_turn(*turn, finished) && !finished) {
+        if (!engine_.turns().end(*turn, finished) && !finished) {
             return violate("a request got a turn that it could not use");
         }
     }
