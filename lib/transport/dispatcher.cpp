@@ -1,6 +1,5 @@
 #include "transport/dispatcher.hpp"
 
-#include <bit>
 #include <cstdlib>
 #include <mutex>
 
@@ -50,14 +49,11 @@ Dispatcher::Dispatcher(protocol::Engine& engine, SpinLock& lock, const uct_iface
                      field_or(params, UCT_IFACE_PARAM_FIELD_ERR_HANDLER_ARG,
                               &uct_iface_params_t::err_handler_arg, nullptr)},
       user_headroom_(user_headroom(params)),
-      alignment_(field_or(params, UCT_IFACE_PARAM_FIELD_AM_ALIGNMENT,
-                          &uct_iface_params_t::am_alignment, 1)),
-      alignment_offset_(field_or(params, UCT_IFACE_PARAM_FIELD_AM_ALIGN_OFFSET,
-                                 &uct_iface_params_t::am_align_offset, 0)) {
-    if (!std::has_single_bit(alignment_)) {
-        fail(UCS_ERR_INVALID_PARAM, "am_alignment is {}, but must be a power of two", alignment_);
-    }
-}
+      aligner_(field_or(params, UCT_IFACE_PARAM_FIELD_AM_ALIGNMENT,
+                        &uct_iface_params_t::am_alignment, 1),
+               field_or(params, UCT_IFACE_PARAM_FIELD_AM_ALIGN_OFFSET,
+                        &uct_iface_params_t::am_align_offset, 0),
+               headroom_for(params)) {}
 
 std::size_t Dispatcher::headroom_for(const uct_iface_params_t& params) {
     return user_headroom(params) + sizeof(uct_recv_desc_t*);
@@ -152,7 +148,8 @@ unsigned Dispatcher::deliver(std::span<Delivery> deliveries) {
         for (auto next = deliveries.begin(); next != deliveries.end() && !interrupted_; ++next) {
             if (next->is_bundle) {
                 for (MutableBytes rest = next->payload.bytes; !rest.empty() && !interrupted_;) {
-                    deliver_record(protocol::take_record(rest));
+                    const protocol::Record record = protocol::take_record(rest);
+                    show(record.handler, record.bytes);
                     ++calls;
                 }
             } else {
@@ -168,19 +165,20 @@ unsigned Dispatcher::deliver(std::span<Delivery> deliveries) {
 
 /// True if the handler has retained the message, and with it our reference to the buffer.
 bool Dispatcher::deliver_message(std::uint8_t id, Payload& payload, bool may_lend) {
-    if (is_aligned(payload.bytes)) [[likely]] {
-        return offer(id, payload, may_lend);
+    if (may_lend && !aligner_.is_aligned(payload.bytes)) [[unlikely]] {
+        // The original may be released only under the lock, so a copy lives beside it.
+        if (Result<Payload> copy = aligner_.lasting_copy(payload.bytes);
+            copy && is_worth_lending(*copy)) {
+            return lend(id, *copy);
+        }
+    } else if (may_lend && is_worth_lending(payload)) {
+        return lend(id, payload);
     }
-    // The original may be released only under the lock, so a copy lives beside it.
-    Payload copy = aligned_copy(payload.bytes);
-    return offer(id, copy, may_lend);
+    show(id, payload.bytes);
+    return false;
 }
 
-bool Dispatcher::offer(std::uint8_t id, Payload& message, bool may_lend) {
-    if (!may_lend || !is_worth_lending(message)) {
-        call_handler(id, message.bytes, 0);
-        return false;
-    }
+bool Dispatcher::lend(std::uint8_t id, Payload& message) {
     Buffer* const buffer = message.buffer.get();
     buffer->loan = {reinterpret_cast<void*>(release_descriptor), this};
     const void* const as_descriptor = buffer;
@@ -189,12 +187,9 @@ bool Dispatcher::offer(std::uint8_t id, Payload& message, bool may_lend) {
            message.buffer.detach() != nullptr;
 }
 
-void Dispatcher::deliver_record(const protocol::Record& record) {
-    if (is_aligned(record.bytes)) [[likely]] {
-        call_handler(record.handler, record.bytes, 0);
-    } else {
-        call_handler(record.handler, aligned_copy(record.bytes).bytes, 0);
-    }
+/// The handler may not retain it.
+void Dispatcher::show(std::uint8_t id, MutableBytes message) {
+    call_handler(id, aligner_.is_aligned(message) ? message : aligner_.passing_copy(message), 0);
 }
 
 ucs_status_t Dispatcher::call_handler(std::uint8_t id, MutableBytes message, unsigned flags) {
@@ -213,21 +208,6 @@ void Dispatcher::report_unhandled(std::uint8_t id, MutableBytes message) {
     }
     log::warn("dropped a message of {} bytes for id {}, which has no handler {}", message.size(),
               id, description.data());
-}
-
-bool Dispatcher::is_aligned(MutableBytes message) const {
-    const auto address = reinterpret_cast<std::uintptr_t>(message.data());
-    return ((address + alignment_offset_) & (alignment_ - 1)) == 0;
-}
-
-Payload Dispatcher::aligned_copy(MutableBytes message) const {
-    Payload copy =
-        Payload::on_heap(message.size() + alignment_, user_headroom_ + sizeof(uct_recv_desc_t*));
-    const auto address = reinterpret_cast<std::uintptr_t>(copy.bytes.data());
-    copy.bytes =
-        copy.bytes.subspan(-(address + alignment_offset_) & (alignment_ - 1), message.size());
-    append(copy.bytes.data(), message);
-    return copy;
 }
 
 void Dispatcher::release_descriptor(uct_recv_desc_t* self, void* /*descriptor*/) {

@@ -7,6 +7,7 @@
 
 #include "base/spin_lock.hpp"
 #include "protocol/engine.hpp"
+#include "transport/aligner.hpp"
 
 namespace ucshim::transport {
 
@@ -69,10 +70,8 @@ private:
     ucs_status_t call_handler(std::uint8_t id, MutableBytes message, unsigned flags);
     [[gnu::cold, gnu::noinline]] void report_unhandled(std::uint8_t id, MutableBytes message);
     bool deliver_message(std::uint8_t id, protocol::Payload& payload, bool may_lend);
-    bool offer(std::uint8_t id, protocol::Payload& message, bool may_lend);
-    void deliver_record(const protocol::Record& record);
-    bool is_aligned(MutableBytes message) const;
-    [[gnu::noinline]] protocol::Payload aligned_copy(MutableBytes message) const;
+    bool lend(std::uint8_t id, protocol::Payload& message);
+    void show(std::uint8_t id, MutableBytes message);
     [[gnu::noinline]] unsigned complete(protocol::EndpointId of);
     [[gnu::noinline]] unsigned serve_requests(protocol::Turns::Eligible eligible);
     [[gnu::noinline]] unsigned report_failures();
@@ -83,8 +82,7 @@ private:
     Bound<uct_am_tracer_t> tracer_;
     Bound<uct_error_handler_t> error_handler_;
     const std::size_t user_headroom_;
-    std::size_t alignment_ = 1;
-    std::size_t alignment_offset_ = 0;
+    Aligner aligner_;
 
     const void* dispatching_thread_ = nullptr;
     bool interrupted_ = false;

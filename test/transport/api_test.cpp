@@ -130,6 +130,31 @@ TEST_CASE("a retained message keeps its bytes and its headroom, aligned as asked
     }
 }
 
+TEST_CASE("messages that may not be retained are aligned too") {
+    constexpr std::size_t alignment = 64;
+    constexpr std::size_t size = 21;
+    constexpr std::size_t more_than_are_lent = 5000;
+    Pair pair({.alignment = alignment});
+    std::vector<std::string> heard;
+    std::vector<char*> retained;
+    pair.to.on(1, [&](char* data, std::size_t length, unsigned flags) {
+        REQUIRE(reinterpret_cast<std::uintptr_t>(data) % alignment == 0);
+        heard.emplace_back(data, length);
+        if ((flags & UCT_CB_PARAM_FLAG_DESC) == 0) {
+            return UCS_OK;
+        }
+        retained.push_back(data);
+        return UCS_INPROGRESS;
+    });
+    for (std::size_t index = 0; index < more_than_are_lent; ++index) {
+        send(pair.both, pair.endpoint, numbered(index, size), 1);
+    }
+    run_until(pair.both, [&] { return heard.size() == more_than_are_lent; });
+    REQUIRE(is_stream(heard, size));
+    REQUIRE(retained.size() < heard.size());
+    std::ranges::for_each(retained, uct_iface_release_desc);
+}
+
 TEST_CASE("endpoints that the user pairs carry messages both ways") {
     Node left;
     Node right;
