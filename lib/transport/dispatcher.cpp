@@ -74,6 +74,7 @@ unsigned Dispatcher::exclusively(Body&& body) {
         return 0;
     }
     dispatching_thread_ = this_thread();
+    is_async_ = false;
     try {
         const unsigned calls = body();
         dispatching_thread_ = nullptr;
@@ -102,6 +103,7 @@ unsigned Dispatcher::dispatch_one(Delivery& message) {
 
 unsigned Dispatcher::dispatch_async() {
     return exclusively([this] {
+        is_async_ = true;
         const unsigned calls = take_and_deliver(&Inbox::take_urgent);
         return calls + serve_requests([](const Arbiter::Element& request) {
                    return static_cast<const Pending&>(request).is_async;
@@ -115,6 +117,13 @@ unsigned Dispatcher::dispatch_messages() {
 
 unsigned Dispatcher::dispatch_completions(protocol::EndpointId of) {
     return is_idle() ? exclusively([&] { return complete(of); }) : complete(of);
+}
+
+void Dispatcher::wait_for_async() {
+    while (!is_idle() && is_async_ && dispatching_thread_ != this_thread()) {
+        const Unlocked unlocked(lock_);
+        sched_yield();
+    }
 }
 
 bool Dispatcher::interrupt() {

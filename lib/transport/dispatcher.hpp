@@ -43,6 +43,10 @@ public:
     /// Unlike the others, it does not leave them to a dispatch that is under way.
     unsigned dispatch_completions(protocol::EndpointId of);
 
+    /// Returns once no other thread is in `dispatch_async`. The user cannot tell when one is, and
+    /// so cannot keep it away from what they are about to free.
+    void wait_for_async();
+
     bool has_async_work() const {
         return engine_.inbox().has_urgent() || (async_requests_ != 0 && !engine_.turns().empty());
     }
@@ -85,6 +89,7 @@ private:
     Aligner aligner_;
 
     const void* dispatching_thread_ = nullptr;
+    bool is_async_ = false;
     bool interrupted_ = false;
     std::vector<protocol::Delivery> deliveries_;
     std::ptrdiff_t retained_ = 0;

@@ -225,6 +225,7 @@ void Endpoint::pending_purge(uct_pending_purge_callback_t callback, void* argume
     Arbiter::Group purged;
     {
         const Interface::Access engine(interface());
+        interface().dispatcher().wait_for_async();
         Arbiter::purge(connection_->pending(), [&](Arbiter::Group&, Arbiter::Element& request) {
             const bool is_async = static_cast<Pending&>(request).is_async;
             interface().dispatcher().count_async_request(is_async ? -1 : 0);

@@ -331,6 +331,30 @@ TEST_CASE("what may run asynchronously does, in order, in each async mode", "[th
     REQUIRE(ordinary_before == 1);
 }
 
+TEST_CASE_METHOD(Pair, "a purge waits for a request that the async context is running",
+                 "[threads]") {
+    uct_ep_h late = from.connect(nullptr);
+    uct_ep_h other_end = to.connect(nullptr);
+    std::atomic<bool> is_running = false;
+    Request request([&] {
+        is_running = true;
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        is_running = false;
+        return UCS_ERR_NO_RESOURCE;
+    });
+    REQUIRE(uct_ep_pending_add(late, &request, UCT_CB_FLAG_ASYNC) == UCS_OK);
+    REQUIRE(pair(late, to, other_end) == UCS_OK);
+    run_until({}, [&] { return is_running.load(); });
+
+    uct_pending_req_t* purged = nullptr;
+    uct_ep_pending_purge(
+        late,
+        [](uct_pending_req_t* each, void* out) { *static_cast<uct_pending_req_t**>(out) = each; },
+        &purged);
+    REQUIRE_FALSE(is_running);
+    REQUIRE(purged == &request);
+}
+
 TEST_CASE_METHOD(Pair, "the armed descriptor wakes for a message, whoever reads the wire first",
                  "[threads]") {
     for (std::size_t round = 0; round < 20; ++round) {
