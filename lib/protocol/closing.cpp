@@ -24,18 +24,36 @@ bool has_listener(const Endpoint& endpoint) {
 
 }  // namespace
 
-void Engine::close(Endpoint& endpoint) {
-    cancel(endpoint, nullptr);
+void Engine::close(Endpoint& endpoint) noexcept {
+    const Result<ucs_status_t> cancelled = attempt([&] { return cancel(endpoint, nullptr); });
     Arbiter::deschedule(endpoint.pending());
     endpoint.owner = nullptr;
+    if (!cancelled) [[unlikely]] {
+        return abandon(endpoint);
+    }
     if (endpoint.phase == Phase::unconnected || endpoint.has_failed()) {
         return destroy(endpoint);
     }
     tick();
     disown(endpoint, Role::closed);
-    finish_if_closed(endpoint);
-    flight_of(endpoint);  // Its timer frees the endpoint when the time has come.
+    // If this fails, its review tries again.
+    attempt([&] {
+        flight_of(endpoint);  // Its timer frees the endpoint when the time has come.
+        finish_if_closed(endpoint);
+    });
     transmit();
+}
+
+/// The user is about to free memory that we could not copy, so the stream has to end before it.
+void Engine::abandon(Endpoint& endpoint) noexcept {
+    attempt([&] {
+        warnings_.add(Warnings::Kind::connection_dropped,
+                      fmt::format("out of memory: an endpoint was destroyed with zero-copy sends "
+                                  "unfinished, and {} will not get the rest of its messages",
+                                  endpoint.peer->describe()));
+    });
+    completions_.complete(endpoint.flight->waiters, endpoint.next_psn, UCS_ERR_CANCELED);
+    destroy(endpoint);
 }
 
 void Engine::disown(Endpoint& endpoint, Role role) {
@@ -87,6 +105,7 @@ bool Engine::is_obsolete(const Endpoint& endpoint) const {
 /// An unowned endpoint's linger time has run out.
 void Engine::review(Endpoint& endpoint) {
     disown(endpoint, endpoint.role);
+    finish_if_closed(endpoint);
     const bool is_idle = now_ - endpoint.heard_at >= config_.ud.linger_timeout &&
                          (endpoint.flight == nullptr || !endpoint.flight->expects_answer());
     if (!is_idle) {
@@ -147,30 +166,35 @@ std::optional<Engine::Failure> Engine::take_failure() {
     return std::nullopt;
 }
 
-void Engine::say_goodbye() {
+/// A peer for whose goodbye there is no memory still gets its messages.
+void Engine::say_goodbye() noexcept {
     apply_postponed_ack();
     leaving_ = true;
     last_progress_ = tick();
-    std::vector<Endpoint*> stock_peers;
-    endpoints_.for_each([&](Endpoint& endpoint) {
-        if (endpoint.phase != Phase::connected || !has_listener(endpoint)) {
-            return;
-        }
-        if (endpoint.dialect == Dialect::ours) {
-            enqueue_control(endpoint, Kind::goodbye);
-            restart_timer(*endpoint.flight);
-        } else if (now_ - endpoint.heard_at < config_.ud.timeout) {
-            stock_peers.push_back(&endpoint);
-        }
+    const auto for_each_listener = [this](const auto& tell) {
+        endpoints_.for_each([&](Endpoint& endpoint) {
+            if (endpoint.phase == Phase::connected && has_listener(endpoint)) {
+                attempt([&] { tell(endpoint); });
+            }
+        });
+    };
+    for_each_listener([this](Endpoint& endpoint) {
         if (endpoint.flight != nullptr) {
             endpoint.flight->wants_ack = true;
             make_ready(*endpoint.flight);
         }
+        if (endpoint.dialect == Dialect::ours) {
+            enqueue_control(endpoint, Kind::goodbye);
+            restart_timer(*endpoint.flight);
+        }
     });
     for (int round = 0; round < farewell_acks; ++round) {
-        for (Endpoint* endpoint : stock_peers) {
-            owe_report(*endpoint);
-        }
+        for_each_listener([this](Endpoint& endpoint) {
+            if (endpoint.dialect != Dialect::ours &&
+                now_ - endpoint.heard_at < config_.ud.timeout) {
+                owe_report(endpoint);
+            }
+        });
         transmit();
     }
 }

@@ -157,7 +157,7 @@ public:
     inline std::size_t receive_or_hand_over(std::optional<Delivery>& lone);
     Inbox& inbox() { return inbox_; }
     /// Lets the peers go on that were asked to wait, if the inbox has been emptied.
-    void resume_peers() {
+    void resume_peers() noexcept {
         if (!paused_.empty()) [[unlikely]] {
             resume_paused();
         }
@@ -204,7 +204,7 @@ public:
     // closing.cpp
 
     /// The user lets go. Take its pending requests first, and its completions afterwards.
-    void close(Endpoint& endpoint);
+    void close(Endpoint& endpoint) noexcept;
 
     struct Failure {
         void* owner;
@@ -214,7 +214,7 @@ public:
     std::optional<Failure> take_failure();
 
     /// Tells every peer what we have received and that we are leaving.
-    void say_goodbye();
+    void say_goodbye() noexcept;
     enum class Debt : std::uint8_t { none, goodbyes, messages };
     /// The weightiest thing that a peer has still to acknowledge.
     Debt debt() const;
@@ -351,7 +351,7 @@ private:
     [[gnu::noinline]] void owe_ack(Endpoint& endpoint);
     [[gnu::noinline]] Flight& owe_report(Endpoint& endpoint);
     std::uint32_t window_to_grant() const;
-    void resume_paused();
+    void resume_paused() noexcept;
 
     // recovery.cpp
     [[gnu::noinline]] void on_ack(Flight& flight, Psn ack);
@@ -395,6 +395,7 @@ private:
     }
     void fail_endpoint(Endpoint& endpoint, std::string_view cause);
     std::string describe_silence(const Flight& flight) const;
+    void abandon(Endpoint& endpoint) noexcept;
     void disown(Endpoint& endpoint, Role role);
     void finish_if_closed(Endpoint& endpoint);
     [[gnu::noinline]] void on_finish(Endpoint& endpoint);

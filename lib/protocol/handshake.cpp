@@ -123,18 +123,19 @@ bool Engine::accept(const PeerKey& key, const Header& header, const Introduction
         peers_.release(**peer);
         return false;
     }
-    Endpoint& endpoint = make_endpoint(request.path_index);
-    endpoint.peer = *peer;
-    endpoint.number = request.number;
-    endpoint.unconfirmed = true;
-    ++unconfirmed_count_;
-    disown(endpoint, Role::passive);
+    Endpoint* endpoint = nullptr;
     try {
-        answer(endpoint, header, request);
-        connections_.file(endpoint, filing);
+        endpoint = &make_endpoint(request.path_index);
+        endpoint->peer = *peer;
+        endpoint->number = request.number;
+        endpoint->unconfirmed = true;
+        ++unconfirmed_count_;
+        disown(*endpoint, Role::passive);
+        answer(*endpoint, header, request);
+        connections_.file(*endpoint, filing);
     } catch (const std::exception&) {
-        destroy(endpoint);  // The peer will ask again.
-        throw;
+        endpoint != nullptr ? destroy(*endpoint) : peers_.release(**peer);
+        throw;  // The peer will ask again.
     }
     return true;
 }

@@ -25,6 +25,7 @@ void Inbox::push_while_away(Delivery&& delivery, Mark& connection) {
 }
 
 void Inbox::take_both(std::vector<Delivery>& into) {
+    urgent_.reserve(urgent_.size() + ordinary_.size());  // If that fails, nothing has moved.
     take_urgent(into);
     std::ranges::move(ordinary_, std::back_inserter(into));
     ordinary_.clear();

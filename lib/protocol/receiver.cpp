@@ -316,14 +316,14 @@ std::uint32_t Engine::window_to_grant() const {
                                      traits_.largest_grant * datagram);
 }
 
-void Engine::resume_paused() {
+void Engine::resume_paused() noexcept {
     if (inbox_.is_crowded()) {
         return;
     }
     for (const EndpointId id : std::exchange(paused_, {})) {
         if (Endpoint* endpoint = endpoints_.find(id); endpoint && !endpoint->has_failed()) {
             endpoint->told_busy = false;
-            owe_report(*endpoint);
+            attempt([&] { owe_report(*endpoint); });  // Or else its next probe asks.
         }
     }
 }

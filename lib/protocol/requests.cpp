@@ -99,23 +99,22 @@ void Engine::hurry(Flight& flight) {
 
 /// Replaces the user's memory by copies, so that the stream has no gap after a cancel.
 void Engine::return_borrowed(Flight& flight) {
-    std::vector<BufferRef>
-        headers;  // One for each packet, or null. The device may be reading them.
+    bool is_drained = false;
     for (List<Outbound>* list : {&flight.window.sent(), &flight.window.unsent()}) {
         for (Outbound& packet : *list) {
-            if (packet.borrowed) {
-                BufferRef copy = buffers_.take(packet.body.size);
-                headers.push_back(packet.buffer);
-                const Bytes bytes{copy->data(), packet.body.copy_to(copy->data())};
-                packet.body = {};
-                packet.body.add(bytes, copy->key());
-                packet.buffer = std::move(copy);
-                packet.borrowed = false;
+            if (!packet.borrowed) {
+                continue;
             }
+            if (!std::exchange(is_drained, true)) {
+                link_.drain();
+            }
+            BufferRef copy = buffers_.take(packet.body.size);
+            const Bytes bytes{copy->data(), packet.body.copy_to(copy->data())};
+            packet.body = {};
+            packet.body.add(bytes, copy->key());
+            packet.buffer = std::move(copy);
+            packet.borrowed = false;
         }
-    }
-    if (!headers.empty()) {
-        link_.drain();
     }
 }
 

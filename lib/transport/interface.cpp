@@ -352,13 +352,16 @@ void Interface::settle() {
         if (Clock::now() >= limit) {
             break;
         }
-        wire_->arm();
-        if (engine_.receive(Application::present) == 0) {
-            sleep_until(std::min(limit, engine_.next_deadline()), wire_->event_descriptor());
-        }
-        engine_.inbox().take_all(unwanted);
-        unwanted.clear();
-        engine_.expire_timers(Clock::now());
+        // What finds no memory now may find some in the next round.
+        attempt([&] {
+            wire_->arm();
+            if (engine_.receive(Application::present) == 0) {
+                sleep_until(std::min(limit, engine_.next_deadline()), wire_->event_descriptor());
+            }
+            engine_.inbox().take_all(unwanted);
+            unwanted.clear();
+            engine_.expire_timers(Clock::now());
+        });
         engine_.transmit();
     }
     wire_->drain();

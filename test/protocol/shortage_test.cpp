@@ -1,19 +1,19 @@
 // When memory runs out, a call may fail. But what was accepted arrives, and what was refused does
 // not.
 
-#include <catch2/catch.hpp>
 #include <cstdlib>
 
-#include "protocol/process.hpp"
+#include "protocol/story.hpp"
 
 namespace {
 
 /// While this is set, it decides which allocations fail.
 ucshim::simulation::Dice* fate = nullptr;
+double refused_share = 0;
 std::size_t refusals = 0;
 
 void* allocate(std::size_t size, std::size_t alignment) noexcept {
-    if (fate != nullptr && fate->chance(0.2)) {
+    if (fate != nullptr && fate->chance(refused_share)) {
         ++refusals;
         return nullptr;
     }
@@ -92,6 +92,9 @@ public:
             const auto most = network.dice.pick({16U, 1000U, engine_.max_message() - 8});
             stream.sizes.push_back(Ledger::least_size + network.dice.below(most));
         }
+        for (std::uint8_t handler = 0; handler < handler_count; handler += 2) {
+            engine_.inbox().set_urgent(handler, true);
+        }
     }
 
     void start(const Starved& peer) {
@@ -155,7 +158,9 @@ private:
 
     void take_events() {
         std::vector<Delivery> deliveries;
-        engine_.inbox().take_all(deliveries);
+        if (!succeeds([&] { engine_.inbox().take_all(deliveries); })) {
+            return;
+        }
         for (Delivery& delivery : deliveries) {
             ledger_.deliver(port(), delivery);
         }
@@ -184,11 +189,67 @@ TEST_CASE("no message is lost or repeated when allocations fail") {
     const Hardware hardware{format, format == Format::wide ? 1472U : 4096U};
     Starved a(network, ledger, 1, 2, hardware);
     Starved b(network, ledger, 2, 1, hardware);
+    refused_share = 0.2;
     refusals = 0;
     a.start(b);
     b.start(a);
     CHECK(network.run_until([&] { return a.is_done() && b.is_done(); }, 10s));
     CHECK(refusals > 0);
+}
+
+/// Makes a call in which every allocation fails, and at least one is tried.
+void without_memory(Story& story, const std::function<void()>& call) {
+    refused_share = 1;
+    refusals = 0;
+    with_fate(&story.network.dice, call);
+    REQUIRE(refusals > 0);
+}
+
+TEST_CASE("senders that were held back go on, though there was no memory to tell them") {
+    Story story(Format::wide);
+    Process& receiver = story.start(1);
+    std::vector<std::pair<Process*, Stream*>> senders;
+    for (Port port = 2; port < 60; ++port) {
+        Process& sender = story.start(port);
+        senders.emplace_back(&sender, &story.connect(sender, receiver));
+    }
+    receiver.set_state(State::computing);
+    // One after another, so that the receiver never needs many flights at once.
+    for (const auto& [sender, stream] : senders) {
+        sender->send_many(*stream, stream == senders.front().second ? 3000 : 50, 4000);
+        story.network.run_for(50ms);
+    }
+
+    std::vector<Delivery> backlog;
+    receiver.engine().inbox().take_all(backlog);
+    without_memory(story, [&] { receiver.engine().resume_peers(); });
+    for (const Delivery& delivery : backlog) {
+        story.ledger.deliver(receiver.port(), delivery);
+    }
+    backlog.clear();
+    receiver.set_state(State::polling);
+    for (const auto& [sender, stream] : senders) {
+        CHECK(story.completes(*stream));
+    }
+}
+
+TEST_CASE("a close gives the user's memory back, though there is none for copies") {
+    Duet story(each_format());
+    Stream& stream = story.connect(story.a, story.b);
+    story.hold_data(SIZE_MAX);
+    const Process::Request& borrowed = story.a.send(stream, 4000, Method::borrow);
+    story.network.run_for(1ms);
+    story.a.link().drain();
+
+    Engine& engine = story.a.engine();
+    Endpoint& endpoint = story.a.endpoint(stream);
+    const EndpointId id = endpoint.id;
+    without_memory(story, [&] { engine.close(endpoint); });
+    const std::optional<Completion> completion = engine.take_completion(id);
+    REQUIRE(completion);
+    CHECK(completion->cookie == &borrowed);
+    CHECK(completion->status == UCS_ERR_CANCELED);
+    CHECK(engine.resources_in_use() == 0);
 }
 
 }  // namespace
