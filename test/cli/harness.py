@@ -79,6 +79,10 @@ class Case(unittest.TestCase):
             if pattern:
                 self.assertRegex(text, pattern, outcome)
 
+    def write_ucx_conf(self, **variables: str) -> None:
+        (self.home / "ucx.conf").write_text(
+            "".join(f"{name}={value}\n" for name, value in variables.items()))
+
     def install(self, folder: str, with_library: bool = True) -> Path:
         """Lays the files out as an install does, and returns the program."""
         program = self.home / folder / "bin/ucshim"

@@ -83,6 +83,22 @@ class Info(Case):
             self.assertIn(f"  {name}={row['value']}  (", text)
             self.assertIn(row["help"], text)
 
+    def test_settings_from_ucx_conf_say_so(self) -> None:
+        self.write_ucx_conf(UCX_UD_TIMEOUT="7s")
+        self.expect(self.ucshim("info"), 0, r"=7s  \(set by UCX_UD_TIMEOUT in ucx.conf;")
+
+    def test_ucx_logs_neither_into_the_report_nor_over_a_jobs_log(self) -> None:
+        self.assertEqual(self.facts({"UCX_LOG_LEVEL": "debug"})["problems"], [])
+        log = self.home / "job.log"
+        log.write_text("evidence")
+        self.facts({"UCX_LOG_FILE": str(log)})
+        self.assertEqual(log.read_text(), "evidence")
+
+    def test_a_ucx_that_dies_as_it_loads_is_named(self) -> None:
+        env = self.fake_ucx("#include <unistd.h>\n"
+                            "__attribute__((constructor)) void die(void) { _exit(9); }")
+        self.expect(self.ucshim("info", env=env), 1, err="libucp.so.0 fails as it loads")
+
     def test_lists_every_problem_whatever_its_bytes(self) -> None:
         env = {"UCSHIM_\udcff": "1", "UCSHIM_STATS": "maybe", "UCX_UD_SL": "16"}
         self.assertEqual([problem.split()[0] for problem in self.facts(env, status=1)["problems"]],

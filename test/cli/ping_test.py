@@ -80,6 +80,18 @@ class Ping(Case):
         self.expect(self.ping("--port", "4000", *QUICK, listener=listener,
                               env={"UCSHIM_UDP_PORT_RANGE": "40000-40255"}), 0)
 
+    def test_ucx_conf_chooses_the_ports(self) -> None:
+        for host in self.network.hosts:
+            drop(host, "udp dport != 40000-40255")
+        self.write_ucx_conf(UCSHIM_UDP_PORT_RANGE="40000-40255")
+        self.expect(self.ping("--duration", "20ms"), 0)
+
+    def test_ucx_conf_chooses_the_device_unless_the_user_does(self) -> None:
+        self.write_ucx_conf(UCX_NET_DEVICES="eth9")
+        self.expect(self.ping(), 1, err='no device "eth9", which UCX_NET_DEVICES in ucx.conf asks')
+        self.expect(self.ping(env={"UCX_NET_DEVICES": "net"}), 0)
+        self.expect(self.ping("-d", "net", *QUICK, listener=self.listen("-d", "net")), 0)
+
     def test_a_long_run_shows_progress(self) -> None:
         self.listen()
         client = self.start([PROGRAM, "ping", self.network.address(1), "--duration", "1h",

@@ -96,6 +96,44 @@ class Environment(Run):
                     err="without spaces or colons")
 
 
+class UcxConf(Run):
+    def test_a_bad_value_stops_the_job_unless_the_environment_overrides_it(self) -> None:
+        self.write_ucx_conf(UCX_UD_TIMEOUT="soon")
+        self.expect(self.ucshim("run", "true"), 125, err='UCX_UD_TIMEOUT="soon" is not valid')
+        self.expect(self.ucshim("run", "true", env={"UCX_UD_TIMEOUT": "5s"}), 0)
+
+    def test_a_transport_that_it_switches_off_is_refused(self) -> None:
+        self.write_ucx_conf(UCSHIM_UDP="n")
+        self.expect(self.ucshim("run", "-t", "udp", "true"), 125,
+                    err="contradicts UCSHIM_UDP in ucx.conf")
+
+    def test_its_transports_count(self) -> None:
+        self.write_ucx_conf(UCX_TLS="udp,self", UCX_IB_GID_INDEX="255")
+        self.expect(self.ucshim("run", "true"), 0, err="the program may not use UCX")
+        self.expect(self.ucshim("run", "-t", "ud_verbs", "true"), 0,
+                    err='(?s)in place of "udp,self".*no usable RDMA port')
+
+    def test_it_can_ask_for_the_ranks_lines_or_for_no_summary(self) -> None:
+        for stats, after in (("y", SUMMARY), ("n", "")):
+            self.write_ucx_conf(UCSHIM_STATS=stats)
+            outcome = finish(self.script('printf %s "$1" >&2', 2 * STATS))
+            self.assertEqual(outcome.err, 2 * STATS + after)
+
+    def test_it_is_not_forwarded_over_other_nodes_own(self) -> None:
+        self.write_ucx_conf(UCX_NET_DEVICES="eth1", UCX_IB_GID_INDEX="3")
+        self.assertEqual([name for name in self.environment() if name.startswith("UCX_")], [])
+
+    def test_reading_it_does_not_undo_nohup(self) -> None:
+        command = ["nohup", PROGRAM, "run", "sh", "-c", "kill -HUP $$; echo alive"]
+        self.expect(finish(self.start(command)), 0, "alive")
+
+    def test_it_is_read_with_the_standard_streams_closed(self) -> None:
+        self.write_ucx_conf(UCSHIM_UDP="n")
+        for transport, status in (("udp", 125), ("ud_verbs", 7)):
+            closed = f'"$0" run -t {transport} sh -c "exit 7" <&- >&- 2>&-'
+            self.expect(finish(self.start(["sh", "-c", closed, PROGRAM])), status)
+
+
 class PassingThrough(Run):
     def test_arguments(self) -> None:
         words = ["", "a b", "--help", "-t", "--", "++", "[a,b]", "$HOME;`x`", "*", "ping", "\udcff"]

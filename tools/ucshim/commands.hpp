@@ -40,7 +40,7 @@ struct PingOptions {
     std::string host;  ///< the listener's; empty listens on every address
     std::uint16_t port = 13338;
     std::string transport = "udp";
-    std::string devices;  ///< as in UCX_NET_DEVICES
+    std::string devices;  ///< as in UCX_NET_DEVICES; empty leaves the choice to that
     Duration duration = std::chrono::seconds(2);
     Duration timeout = std::chrono::seconds(10);
 };

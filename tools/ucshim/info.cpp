@@ -1,6 +1,5 @@
 // `ucshim info`: the facts are gathered as JSON, and the text is made from that.
 
-#include <dlfcn.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 
@@ -9,10 +8,11 @@
 
 #include "base/descriptor.hpp"
 #include "base/parse.hpp"
+#include "base/setting_table.hpp"
 #include "commands.hpp"
-#include "host/host.hpp"
-#include "host/variables.hpp"
+#include "host/release.hpp"
 #include "installation.hpp"
+#include "node_ucx.hpp"
 
 namespace ucshim::tool {
 namespace {
@@ -20,31 +20,27 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Problems = std::vector<std::string>;
 
-/// The UCX that the loader would give a program with no run path of its own.
-Json find_ucx(Problems& problems) {
-    void* library = dlopen("libucp.so.0", RTLD_LAZY | RTLD_LOCAL);
-    Dl_info place{};
-    if (library == nullptr || dladdr(dlsym(library, "ucp_get_version"), &place) == 0) {
+Json describe_ucx(Problems& problems) {
+    const NodeUcx& ucx = node_ucx();
+    if (ucx.path.empty()) {
         return nullptr;
     }
-    const host::Host& host = host::detect();
-    const bool is_supported = host.support == host::Support::supported;
-    if (!is_supported) {
+    if (!ucx.is_supported) {
         problems.push_back(
             fmt::format("UCX {} is not supported (1.{} to 1.{} are), so jobs run on it unchanged",
-                        host.version, host::releases.front().minor, host::releases.back().minor));
+                        ucx.version, host::releases.front().minor, host::releases.back().minor));
     }
-    return {{"version", host.version}, {"path", place.dli_fname}, {"supported", is_supported}};
+    return {{"version", ucx.version}, {"path", ucx.path}, {"supported", ucx.is_supported}};
 }
 
-/// Applies the environment to `configuration`, going on past a bad value to find them all.
+/// Applies the variables to `configuration`, going on past a bad value to find them all.
 Json read_settings(Configuration& configuration, Problems& problems) {
     Json rows = Json::array();
     for (const Setting& setting : all_settings()) {
         const std::vector<std::string> variables = setting.variables();
         Json set_by;
         for (const std::string& variable : variables) {
-            const std::string value = host::read_variable(variable);
+            const std::string value = node_variable(variable);
             if (parse::normalised(value).empty()) {
                 continue;
             }
@@ -117,7 +113,7 @@ Json gather() {
     if (!library) {
         problems.push_back(library.error().message);
     }
-    const Json ucx = find_ucx(problems);
+    const Json ucx = describe_ucx(problems);
     Configuration configuration;
     const Json settings = read_settings(configuration, problems);
     const Json transports = list_transports(configuration.settings(), problems);
@@ -165,7 +161,7 @@ void print_settings(const Json& settings) {
         const std::string origin =
             setting["set_by"].is_null()
                 ? "default"
-                : fmt::format("set by {}; default {}", text(setting["set_by"]),
+                : fmt::format("set by {}; default {}", origin_of(text(setting["set_by"])),
                               text(setting["default"]));
         fmt::print("  {}={}  ({})\n      {}\n", text(setting["name"]), text(setting["value"]),
                    origin, text(setting["help"]));

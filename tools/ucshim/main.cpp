@@ -72,9 +72,8 @@ void add_ping(CLI::App& parent, PingOptions& options) {
         ->check(CLI::Range(1, UINT16_MAX).description(""))
         ->type_name("PORT")
         ->capture_default_str();
-    app.add_option("-d,--device", options.devices, "This end's device, as `ucshim info` names it")
-        ->type_name("NAME")
-        ->envname("UCX_NET_DEVICES");
+    app.add_option("-d,--device", options.devices, "This end's device; by default UCX_NET_DEVICES")
+        ->type_name("NAME");
     add_transport(app, options.transport, "The transport to test")
         ->default_str(options.transport)
         ->excludes(listen);

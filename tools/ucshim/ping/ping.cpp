@@ -3,6 +3,7 @@
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "commands.hpp"
+#include "node_ucx.hpp"
 #include "ping/bandwidth.hpp"
 #include "ping/probes.hpp"
 
@@ -97,7 +98,7 @@ Verdict follow(const Control& control, const PingOptions& options, const Setting
 }  // namespace
 
 int ping(const PingOptions& options) {
-    const Settings settings = Settings::from_environment();
+    const Settings settings = node_settings();
     const Control control = options.listen ? Control::accept(options) : Control::connect(options);
     const auto verdict =
         attempt([&] { return (options.listen ? follow : lead)(control, options, settings); });

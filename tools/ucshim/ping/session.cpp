@@ -10,6 +10,7 @@
 #include "base/parse.hpp"
 #include "base/text.hpp"
 #include "installation.hpp"
+#include "node_ucx.hpp"
 
 namespace ucshim::tool {
 namespace {
@@ -27,9 +28,11 @@ std::string printable(const std::array<char, size>& field) {
     return {field.begin(), std::ranges::find_if(field, [](char each) { return each < ' '; })};
 }
 
-/// Of the devices that `list` allows, `preferred` if it is usable, or else the first that is.
+/// Of the devices that `option` or else UCX_NET_DEVICES allows, `preferred` if it is usable, or
+/// else the first that is.
 wire::Device choose_device(std::string_view transport, std::vector<wire::Device> devices,
-                           const std::string& list, const std::string& preferred) {
+                           const std::string& option, const std::string& preferred) {
+    const std::string list = option.empty() ? node_variable("UCX_NET_DEVICES") : option;
     const std::string clean = parse::normalised(list);
     if (!clean.empty() && clean != "all") {
         std::vector<std::string> names;
@@ -40,8 +43,9 @@ wire::Device choose_device(std::string_view transport, std::vector<wire::Device>
             return is_named == clean.starts_with('^');
         });
         if (devices.empty()) {
-            fail(UCS_ERR_NO_DEVICE, "{} has no device {:?}; `ucshim info` lists them", transport,
-                 list);
+            fail(UCS_ERR_NO_DEVICE,
+                 "{} has no device {:?}, which {} asks for; `ucshim info` lists them", transport,
+                 list, option.empty() ? origin_of("UCX_NET_DEVICES") : "--device");
         }
     }
     const auto best = std::ranges::min_element(devices, {}, [&](const wire::Device& device) {

@@ -15,6 +15,7 @@
 #include "base/log.hpp"
 #include "base/setting_table.hpp"
 #include "installation.hpp"
+#include "node_ucx.hpp"
 
 namespace ucshim::tool {
 namespace {
@@ -66,7 +67,7 @@ std::string with_library(const std::string& preloads) {
 
 void choose_transport(const RunOptions& options) {
     const std::string list = options.transport + (options.all_traffic ? ",self" : ",sm,self");
-    if (const std::string old = environment_variable("UCX_TLS"); !old.empty() && old != list) {
+    if (const std::string old = node_variable("UCX_TLS"); !old.empty() && old != list) {
         log::write_line(
             fmt::format("ucshim: --transport sets UCX_TLS={}, in place of {:?}", list, old));
     }

@@ -9,11 +9,10 @@
 
 #include "base/log.hpp"
 #include "base/parse.hpp"
-#include "base/setting_table.hpp"
 #include "commands.hpp"
 #include "installation.hpp"
+#include "node_ucx.hpp"
 #include "run/supervisor.hpp"
-#include "transport/component.hpp"
 
 namespace ucshim::tool {
 namespace {
@@ -41,7 +40,7 @@ void refuse_contradiction(const RunOptions& options, const Settings& settings) {
     if (!options.transport.empty() &&
         !(is_udp ? settings.offer_udp.value_or(true) : settings.replace_ud_verbs)) {
         fail(UCS_ERR_INVALID_PARAM, "--transport {} contradicts {}, which switches it off",
-             options.transport, is_udp ? "UCSHIM_UDP" : "UCSHIM_UD_VERBS");
+             options.transport, origin_of(is_udp ? "UCSHIM_UDP" : "UCSHIM_UD_VERBS"));
     }
 }
 
@@ -70,7 +69,9 @@ std::string why_nothing(const RunOptions& options, const Settings& settings, con
     if (open_mpi_avoids_ucx(options.command)) {
         return "your own pml setting keeps Open MPI off UCX";
     }
-    const bool offers_udp = settings.offer_udp.value_or(transport::asks_for_udp());
+    const bool offers_udp = settings.offer_udp.value_or(
+        options.transport.empty() ? node_ucx().asks_for_udp
+                                  : options.transport == transport::udp_module.transport);
     if (!offers_udp && !settings.replace_ud_verbs) {
         return "UCSHIM_UD_VERBS switches ud_verbs off, and udp needs --transport udp";
     }
@@ -96,11 +97,11 @@ void print_traffic(const std::string& where, const Traffic& sum) {
 
 int run(const RunOptions& options) {
     // A bad value is better found here than by every rank.
-    const Settings settings = Settings::from_environment();
+    const Settings settings = node_settings();
     refuse_contradiction(options, settings);
 
     const bool refuses_stats =
-        !settings.stats && !parse::normalised(environment_variable("UCSHIM_STATS")).empty();
+        !settings.stats && !parse::normalised(node_variable("UCSHIM_STATS")).empty();
     if (options.no_summary || refuses_stats || is_interactive_shell(options.command) ||
         !has_standard_streams()) {
         execute(prepare_launch(options));

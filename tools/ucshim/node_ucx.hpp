@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "base/settings.hpp"
+
+namespace ucshim::tool {
+
+/// The UCX that the loader would give a program with no run path of its own, and what the library
+/// would read under it.
+struct NodeUcx {
+    std::string path;  ///< empty if there is none
+    std::string version;
+    bool is_supported = false;
+    bool asks_for_udp = false;
+    /// Every setting's variables, UCX_TLS and UCX_NET_DEVICES, from the environment or ucx.conf.
+    std::map<std::string, std::string> variables;
+};
+
+/// As it was at the first call, which must come before any thread starts.
+const NodeUcx& node_ucx();
+
+/// One of `NodeUcx::variables`. Empty if unset.
+std::string node_variable(const std::string& name);
+
+/// Fails as a rank would.
+Settings node_settings();
+
+/// For messages about a variable that is set: "UCX_TLS", or "UCX_TLS in ucx.conf".
+std::string origin_of(const std::string& name);
+
+}  // namespace ucshim::tool
