@@ -78,7 +78,9 @@ class Launchers(Case):
         cases: list[tuple[str, list[str], dict[str, str]]] = [
             ("mpich", [], {}),
             ("mpich", ["-genvlist", "MINE"], {}),
+            ("mpich", ["-genvlist=MINE"], {}),
             ("mpich", ["-genvnone", "-genv", "MINE", "mine"], {}),
+            ("mpich", ["-genv", "FLAGS", "-O2", "--genv", "MINE=mine", "--genvnone"], {}),
             ("openmpi", ["-x", "MINE"], {}),
             ("openmpi", ["--mca", "mca_base_env_list", "MINE"], {}),
             ("openmpi", [], {"OMPI_MCA_mca_base_env_list": "MINE"}),
@@ -92,9 +94,29 @@ class Launchers(Case):
 
     def test_a_preload_among_the_launchers_options_is_kept(self) -> None:
         for mpi, options in [("mpich", ["-genv", "LD_PRELOAD", "libm.so.6"]),
+                             ("mpich", ["-genv=LD_PRELOAD=libm.so.6"]),
+                             ("openmpi", ["--x", "LD_PRELOAD=libm.so.6"]),
                              ("openmpi", ["-x", "LD_PRELOAD=libm.so.6"])]:
             outcome = self.job(self.launcher(mpi, 1), options, ["-n", "1"], SHOW)
             self.assertEqual(outcome.out.split(), ["far", f"libm.so.6:{LIBRARY}"], outcome)
+
+    def test_the_transport_replaces_one_among_the_launchers_options(self) -> None:
+        for mpi, options in [("mpich", ["-env", "UCX_TLS", "tcp"]),
+                             ("openmpi", ["-x", "UCX_TLS=tcp"])]:
+            with self.subTest(mpi):
+                outcome = self.job(["-t", "udp"], self.launcher(mpi, 1, 1), ["-n", "1"], SHOW,
+                                   [":"], options, ["-n", "1"], SHOW)
+                self.assertEqual(outcome.out.split(), ["far", LIBRARY, "udp,sm,self"] * 2, outcome)
+                self.expect(outcome, 0, err='in place of "tcp"')
+
+    def test_the_programs_arguments_are_not_the_launchers(self) -> None:
+        arguments = ["--tune", "fast", "-envnone", "-x", "LD_PRELOAD=mine", "last"]
+        for mpi, last_option in [("mpich", []), ("mpich", ["-verbose"]), ("openmpi", []),
+                                 ("openmpi", ["--oversubscribe"])]:
+            with self.subTest(mpi=mpi, last_option=last_option):
+                outcome = self.job(self.launcher(mpi, 0), ["-n", "1"], last_option, ["/bin/echo"],
+                                   arguments)
+                self.expect(outcome, 0, "(?m)^" + " ".join(arguments) + "$")
 
     def test_a_launcher_inside_a_script_with_two_programs(self) -> None:
         for mpi in CHECKED:

@@ -10,9 +10,10 @@
 #include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <fstream>
-#include <span>
+#include <functional>
 
 #include "base/log.hpp"
+#include "base/parse.hpp"
 #include "base/setting_table.hpp"
 #include "installation.hpp"
 #include "node_ucx.hpp"
@@ -65,19 +66,6 @@ std::string with_library(const std::string& preloads) {
     return boost::join(entries, ":");
 }
 
-void choose_transport(const RunOptions& options) {
-    const std::string list = options.transport + (options.all_traffic ? ",self" : ",sm,self");
-    if (const std::string old = node_variable("UCX_TLS"); !old.empty() && old != list) {
-        log::write_line(
-            fmt::format("ucshim: --transport sets UCX_TLS={}, in place of {:?}", list, old));
-    }
-    set_variable("UCX_TLS", list);
-    // MPICH has shared memory of its own, above UCX.
-    if (options.all_traffic && environment_variable("MPIR_CVAR_NOLOCAL").empty()) {
-        set_variable("MPIR_CVAR_NOLOCAL", "1");
-    }
-}
-
 /// What every rank must agree on.
 Names variables_for_ranks() {
     Names names;
@@ -90,7 +78,24 @@ Names variables_for_ranks() {
     return names;
 }
 
-/// A command, of which the words after an MPI launcher may be that launcher's options.
+/// "genv" for -genv, --genv and -genv=VALUE alike, as the launchers have it.
+std::string_view option_name(std::string_view word) {
+    word.remove_prefix(word.starts_with("--") ? 2 : 1);
+    return word.substr(0, word.find('='));
+}
+
+/// An option that is not listed may take one value. Too high a count only makes us look further
+/// along the line.
+std::size_t most_values(std::string_view option) {
+    if (is_one_of(option, {"l", "prepend-rank", "v", "verbose", "q", "quiet", "genvall", "genvnone",
+                           "envall", "envnone", "oversubscribe", "allow-run-as-root", "tag-output",
+                           "report-bindings", "use-hwthread-cpus"})) {
+        return 0;
+    }
+    return option.ends_with("mca") || is_one_of(option, {"genv", "env"}) ? 2 : 1;
+}
+
+/// A command, which may hold an MPI launcher with its options, and then programs with their own.
 class LaunchLine {
 public:
     explicit LaunchLine(Command command) : words_(std::move(command)) {
@@ -102,16 +107,17 @@ public:
 
     const Command& command() const { return words_; }
 
-    bool has(Words options) const {
-        return std::any_of(words_.begin() + first_option_, words_.end(),
-                           [&](const std::string& word) { return is_one_of(word, options); });
+    bool has(Words names) {
+        return std::ranges::any_of(
+            options(), [&](const Option& option) { return is_one_of(option.name, names); });
     }
 
     /// The VALUE of `--mca name VALUE`, or null.
     std::string* mca_value(std::string_view name) {
-        for (auto rest = options(); rest.size() >= 3; rest = rest.subspan(1)) {
-            if (is_one_of(rest[0], {"-mca", "--mca", "-gmca", "--gmca"}) && rest[1] == name) {
-                return &rest[2];
+        for (const Option& option : options()) {
+            if (is_one_of(option.name, {"mca", "gmca"}) && option.values.size() == 2 &&
+                option.values[0].text() == name) {
+                return option.values[1].word;
             }
         }
         return nullptr;
@@ -122,25 +128,89 @@ public:
         words_.insert(words_.begin() + first_option_, options.begin(), options.end());
     }
 
-    /// An LD_PRELOAD among the options would replace the one in the environment.
-    void add_library_to_preloads() {
-        constexpr std::string_view assignment = "LD_PRELOAD=";
-        for (auto rest = options(); rest.size() >= 3; rest = rest.subspan(1)) {
-            const bool is_hydra = is_one_of(rest[0], {"-genv", "--genv", "-env", "--env"});
-            if ((is_hydra || rest[0] == "-x") && rest[1].starts_with(assignment)) {
-                rest[1] = std::string(assignment) + with_library(rest[1].substr(assignment.size()));
-            } else if (is_hydra && rest[1] == "LD_PRELOAD") {
-                rest[2] = with_library(rest[2]);
+    /// Changes a variable wherever an option sets it, since that overrides the environment.
+    void rewrite_variable(const std::string& name,
+                          const std::function<std::string(const std::string&)>& change) {
+        for (const Option& option : options()) {
+            if (!is_one_of(option.name, {"genv", "env", "x"}) || option.values.empty()) {
+                continue;
             }
+            Value value = option.values.front();
+            if (value.text().starts_with(name + '=')) {
+                value.start += name.size() + 1;
+            } else if (value.text() == name && option.values.size() == 2) {
+                value = option.values.back();
+            } else {
+                continue;
+            }
+            value.word->replace(value.start, std::string::npos, change(value.text()));
         }
     }
 
 private:
-    std::span<std::string> options() { return std::span(words_).subspan(first_option_); }
+    /// A word, or its end.
+    struct Value {
+        std::string* word;
+        std::size_t start = 0;
+
+        std::string text() const { return word->substr(start); }
+    };
+
+    struct Option {
+        std::string name;
+        std::vector<Value> values;
+
+        bool is_complete() const {
+            const bool is_assignment =
+                !values.empty() && values.front().text().find('=') != std::string::npos;
+            return is_assignment || values.size() >= most_values(name);
+        }
+    };
+
+    /// The launcher's own. A program's arguments last until the ":" before the next program.
+    std::vector<Option> options() {
+        std::vector<Option> found;
+        auto word = words_.begin() + first_option_;
+        while (word != words_.end()) {
+            if (!word->starts_with('-') || *word == "--") {
+                word = std::find(word, words_.end(), ":");
+                word += word != words_.end() ? 1 : 0;
+                continue;
+            }
+            Option& option = found.emplace_back(Option{std::string(option_name(*word))});
+            if (const std::size_t equals = word->find('='); equals != std::string::npos) {
+                option.values.push_back({&*word, equals + 1});
+            }
+            // The second of two values may be anything, as in `-genv FLAGS -O2`.
+            for (++word; word != words_.end() && !option.is_complete() &&
+                         (!word->starts_with('-') || !option.values.empty());
+                 ++word) {
+                option.values.push_back({&*word});
+            }
+        }
+        return found;
+    }
 
     Command words_;
     std::ptrdiff_t first_option_;
 };
+
+void choose_transport(LaunchLine& line, const RunOptions& options) {
+    const std::string list = options.transport + (options.all_traffic ? ",self" : ",sm,self");
+    const auto replace = [&](const std::string& old) -> const std::string& {
+        if (!is_one_of(parse::normalised(old), {"", list})) {
+            log::write_line(
+                fmt::format("ucshim: --transport sets UCX_TLS={}, in place of {:?}", list, old));
+        }
+        return list;
+    };
+    set_variable("UCX_TLS", replace(node_variable("UCX_TLS")));
+    line.rewrite_variable("UCX_TLS", replace);
+    // MPICH has shared memory of its own, above UCX.
+    if (options.all_traffic && environment_variable("MPIR_CVAR_NOLOCAL").empty()) {
+        set_variable("MPIR_CVAR_NOLOCAL", "1");
+    }
+}
 
 /// An Open MPI parameter as the user has set it, or empty. The site's file is not the user's:
 /// Debian's is what switches UCX off.
@@ -185,7 +255,7 @@ void forward_under_open_mpi(LaunchLine& line, const Names& names) {
         } else {
             set_variable("OMPI_MCA_" + env_list, longer);
         }
-    } else if (line.has({"-tune", "--tune"})) {
+    } else if (line.has({"tune"})) {
         for (const std::string& name : names) {
             line.prepend({"-x", name});
         }
@@ -201,7 +271,7 @@ void forward_under_open_mpi(LaunchLine& line, const Names& names) {
 
 /// MPICH's Hydra forwards the whole environment, unless it is told not to.
 void forward_under_hydra(LaunchLine& line, const Names& names) {
-    if (line.has({"-genvnone", "-envnone", "-genvlist", "-envlist"})) {
+    if (line.has({"genvnone", "envnone", "genvlist", "envlist"})) {
         for (const std::string& name : names) {
             line.prepend({"-genv", name, environment_variable(name)});
         }
@@ -212,11 +282,11 @@ void forward_under_hydra(LaunchLine& line, const Names& names) {
 
 Command prepare_launch(const RunOptions& options) {
     set_variable("LD_PRELOAD", with_library(environment_variable("LD_PRELOAD")));
-    if (!options.transport.empty()) {
-        choose_transport(options);
-    }
     LaunchLine line(options.command);
-    line.add_library_to_preloads();
+    line.rewrite_variable("LD_PRELOAD", with_library);
+    if (!options.transport.empty()) {
+        choose_transport(line, options);
+    }
     make_open_mpi_use_ucx(line);
     const Names names = variables_for_ranks();
     forward_under_open_mpi(line, names);
