@@ -112,6 +112,17 @@ class Ping(Case):
         self.expect(self.ucshim("ping", self.network.address(1), "--timeout", "50ms"), 1,
                     err="cannot connect to TCP port 13338 of 192.0.2.2: .*--listen")
 
+    def test_hosts_and_ports_as_people_write_them(self) -> None:
+        for host, port, meant in ((" 127.0.0.1 ", "0100", "100 of 127.0.0.1"),
+                                  ("[::1]", " 4000 ", "4000 of ::1")):
+            with self.subTest(host):
+                self.expect(self.ucshim("ping", host, "--port", port, "--timeout", "1ms"), 1,
+                            err=f"cannot connect to TCP port {meant}: ")
+
+    def test_listening_on_the_other_ends_address(self) -> None:
+        self.expect(self.ucshim("ping", "--listen", self.network.address(1)), 1,
+                    err="cannot listen on TCP port 13338 of 192.0.2.2: ")
+
     def test_the_port_is_taken(self) -> None:
         self.listen()
         self.expect(finish(self.start([PROGRAM, "ping", "--listen"], host=self.far)), 1,

@@ -28,6 +28,8 @@ class Usage(Case):
         cases = [
             ("", 2, "run, info and ping"),
             ("pong", 2, "pong"),
+            ("mpiexec -n 2 app", 2, '"mpiexec" is not a subcommand; run, info or ping comes first'),
+            ("-t udp run true", 2, '"-t" is not a subcommand'),
             ("info --jsn", 2, "--jsn"),
             ("info ping", 2, "ping"),
             ("run", 125, "command to run"),
@@ -38,6 +40,9 @@ class Usage(Case):
             ("run --fast true", 125, "--fast"),
             ("ping", 2, "host or --listen"),
             ("ping 127.0.0.1 127.0.0.2", 2, "127.0.0.2"),
+            ("ping --listen 4000", 2, '"4000" is not a host; give a port with --port'),
+            ("ping 127.0.0.1:4000", 2, "give a port with --port"),
+            ("ping [::1]:4000", 2, "give a port with --port"),
             ("ping 127.0.0.1 --port 0", 2, "--port"),
             ("ping 127.0.0.1 --port 65536", 2, "--port"),
             ("ping 127.0.0.1 --port http", 2, "--port"),

@@ -3,6 +3,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <boost/algorithm/string/trim.hpp>
 
 #include "base/log.hpp"
 #include "base/parse.hpp"
@@ -38,6 +39,38 @@ CLI::Option* add_time(CLI::App& app, const std::string& name, Duration& time,
         ->default_str(fmt::format("{}s", in_seconds(time)));
 }
 
+/// CLI11's own numbers would read 0100 as octal.
+void add_port(CLI::App& app, std::uint16_t& port) {
+    const auto take = [&port](const std::string& text) {
+        const auto value = parse::count(text);
+        if (!value || *value == 0 || *value > UINT16_MAX) {
+            throw CLI::ValidationError("--port",
+                                       fmt::format("{:?} is not a port from 1 to 65535", text));
+        }
+        port = static_cast<std::uint16_t>(*value);
+    };
+    app.add_option_function<std::string>("-p,--port", take, "TCP port on which the two ends meet")
+        ->type_name("PORT")
+        ->default_str(std::to_string(port));
+}
+
+CLI::Option* add_host(CLI::App& app, std::string& host) {
+    const auto take = [&host](const std::string& text) {
+        host = boost::trim_copy(text);
+        // The resolver would take a bare number for an IPv4 address.
+        const bool is_number = !host.empty() && host.find_first_not_of("0123456789") == host.npos;
+        if (is_number || std::ranges::count(host, ':') == 1 || host.find("]:") != host.npos) {
+            throw CLI::ValidationError(
+                fmt::format("{:?} is not a host; give a port with --port", text));
+        }
+        if (host.starts_with('[') && host.ends_with(']')) {
+            host = host.substr(1, host.size() - 2);
+        }
+    };
+    return app.add_option_function<std::string>(
+        "host", take, "The node that listens; with --listen, the only address to listen on");
+}
+
 CLI::App& add_run(CLI::App& parent, RunOptions& options) {
     CLI::App& app =
         *parent.add_subcommand("run", "Run a command on ucshim, and sum up its traffic");
@@ -64,14 +97,9 @@ CLI::App& add_info(CLI::App& parent, InfoOptions& options) {
 
 void add_ping(CLI::App& parent, PingOptions& options) {
     CLI::App& app = *parent.add_subcommand("ping", "Test the path between two nodes, without MPI");
-    CLI::Option* host =
-        app.add_option("host", options.host,
-                       "The node that listens; with --listen, the only address to listen on");
+    CLI::Option* host = add_host(app, options.host);
     CLI::Option* listen = app.add_flag("-l,--listen", options.listen, "Serve one test, then exit");
-    app.add_option("-p,--port", options.port, "TCP port on which the two ends meet")
-        ->check(CLI::Range(1, UINT16_MAX).description(""))
-        ->type_name("PORT")
-        ->capture_default_str();
+    add_port(app, options.port);
     app.add_option("-d,--device", options.devices, "This end's device; by default UCX_NET_DEVICES")
         ->type_name("NAME");
     add_transport(app, options.transport, "The transport to test")
@@ -114,6 +142,20 @@ std::vector<std::string> take_command(const CLI::App& run, std::vector<std::stri
     return command;
 }
 
+/// CLI11 would list the rest of the line too, backwards, and not say what it expects.
+void require_subcommand_first(const CLI::App& app, const std::vector<std::string>& arguments) {
+    if (arguments.empty()) {
+        throw CLI::RequiredError("One of run, info and ping");
+    }
+    const std::string& first = arguments.front();
+    const auto is_named = [&](const CLI::App* each) { return each->get_name() == first; };
+    if (app.get_subcommands(is_named).empty() && first != "-h" && first != "--help" &&
+        first != "--version") {
+        throw CLI::ValidationError(
+            fmt::format("{:?} is not a subcommand; run, info or ping comes first", first));
+    }
+}
+
 int dispatch(std::vector<std::string> arguments, int failure_status) {
     CLI::App app("Runs jobs on ucshim, and finds out why one is slow or does not start.", "ucshim");
     app.set_version_flag("--version", "ucshim " UCSHIM_VERSION);
@@ -128,11 +170,9 @@ int dispatch(std::vector<std::string> arguments, int failure_status) {
 
     std::vector<std::string> command = take_command(run_app, arguments);
     try {
+        require_subcommand_first(app, arguments);
         std::ranges::reverse(arguments);  // as CLI11 takes them
         app.parse(arguments);
-        if (app.get_subcommands().empty()) {
-            throw CLI::RequiredError("One of run, info and ping");
-        }
         if (run_app.parsed() && command.empty()) {
             throw CLI::RequiredError("A command to run");
         }

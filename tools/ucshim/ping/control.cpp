@@ -78,7 +78,8 @@ Descriptor open_listener(const PingOptions& options) {
         }
         problem = socket.error().message;
     }
-    fail(UCS_ERR_IO_ERROR, "cannot listen on TCP port {}: {}", options.port, problem);
+    fail(UCS_ERR_IO_ERROR, "cannot listen on TCP port {}{}: {}", options.port,
+         options.host.empty() ? "" : " of " + options.host, problem);
 }
 
 }  // namespace
