@@ -46,7 +46,7 @@ inline std::byte* append_few(std::byte* to, Bytes from) {
         std::memcpy(to + size - width, from.data() + size - width, width);
         return to + size;
     };
-    if (size >= 8 && size <= 16) {
+    if (size >= 8 && size <= 16) [[likely]] {
         return copy_both_ends(8);
     }
     return size > 16 && size <= 32 ? copy_both_ends(16) : append(to, from);

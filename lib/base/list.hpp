@@ -12,7 +12,11 @@ using ListHook =
 
 /// A doubly linked list that does not own its members.
 template <class T, class Tag = void>
-using List = boost::intrusive::list<T, boost::intrusive::base_hook<ListHook<Tag>>,
-                                    boost::intrusive::constant_time_size<false>>;
+class List : public boost::intrusive::list<T, boost::intrusive::base_hook<ListHook<Tag>>,
+                                           boost::intrusive::constant_time_size<false>> {
+public:
+    /// Boost's own also tests for a head that was never set up.
+    bool empty() const { return this->begin() == this->end(); }
+};
 
 }  // namespace ucshim

@@ -34,7 +34,8 @@ public:
         std::span<const Load> loads;
     };
 
-    explicit Batch(Format format) : format_(format) {}
+    explicit Batch(Format format)
+        : format_(format), message_header_size_(header_size(format, Kind::message)) {}
 
     std::size_t size() const { return size_; }
     bool is_full() const { return size_ == capacity; }
@@ -80,9 +81,7 @@ public:
         return datagram;
     }
     /// Where that datagram's header ends, if it is a message.
-    std::byte* after_lone_header() {
-        return &datagrams_.front().header[header_size(format_, Kind::message)];
-    }
+    std::byte* after_lone_header() { return &datagrams_.front().header[message_header_size_]; }
 
 private:
     static constexpr std::size_t capacity = 64;
@@ -106,6 +105,7 @@ private:
     }
 
     const Format format_;
+    const std::uint32_t message_header_size_;
     std::size_t size_ = 0;
     std::array<Load, capacity> loads_{};
     std::array<Datagram, capacity> datagrams_{};

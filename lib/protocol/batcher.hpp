@@ -24,10 +24,10 @@ public:
     /// needed.
     template <class Now>
     bool continues_burst(Now&& now) {
-        if (is_holding()) {
+        if (is_holding()) [[unlikely]] {
             return true;
         }
-        if (run_ends_ != Time{} && (held_since_ = now()) < run_ends_) {
+        if (run_ends_ != Time{} && (held_since_ = now()) < run_ends_) [[unlikely]] {
             if (run_ends_ == resumable_until_) {
                 is_stream_ = true;
                 most_.messages = 2 * first_.messages;
@@ -81,14 +81,16 @@ public:
     /// of a burst.
     template <class Now>
     bool outlasts_poll(Now&& now) {
-        return is_holding() && is_stream_ &&
-               std::exchange(held_at_poll_, held_.messages) != held_.messages &&
+        if (!is_holding()) [[likely]] {
+            return false;
+        }
+        return is_stream_ && std::exchange(held_at_poll_, held_.messages) != held_.messages &&
                now() - held_since_ < static_cast<int>(held_.messages) * gap_;
     }
     void begin_poll() { resumable_until_ = {}; }
     /// After each release during a poll.
     void interrupt_run(Time now) {
-        if (std::exchange(is_bursting_, false)) {
+        if (std::exchange(is_bursting_, false)) [[unlikely]] {
             resumable_until_ = now + gap_;
         }
         run_ends_ = resumable_until_;

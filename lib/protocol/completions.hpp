@@ -81,21 +81,22 @@ public:
 
     /// A failure is for all that wait.
     void complete(Queue& queue, Psn up_to, ucs_status_t status) {
-        while (!queue.empty() && queue.front().next <= up_to) {
-            Run& run = queue.front();
-            const std::int32_t count = std::min(up_to - run.next + 1, run.waiting);
-            if (run.due == 0) {
-                due_.push_back(run);
+        while (!queue.empty() && queue.front().next <= up_to)
+            [[unlikely]] {
+                Run& run = queue.front();
+                const std::int32_t count = std::min(up_to - run.next + 1, run.waiting);
+                if (run.due == 0) {
+                    due_.push_back(run);
+                }
+                run.status = status;
+                run.failed = status == UCS_OK ? 0 : count;
+                run.next = run.next + count;
+                run.due += count;
+                run.waiting -= count;
+                if (run.waiting == 0) {
+                    queue.pop_front();
+                }
             }
-            run.status = status;
-            run.failed = status == UCS_OK ? 0 : count;
-            run.next = run.next + count;
-            run.due += count;
-            run.waiting -= count;
-            if (run.waiting == 0) {
-                queue.pop_front();
-            }
-        }
     }
 
     void discard(Queue& queue) { queue.clear_and_dispose(pool_.disposer()); }

@@ -165,9 +165,11 @@ struct Flight : ListHook<struct Ready>, TimerHook {
 };
 
 inline bool Endpoint::has_room(std::int32_t max_span) const {
-    return phase == Phase::connected &&
-           (flight == nullptr || (flight->window.cost() < window() && !peer_busy &&
-                                  next_psn - flight->window.acknowledged() <= max_span));
+    if (flight == nullptr) [[unlikely]] {
+        return phase == Phase::connected;
+    }
+    return phase == Phase::connected && ((flight->window.cost() < window() && !peer_busy &&
+                                          next_psn - flight->window.acknowledged() <= max_span));
 }
 
 }  // namespace ucshim::protocol

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <optional>
 #include <random>
 #include <span>
@@ -95,13 +96,20 @@ public:
     /// UCS_OK if one message may be sent now; NO_RESOURCE if later; else why never.
     inline ucs_status_t admit(const Endpoint& endpoint) const;
 
-    /// Sends a copy of the parts, `size` bytes in all. Like the next two, only if admitted.
-    template <std::size_t count>
-    void send(Endpoint& endpoint, std::uint8_t handler, std::span<const Bytes, count> parts,
-              std::size_t size);
+    /// Sends the `size` bytes that `write` puts where it is told. Like the rest, only if admitted.
+    template <std::invocable<std::byte*> Write>
+    void send(Endpoint& endpoint, std::uint8_t handler, Write write, std::size_t size);
+    /// Sends a copy of the parts, `size` bytes in all.
     void send(Endpoint& endpoint, std::uint8_t handler, std::span<const Bytes> parts,
               std::size_t size) {
-        send<std::dynamic_extent>(endpoint, handler, parts, size);
+        send(
+            endpoint, handler,
+            [parts](std::byte* to) {
+                for (const Bytes part : parts) {
+                    to = append_few(to, part);
+                }
+            },
+            size);
     }
     /// A buffer of `max_message` bytes, to fill and pass to `send_filled`.
     BufferRef take_buffer() { return buffers_.take(max_message_); }
@@ -136,7 +144,7 @@ public:
     /// As `transmit`, after handing the application what one `transmit` and `receive` brought. It
     /// may answer next, so what can be tidied later is left, and a burst may still go on.
     void transmit_replies() {
-        if (has_output() || is_holding()) {
+        if (has_output() || is_holding()) [[unlikely]] {
             transmit(Burst::over);
         }
         batcher_.interrupt_run(now_);
@@ -168,6 +176,8 @@ public:
     bool has_timers() const { return !timers_.empty(); }
     /// When to call `expire_timers` and `transmit` at the latest.
     Time next_deadline() const;
+    /// As of the last look at the clock, and perhaps too early.
+    bool is_timer_due() const { return timers_.may_be_due(now_); }
     void expire_timers(Time now) {
         now_ = std::max(now_, now);
         if (timers_.may_be_due(now)) [[unlikely]] {
@@ -242,7 +252,10 @@ private:
     void destroy(Endpoint& endpoint);
     void destroy(Flight& flight);
     Flight& flight_of(Endpoint& endpoint) {
-        return endpoint.flight != nullptr ? *endpoint.flight : start_flight(endpoint);
+        if (endpoint.flight == nullptr) [[unlikely]] {
+            return start_flight(endpoint);
+        }
+        return *endpoint.flight;
     }
     [[gnu::noinline]] Flight& start_flight(Endpoint& endpoint);
     void make_ready(Flight& flight) {
@@ -283,7 +296,7 @@ private:
     bool is_in_burst() {
         return batcher_.continues_burst([this] { return tick(); });
     }
-    void close_bundle() { open_.endpoint = nullptr; }
+    void close_way() { open_.endpoint = nullptr; }
     void count_message(std::size_t size) {
         ++counters_.messages;
         batcher_.note_held(size);
@@ -369,13 +382,16 @@ private:
     // shortcuts.cpp
     bool send_ahead(Flight& flight, std::uint8_t handler, BufferRef& buffer, Bytes message);
     [[gnu::noinline]] bool send_tiny(Flight& flight, std::uint8_t handler, std::size_t size);
-    Datagram* begin_ahead(Flight& flight, std::uint8_t handler, std::uint32_t size);
+    bool is_way_clear(Flight& flight, std::uint32_t size);
+    Datagram& begin_ahead(Flight& flight, std::uint8_t handler, std::uint32_t size);
     void record_ahead(Flight& flight, Outbound& packet);
 
     // receiver.hpp
-    inline Endpoint* addressee(Header& header, std::uint32_t sender);
+    inline Endpoint* addressee(Format format, Header& header, std::uint32_t sender);
     template <class Take>
     bool take_predicted(Arrival& arrival, Take&& take);
+    template <Format format, class Take>
+    bool take_predicted_as(Arrival& arrival, Take&& take);
     inline bool postpone_ack(Flight& flight, Psn ack);
     void apply_postponed_ack() {
         if (postponed_ack_.flight != nullptr) {
@@ -441,8 +457,9 @@ private:
     } postponed_ack_;
 
     List<Flight, Ready> ready_;
-    /// A held bundle to which `room` more bytes may be added with no further check. Whatever could
-    /// send it, end it or narrow its window closes it.
+    /// An endpoint whose next message needs no further check: it may add `room` bytes to the held
+    /// bundle, or leave at once if it is tiny and nothing is held. Whatever could send a packet,
+    /// end the connection or narrow its window closes the way.
     struct {
         const Endpoint* endpoint = nullptr;
         Outbound* packet = nullptr;

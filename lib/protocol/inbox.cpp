@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <utility>
 
 namespace ucshim::protocol {
 
@@ -33,7 +34,7 @@ void Inbox::take_both(std::vector<Delivery>& into) {
 
 void Inbox::take_urgent(std::vector<Delivery>& into) {
     into.swap(urgent_);
-    urgent_weight_ = 0;
+    weight_ -= std::exchange(urgent_weight_, 0);
 }
 
 std::size_t Inbox::urgent_prefix(const Delivery& delivery) const {
@@ -46,7 +47,9 @@ std::size_t Inbox::urgent_prefix(const Delivery& delivery) const {
 }
 
 void Inbox::push_urgent(Delivery&& delivery) {
-    urgent_weight_ += weight(urgent_.emplace_back(std::move(delivery)));
+    const std::size_t added = weight(urgent_.emplace_back(std::move(delivery)));
+    urgent_weight_ += added;
+    weight_ += added;
 }
 
 }  // namespace ucshim::protocol

@@ -24,13 +24,13 @@ public:
     /// Tells whether a connection has a message waiting: it equals the inbox's own while so.
     enum class Mark : std::uint32_t {};
 
-    bool empty() const { return ordinary_.empty() && urgent_.empty(); }
+    bool empty() const { return weight_ == 0; }
     bool has_urgent() const { return !urgent_.empty(); }
 
     /// Above this, our own peers are asked to wait.
-    bool is_crowded() const { return weight_ + urgent_weight_ > crowded_weight; }
+    bool is_crowded() const { return weight_ > crowded_weight; }
     /// Above this, their messages are refused.
-    bool is_full() const { return weight_ + urgent_weight_ > full_weight; }
+    bool is_full() const { return weight_ > full_weight; }
 
     void set_urgent(std::uint8_t handler, bool urgent) { urgent_handlers_[handler] = urgent; }
 
@@ -75,6 +75,7 @@ private:
 
     std::vector<Delivery> ordinary_;
     std::vector<Delivery> urgent_;
+    /// Of both queues. Even an empty message has some.
     std::size_t weight_ = 0;
     std::size_t urgent_weight_ = 0;
     Mark mark_{1};

@@ -35,7 +35,7 @@ bool is_sequenced(Kind kind) {
 }
 
 [[gnu::flatten]] void Engine::on_arrival(Arrival& arrival) {
-    close_bundle();
+    close_way();
     apply_postponed_ack();
     MutableBytes rest = arrival.bytes;
     const bool is_alone = rest.size() <= arrival.segment_size;
@@ -79,7 +79,7 @@ void Engine::on_datagram(Payload&& datagram, std::uint32_t sender) {
         return on_request(header, packet.bytes, sender);
     }
 
-    Endpoint* endpoint = addressee(header, sender);
+    Endpoint* endpoint = addressee(traits_.format, header, sender);
     if (endpoint == nullptr || !is_timely(*endpoint, header, packet.bytes)) [[unlikely]] {
         ++counters_.drops;
         return;

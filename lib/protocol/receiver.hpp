@@ -16,14 +16,15 @@ inline std::size_t Engine::receive_or_hand_over(std::optional<Delivery>& lone) {
         lone.emplace(std::move(message));
         time_is_stale_ = true;
     };
-    if (count != 1 || !inbox_.empty() || !take_predicted(arrivals_.front(), hand_over)) {
+    if (count != 1 || !inbox_.empty() || !take_predicted(arrivals_.front(), hand_over))
+        [[unlikely]] {
         on_arrivals(count, Application::present);
     }
     return count;
 }
 
 /// The endpoint that a believable packet is for, if any. Widens the header's numbers.
-inline Endpoint* Engine::addressee(Header& header, std::uint32_t sender) {
+inline Endpoint* Engine::addressee(Format format, Header& header, std::uint32_t sender) {
     Endpoint* endpoint = endpoints_.find(header.destination);
     if (endpoint == nullptr || endpoint->nonce != header.nonce ||
         (endpoint->phase != Phase::connected && endpoint->phase != Phase::connecting) ||
@@ -32,7 +33,7 @@ inline Endpoint* Engine::addressee(Header& header, std::uint32_t sender) {
     }
     const Psn next_unsent =
         endpoint->flight != nullptr ? endpoint->flight->window.next_unsent() : endpoint->next_psn;
-    if (traits_.format == Format::stock) {
+    if (format == Format::stock) {
         header.psn = endpoint->received.nearest(header.psn.low());
         header.ack = next_unsent.nearest(header.ack.low());
     }
@@ -43,20 +44,26 @@ inline Endpoint* Engine::addressee(Header& header, std::uint32_t sender) {
 /// way. False, with nothing changed, for any other arrival. The inbox must not be crowded.
 template <class Take>
 bool Engine::take_predicted(Arrival& arrival, Take&& take) {
-    const Format format = traits_.format;
+    return traits_.format == Format::stock ? take_predicted_as<Format::stock>(arrival, take)
+                                           : take_predicted_as<Format::wide>(arrival, take);
+}
+
+template <Format format, class Take>
+bool Engine::take_predicted_as(Arrival& arrival, Take&& take) {
     const MutableBytes bytes = arrival.bytes;
     Header header;
     if (bytes.size() > arrival.segment_size || !is_plain_message(format, bytes) ||
-        !decode(format, bytes, header) || header.token != config_.token) {
+        !decode(format, bytes, header) || header.token != config_.token) [[unlikely]] {
         return false;
     }
-    Endpoint* const endpoint = addressee(header, arrival.sender);
+    Endpoint* const endpoint = addressee(format, header, arrival.sender);
     if (endpoint == nullptr || endpoint->phase != Phase::connected ||
         endpoint->role == Role::closed || header.psn != endpoint->received + 1) [[unlikely]] {
         return false;
     }
     if (Flight* const flight = endpoint->flight;
-        flight != nullptr && !(flight->early.empty() && postpone_ack(*flight, header.ack))) {
+        flight != nullptr && !(flight->early.empty() && postpone_ack(*flight, header.ack)))
+        [[unlikely]] {
         return false;
     }
     take(Delivery{{std::move(arrival.buffer), bytes.subspan(header_size(format, Kind::message)),

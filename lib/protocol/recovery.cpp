@@ -40,7 +40,7 @@ constexpr std::uint64_t resends_worth_a_warning = 500;
     if (flight.backing_off) [[unlikely]] {
         refresh_time();
     }
-    if (ack > flight.window.acknowledged()) {
+    if (ack > flight.window.acknowledged()) [[likely]] {
         SendWindow::Delivered delivered;
         flight.window.acknowledge(ack, delivered);
         flight.rewinding = false;
@@ -62,7 +62,7 @@ void Engine::on_delivered(Flight& flight, const SendWindow::Delivered& delivered
     Endpoint& endpoint = flight.endpoint;
     // After a prompt reply there is nothing to time, and nothing to learn that would move a timer.
     if (!flight.window.empty() || flight.backing_off || delivered.asked_for_ack ||
-        2 * endpoint.round_trip.estimate() > shortest_interval) {
+        2 * endpoint.round_trip.estimate() > shortest_interval) [[unlikely]] {
         refresh_time();
         // An acknowledgement that we did not ask for came at the peer's leisure.
         if (const Duration sample = now_ - delivered.sent_at.value_or(now_);
@@ -73,13 +73,13 @@ void Engine::on_delivered(Flight& flight, const SendWindow::Delivered& delivered
         restart_timer(flight);
     }
     if (flight.window_limited && delivered.sent_at && *delivered.sent_at > flight.recovery_start &&
-        endpoint.congestion.size() < endpoint.peer_window) {
+        endpoint.congestion.size() < endpoint.peer_window) [[unlikely]] {
         endpoint.congestion.grow(delivered.cost, cost(datagram_limit(endpoint)));
     }
     // What was acknowledged unasked needs no asking, or crossing messages would ask for ever.
     flight.unasked_cost = std::min(flight.unasked_cost, flight.window.cost_in_flight());
     flight.unasked_packets = std::min(flight.unasked_packets, flight.window.span());
-    if (flight.window.empty()) {
+    if (flight.window.empty()) [[likely]] {
         flight.window_limited = false;
     } else if (flight.window.has_backlog()) {
         make_ready(flight);
@@ -214,7 +214,7 @@ Time Engine::next_deadline() const {
 }
 
 void Engine::fire_timers(Time now) {
-    close_bundle();
+    close_way();
     apply_postponed_ack();
     const auto run_out = [this](Flight& flight) {
         try {

@@ -33,7 +33,7 @@ ucs_status_t Engine::flush_all() {
 }
 
 ucs_status_t Engine::cancel(Endpoint& endpoint, void* cookie) {
-    close_bundle();
+    close_way();
     apply_postponed_ack();
     if (Flight* flight = endpoint.flight) {
         return_borrowed(*flight);

@@ -79,14 +79,14 @@ void SendWindow::clear() {
 }
 
 void SendWindow::retire(Outbound& packet, Delivered& delivered) {
-    if (packet.lost) {
+    if (packet.lost) [[unlikely]] {
         --lost_count_;
     } else {
         cost_in_flight_ -= packet.cost;
     }
     cost_ -= packet.cost;
     delivered.cost += packet.cost;
-    if (packet.transmissions == 1) {
+    if (packet.transmissions == 1) [[likely]] {
         horizon_ = std::max(horizon_, packet.sent_at);
         delivered.sent_at = packet.sent_at;
         delivered.asked_for_ack = packet.asked_for_ack;

@@ -117,7 +117,7 @@ public:
 
     /// The first unsent packet, or a lost one, is going onto the link.
     void launch(Outbound& packet) {
-        if (packet.lost) {
+        if (packet.lost) [[unlikely]] {
             packet.lost = false;
             --lost_count_;
         } else {

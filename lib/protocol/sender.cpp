@@ -104,7 +104,7 @@ void Engine::finish_joining(Flight& flight, Outbound& bundle, std::size_t size, 
 }
 
 bool Engine::release_or_hold(Flight& flight, std::size_t size, bool in_burst) {
-    close_bundle();
+    close_way();
     count_message(size);
     make_ready(flight);
     const bool may_wait =
@@ -132,7 +132,7 @@ Outbound& Engine::make_packet(Flight& flight, Content content, BufferRef buffer,
 /// Puts a finished packet at the end of the window.
 Psn Engine::number(Flight& flight, Outbound& packet) {
     apply_postponed_ack();  // Or a window that has emptied would never be seen empty.
-    close_bundle();
+    close_way();
     packet.psn = flight.endpoint.next_psn;
     packet.cost = cost(packet.size(traits_.format));
     ++flight.endpoint.next_psn;

@@ -14,14 +14,8 @@ inline ucs_status_t Engine::admit(const Endpoint& endpoint) const {
     return endpoint.phase == Phase::reported ? failure_status(endpoint) : UCS_ERR_NO_RESOURCE;
 }
 
-template <std::size_t count>
-void Engine::send(Endpoint& endpoint, std::uint8_t handler, std::span<const Bytes, count> parts,
-                  std::size_t size) {
-    const auto write = [&](std::byte* to) {
-        for (const Bytes part : parts) {
-            to = append_few(to, part);
-        }
-    };
+template <std::invocable<std::byte*> Write>
+void Engine::send(Endpoint& endpoint, std::uint8_t handler, Write write, std::size_t size) {
     const auto write_record = [&](std::byte* to) {
         write(append(to, bytes_of(RecordHeader{static_cast<std::uint16_t>(size), handler})));
     };
@@ -35,7 +29,7 @@ void Engine::send(Endpoint& endpoint, std::uint8_t handler, std::span<const Byte
 
     const bool in_burst = is_in_burst();
     Flight& flight = flight_of(endpoint);
-    if (!in_burst && size <= largest_tiny) {
+    if (!in_burst && size <= largest_tiny) [[likely]] {
         write(batch_.after_lone_header());
         if (send_tiny(flight, handler, size)) [[likely]] {
             return;

@@ -9,12 +9,12 @@ namespace ucshim::protocol {
 /// overlaps its journey. False, with the buffer untouched, if it has to queue.
 bool Engine::send_ahead(Flight& flight, std::uint8_t handler, BufferRef& buffer, Bytes message) {
     const Slice body{message.data(), static_cast<std::uint32_t>(message.size()), buffer->key()};
-    Datagram* const datagram = begin_ahead(flight, handler, body.size);
-    if (datagram == nullptr) [[unlikely]] {
+    if (!is_way_clear(flight, body.size)) [[unlikely]] {
         return false;
     }
-    datagram->slices[datagram->slice_count++] = body;
-    if (link_.send({datagram, 1}) == 0) [[unlikely]] {
+    Datagram& datagram = begin_ahead(flight, handler, body.size);
+    datagram.slices[datagram.slice_count++] = body;
+    if (link_.send({&datagram, 1}) == 0) [[unlikely]] {
         return false;
     }
     Outbound& packet = packet_pool_.make(Content{Kind::message, handler}, std::move(buffer));
@@ -27,45 +27,54 @@ bool Engine::send_ahead(Flight& flight, std::uint8_t handler, BufferRef& buffer,
 /// buffer.
 [[gnu::flatten]] bool Engine::send_tiny(Flight& flight, std::uint8_t handler, std::size_t size) {
     static_assert(header_size(Format::wide, Kind::message) + largest_tiny <= max_header_size);
-    Datagram* const datagram = begin_ahead(flight, handler, size);
-    if (datagram == nullptr) [[unlikely]] {
-        return false;
+    if (open_.endpoint != &flight.endpoint) [[unlikely]] {
+        if (!is_way_clear(flight, size)) {
+            return false;
+        }
     }
-    datagram->header_size += size;
-    if (link_.send({datagram, 1}) == 0) [[unlikely]] {
+    Datagram& datagram = begin_ahead(flight, handler, size);
+    datagram.header_size += size;
+    if (link_.send({&datagram, 1}) == 0) [[unlikely]] {
         return false;
     }
     Outbound& packet = packet_pool_.make(Content{Kind::message, handler}, nullptr);
     append(packet.prefix.data(), {batch_.after_lone_header(), packet.prefix.size()});
     packet.body.add({packet.prefix.data(), size}, MemoryKey::none);
     record_ahead(flight, packet);
+    // The next is likely to answer the reply to this one, so its checks are made while we wait.
+    if (flight.endpoint.has_room(max_span_) && is_way_clear(flight, largest_tiny)) [[likely]] {
+        open_ = {.endpoint = &flight.endpoint};
+    }
     return true;
 }
 
-/// The message's datagram, still without its body. Null if it has to queue.
-Datagram* Engine::begin_ahead(Flight& flight, std::uint8_t handler, std::uint32_t size) {
+/// Whether a message of this size can leave at once, and with no request for an acknowledgement.
+bool Engine::is_way_clear(Flight& flight, std::uint32_t size) {
     const Endpoint& endpoint = flight.endpoint;
-    const Content content{Kind::message, handler};
     const bool may_greet = endpoint.peer_max_datagram == 0 && endpoint.dialect != Dialect::stock;
     if (has_output() || flight.window.has_backlog() || may_greet || !fits_datagram(endpoint, size))
         [[unlikely]] {
-        return nullptr;
+        return false;
     }
     const auto must_ask = [&] {
         return is_time_to_ask(flight, endpoint.next_psn,
-                              cost(header_size(traits_.format, content.kind) + size));
+                              cost(header_size(traits_.format, Kind::message) + size));
     };
     if (must_ask()) [[unlikely]] {
         apply_postponed_ack();  // In a narrow window, it may make the difference.
-        if (must_ask()) {
-            return nullptr;
-        }
+        return !must_ask();
     }
+    return true;
+}
+
+/// The message's datagram, still without its body.
+Datagram& Engine::begin_ahead(Flight& flight, std::uint8_t handler, std::uint32_t size) {
+    const Endpoint& endpoint = flight.endpoint;
     packet_pool_.reserve(1);  // Nothing may fail once the message has left.
-    Datagram& datagram =
-        batch_.begin_lone(endpoint, header_for(endpoint, content, endpoint.next_psn, false), size);
+    Datagram& datagram = batch_.begin_lone(
+        endpoint, header_for(endpoint, {Kind::message, handler}, endpoint.next_psn, false), size);
     datagram.stable = true;
-    return &datagram;
+    return datagram;
 }
 
 void Engine::record_ahead(Flight& flight, Outbound& packet) {

@@ -8,7 +8,7 @@ namespace ucshim::protocol {
 
 [[gnu::flatten]] void Engine::transmit(Burst burst, const Outbound* first_kept) {
     apply_postponed_ack();
-    close_bundle();
+    close_way();
     batcher_.note_release();
     List<Flight, Ready> waiting;
     waiting.swap(ready_);
@@ -320,7 +320,7 @@ void Engine::note_departure(Flight& flight, Outbound& packet) {
 }
 
 void Engine::await_answer(Flight& flight) {
-    if (!flight.backing_off) {
+    if (!flight.backing_off) [[likely]] {
         restart_timer(flight);
     }
 }

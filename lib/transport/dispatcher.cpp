@@ -70,7 +70,7 @@ void Dispatcher::set_handler(std::uint8_t id, uct_am_callback_t callback, void* 
 
 template <class Body>
 unsigned Dispatcher::exclusively(Body&& body) {
-    if (!is_idle()) {
+    if (!is_idle()) [[unlikely]] {
         return 0;
     }
     dispatching_thread_ = this_thread();
@@ -155,7 +155,7 @@ unsigned Dispatcher::deliver(std::span<Delivery> deliveries) {
     {
         const Unlocked unlocked(lock_);
         for (auto next = deliveries.begin(); next != deliveries.end() && !interrupted_; ++next) {
-            if (next->is_bundle) {
+            if (next->is_bundle) [[unlikely]] {
                 for (MutableBytes rest = next->payload.bytes; !rest.empty() && !interrupted_;) {
                     const protocol::Record record = protocol::take_record(rest);
                     show(record.handler, record.bytes);
@@ -180,7 +180,7 @@ bool Dispatcher::deliver_message(std::uint8_t id, Payload& payload, bool may_len
             copy && is_worth_lending(*copy)) {
             return lend(id, *copy);
         }
-    } else if (may_lend && is_worth_lending(payload)) {
+    } else if (may_lend && is_worth_lending(payload)) [[likely]] {
         return lend(id, payload);
     }
     show(id, payload.bytes);

@@ -118,13 +118,12 @@ void Endpoint::check_message(const char* operation, std::uint8_t id, std::size_t
     }
 }
 
-template <std::size_t count>
-ucs_status_t Endpoint::send_copy(std::uint8_t id, std::span<const Bytes, count> parts,
-                                 std::size_t size) {
+template <class Source>
+ucs_status_t Endpoint::send_copy(std::uint8_t id, Source source, std::size_t size) {
     const Interface::Access engine(interface());
     const ucs_status_t status = engine->admit(*connection_);
     if (status == UCS_OK) [[likely]] {
-        engine->send(*connection_, id, parts, size);
+        engine->send(*connection_, id, source, size);
     }
     return status;
 }
@@ -133,8 +132,8 @@ ucs_status_t Endpoint::send_copy(std::uint8_t id, std::span<const Bytes, count> 
                                                  Bytes payload) {
     const std::size_t size = sizeof header + payload.size();
     check_message("am_short", id, size, interface().max_short());
-    const std::array parts{bytes_of(header), payload};
-    return send_copy(id, std::span(parts), size);
+    const auto write = [=](std::byte* to) { append_few(append(to, bytes_of(header)), payload); };
+    return send_copy(id, write, size);
 }
 
 ucs_status_t Endpoint::am_short_iov(std::uint8_t id, std::span<const uct_iov_t> pieces) {

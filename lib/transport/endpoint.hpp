@@ -45,8 +45,9 @@ public:
     protocol::Endpoint& connection() const { return *connection_; }
 
 private:
-    template <std::size_t count>
-    ucs_status_t send_copy(std::uint8_t id, std::span<const Bytes, count> parts, std::size_t size);
+    /// `source` is whatever the engine can send from.
+    template <class Source>
+    ucs_status_t send_copy(std::uint8_t id, Source source, std::size_t size);
     ucs_status_t send_copy(std::uint8_t id, Bytes header, std::span<const uct_iov_t> pieces,
                            std::size_t size);
     void check_message(const char* operation, std::uint8_t id, std::size_t size,

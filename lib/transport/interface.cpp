@@ -156,42 +156,53 @@ void Interface::set_tracer(uct_am_tracer_t tracer, void* argument) {
     dispatcher_.set_tracer(tracer, argument);
 }
 
-unsigned Interface::poll(void* self) noexcept {
+[[gnu::flatten]] unsigned Interface::poll(void* self) noexcept {
     auto& interface = *static_cast<Interface*>(self);
-    return interface.is_inherited_ ? 0 : guard_or(0U, [&] { return interface.progress(); });
+    if (interface.is_inherited_) [[unlikely]] {
+        return 0;
+    }
+    return guard_or(0U, [&] { return interface.progress(); });
 }
 
-[[gnu::flatten]] unsigned Interface::progress() {
+/// Most polls find nothing or one message. All else is checked before the wire is, so that such a
+/// message waits for none of it.
+unsigned Interface::progress() {
     std::unique_lock held(lock_);
     engine_.transmit_at_poll();
     watch_held();
     const bool is_overdue = background_.note_poll();
+    if (is_overdue || !dispatcher_.is_idle() || engine_.has_events() || engine_.is_timer_due())
+        [[unlikely]] {
+        return finish_poll(std::move(held), engine_.receive(Application::present), is_overdue);
+    }
 
     std::optional<protocol::Delivery> lone;
-    auto events =
-        static_cast<unsigned>(dispatcher_.is_idle() ? engine_.receive_or_hand_over(lone)
-                                                    : engine_.receive(Application::present));
-    if (lone) {
-        events += dispatcher_.dispatch_one(*lone);
+    const std::size_t arrivals = engine_.receive_or_hand_over(lone);
+    if (lone) [[likely]] {
+        note_busy_poll();
+        const unsigned calls = dispatcher_.dispatch_one(*lone);
         lone.reset();
-        if (dispatcher_.is_finished()) [[unlikely]] {
-            finish_dispatch(held);
-            return events;
-        }
+        finish_dispatch(held);
+        return 1 + calls;
     }
+    if (arrivals == 0 && ++idle_polls_ % idle_polls_per_clock_read != 0) [[likely]] {
+        // A caller that sees no progress may give up its core.
+        return engine_.is_holding() ? 1 : 0;
+    }
+    return finish_poll(std::move(held), arrivals, false);
+}
+
+[[gnu::flatten]] unsigned Interface::finish_poll(std::unique_lock<SpinLock> held,
+                                                 std::size_t arrivals, bool is_overdue) {
+    auto events = static_cast<unsigned>(arrivals);
     if (events == 0 && !engine_.has_events()) {
-        if (++idle_polls_ % idle_polls_per_clock_read != 0 && !is_overdue) {
-            // A caller that sees no progress may give up its core.
-            return engine_.is_holding() ? 1 : 0;
-        }
         events = wait_idly();
         if (events == 0) {
             return 0;
         }
     }
     if (events != 0) {
-        idle_polls_ = 0;
-        wakeup_.note_polled_burst();
+        note_busy_poll();
     }
     // A busy interface may have no other reason to read the clock.
     engine_.expire_timers(is_overdue ? Clock::now() : engine_.last_time());

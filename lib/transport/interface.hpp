@@ -71,10 +71,9 @@ public:
     void start_services();
     void stop_services();
 
-    unsigned progress();
-    /// `progress` as C calls it. It does nothing in a forked child.
+    /// Makes progress. It does nothing in a forked child.
     static unsigned poll(void* self) noexcept;
-    /// The parts of `progress` that deliver what has arrived, and call completions that are due.
+    /// The parts of `poll` that deliver what has arrived, and call completions that are due.
     unsigned dispatch_messages();
     unsigned dispatch_completions(protocol::EndpointId of);
     void enable_progress(unsigned flags);
@@ -103,13 +102,20 @@ private:
     [[gnu::noinline]] ~Interface();
 
     void watch_held() {
-        if (engine_.is_holding()) {
+        if (engine_.is_holding()) [[unlikely]] {
             background_.note_holding(engine_.held_since());
         } else if (engine_.is_stalled()) [[unlikely]] {
             background_.note_holding(engine_.last_time());
         } else {
             background_.note_nothing_held(engine_.last_time());
         }
+    }
+    unsigned progress();
+    [[gnu::noinline]] unsigned finish_poll(std::unique_lock<SpinLock> held, std::size_t arrivals,
+                                           bool is_overdue);
+    void note_busy_poll() {
+        idle_polls_ = 0;
+        wakeup_.note_polled_burst();
     }
     [[gnu::noinline]] unsigned wait_idly();
     void finish_dispatch(std::unique_lock<SpinLock>& held);

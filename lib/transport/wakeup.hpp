@@ -42,8 +42,10 @@ public:
 
     /// Being in a poll set slows a socket, so it leaves once the application is just polling.
     void note_polled_burst() {
-        if (bursts_left_ != 0 && --bursts_left_ == 0) [[unlikely]] {
-            control(EPOLL_CTL_DEL, wire_descriptor_);
+        if (bursts_left_ != 0) [[unlikely]] {
+            if (--bursts_left_ == 0) {
+                control(EPOLL_CTL_DEL, wire_descriptor_);
+            }
         }
     }
 

@@ -59,6 +59,29 @@ TEST_CASE("nor do messages that cross, though one is then always unacknowledged"
     CHECK(requests == 0);
 }
 
+TEST_CASE("a way that was found clear closes when the window fills, and when the peer fails") {
+    Answered story;
+    Engine& engine = story.a.engine();
+    const Endpoint& endpoint = story.a.endpoint(story.forth);
+    story.kill(story.b.port());
+    SECTION("the window") {
+        story.a.set_state(State::stopped);  // No timer comes between the messages.
+        for (int count = 0; count < 200; ++count) {
+            story.a.send(story.forth, 8);
+            story.network.run_for(2 * engine.link_traits().burst_gap);
+        }
+        const SendWindow& window = endpoint.flight->window;
+        CHECK(engine.admit(endpoint) == UCS_ERR_NO_RESOURCE);
+        CHECK(window.cost() - window.sent().back().cost < endpoint.window());
+        CHECK(window.sent().back().asked_for_ack);
+    }
+    SECTION("the peer") {
+        story.a.send(story.forth, 8);
+        REQUIRE(story.fails(story.forth));
+        CHECK(engine.admit(endpoint) == UCS_ERR_ENDPOINT_TIMEOUT);
+    }
+}
+
 TEST_CASE("a lone message skips the inbox only if nothing waits there") {
     Answered story;
     Engine& engine = story.b.engine();

@@ -41,24 +41,26 @@ ReceiveQueue::ReceiveQueue(const QueuePair& pair, const Port& port, Registrar& r
 }
 
 std::size_t ReceiveQueue::receive(std::span<protocol::Arrival> arrivals) noexcept {
-    if (missing() >= most_batches_owed * batch_) {
+    if (missing() >= most_batches_owed * batch_) [[unlikely]] {
         post_missing();
     }
-    std::size_t filled = 0;
-    int count = 0;
     // Nothing means that the queue is empty, so look again if all that came was dropped.
-    do {
-        count = ibv_poll_cq(pair_.receive_completions(),
-                            static_cast<int>(std::min(arrivals.size(), completions_.size())),
-                            completions_.data());
-        for (int index = 0; index < count; ++index) {
-            filled += accept(completions_[index], arrivals[filled]) ? 1 : 0;
+    std::size_t filled = 0;
+    while (filled == 0) {
+        const int count = ibv_poll_cq(
+            pair_.receive_completions(),
+            static_cast<int>(std::min(arrivals.size(), completions_.size())), completions_.data());
+        if (count <= 0) {
+            failure_ = count < 0 ? IBV_WC_FATAL_ERR : failure_;
+            return 0;
         }
-    } while (count > 0 && filled == 0);
-    if (count < 0) [[unlikely]] {
-        failure_ = IBV_WC_FATAL_ERR;
+        for (const ibv_wc& completion : std::span(completions_).first(count)) {
+            filled += accept(completion, arrivals[filled]) ? 1 : 0;
+        }
     }
-    grow(filled);
+    if (target_ < windows_) [[unlikely]] {
+        grow(filled);
+    }
     return filled;
 }
 

@@ -25,6 +25,18 @@ ibv_sge entry_for(const std::byte* data, std::uint32_t size, MemoryKey key) {
     return {reinterpret_cast<std::uintptr_t>(data), size, static_cast<std::uint32_t>(key)};
 }
 
+const VerbsPath& path_of(const Datagram& datagram) {
+    return static_cast<const VerbsPath&>(*datagram.path);
+}
+
+Bytes header_of(const Datagram& datagram) {
+    return {datagram.header.data(), datagram.header_size};
+}
+
+unsigned flags_of(const Datagram& datagram, bool is_inline) {
+    return (is_inline ? IBV_SEND_INLINE : 0) | (datagram.solicited ? IBV_SEND_SOLICITED : 0);
+}
+
 bool can_gather(const Datagram& datagram, std::span<const Slice> slices) {
     return slices.empty() || (datagram.stable && datagram.size >= least_to_gather &&
                               std::ranges::none_of(slices, [](const Slice& slice) {
@@ -42,12 +54,13 @@ SendQueue::SendQueue(const QueuePair& pair, Registrar& registrar, std::uint32_t 
     : pair_(pair),
       max_datagram_(max_datagram),
       inline_limit_(pair.limits().max_inline_data),
+      depth_(pair.limits().max_send_wr),
       entry_limit_(pair.limits().max_send_sge),
       signal_mask_(std::bit_floor(std::clamp(pair.limits().max_send_wr / 4, 1U, most_unsignaled)) -
                    1),
       memory_(locked_bytes(pair.limits(), max_datagram), &registrar),
       slots_(memory_.take()),
-      handles_(pair.limits().max_send_wr) {
+      handles_(depth_) {
     for (Request& request : chain_) {
         request.work.sg_list = request.entries.data();
         request.work.opcode = IBV_WR_SEND;
@@ -56,11 +69,15 @@ SendQueue::SendQueue(const QueuePair& pair, Registrar& registrar, std::uint32_t 
 }
 
 std::size_t SendQueue::send(std::span<const Datagram> datagrams) noexcept {
-    // The same as below, but with the loops compiled away.
-    if (datagrams.size() == 1 && room() != 0) [[likely]] {
-        return send_chain(datagrams.first<1>());
+    if (datagrams.size() != 1 || datagrams.front().slice_count != 0 ||
+        datagrams.front().size > inline_limit_ || room() == 0) [[unlikely]] {
+        return send_chains(datagrams);
     }
-    return send_chains(datagrams);
+    const Datagram& tiny = datagrams.front();
+    begin_request(chain_[0], path_of(tiny), flags_of(tiny, true));
+    list(chain_[0], header_of(tiny), {});
+    drops_ += 1 - post(1);
+    return 1;
 }
 
 [[gnu::flatten]] std::size_t SendQueue::send_chains(std::span<const Datagram> datagrams) {
@@ -82,10 +99,7 @@ std::size_t SendQueue::send(std::span<const Datagram> datagrams) noexcept {
 std::size_t SendQueue::send_chain(std::span<const Datagram> datagrams) {
     std::size_t count = 0;
     for (; count < datagrams.size() && datagrams[count].size <= max_datagram_; ++count) {
-        const Datagram& datagram = datagrams[count];
-        Request& request = chain_[count];
-        describe(request, datagram,
-                 begin_request(request, *static_cast<VerbsPath*>(datagram.path)));
+        describe(chain_[count], datagrams[count]);
     }
     const std::size_t accepted = count == 0 ? 0 : post(count);
     if (accepted == datagrams.size()) [[likely]] {
@@ -96,37 +110,37 @@ std::size_t SendQueue::send_chain(std::span<const Datagram> datagrams) {
 }
 
 /// Numbers and addresses the request, and returns its slot.
-std::size_t SendQueue::begin_request(Request& request, const VerbsPath& path) {
+std::size_t SendQueue::begin_request(Request& request, const VerbsPath& path, unsigned flags) {
     const std::size_t slot = next_slot_;
-    next_slot_ = slot + 1 == handles_.size() ? 0 : slot + 1;
-    if (handles_[slot] != path.handle()) {
+    next_slot_ = slot + 1 == depth_ ? 0 : slot + 1;
+    if (handles_[slot] != path.handle()) [[unlikely]] {
         handles_[slot] = path.handle();
     }
     ibv_send_wr& work = request.work;
     work.wr_id = ++posted_;
     work.next = &(&request + 1)->work;
-    work.send_flags = (posted_ & signal_mask_) == 0 ? IBV_SEND_SIGNALED : 0;
+    work.send_flags = flags | ((posted_ & signal_mask_) == 0 ? IBV_SEND_SIGNALED : 0);
     work.wr.ud.ah = path.handle()->handle.get();
     work.wr.ud.remote_qpn = path.queue();
     return slot;
 }
 
 /// The driver copies inline bytes during the call; the card reads all others after it.
-void SendQueue::describe(Request& request, const Datagram& datagram, std::size_t slot) const {
+void SendQueue::describe(Request& request, const Datagram& datagram) {
     const bool is_inline = datagram.size <= inline_limit_;
-    request.work.send_flags |=
-        (is_inline ? IBV_SEND_INLINE : 0) | (datagram.solicited ? IBV_SEND_SOLICITED : 0);
+    const std::size_t slot =
+        begin_request(request, path_of(datagram), flags_of(datagram, is_inline));
 
     const std::span<const Slice> body = datagram.body();
     if (is_inline && body.size() < entry_limit_) {
-        return list(request, {datagram.header.data(), datagram.header_size}, body);
+        return list(request, header_of(datagram), body);
     }
     // Each entry is a read for the card, so a short first slice joins the header.
     std::size_t copied = !body.empty() && body.front().size < least_to_gather ? 1 : 0;
     std::byte* start = slots_->data() + slot * head_size;
     if (body.size() - copied >= entry_limit_ || !can_gather(datagram, body.subspan(copied))) {
         copied = body.size();
-        start = slots_->data() + handles_.size() * head_size + slot * slot_size(max_datagram_);
+        start = slots_->data() + depth_ * head_size + slot * slot_size(max_datagram_);
     }
 
     append(start, datagram.header);  // The whole array, because a copy of fixed size needs no call.
@@ -155,7 +169,7 @@ std::size_t SendQueue::post(std::size_t count) {
     }
     const std::size_t unposted = refused == nullptr ? 0 : posted_ + 1 - refused->wr_id;
     posted_ -= unposted;
-    next_slot_ = posted_ % handles_.size();
+    next_slot_ = posted_ % depth_;
     // Our requests are within the limits, so the queue pair itself is at fault.
     failure_ = IBV_WC_LOC_QP_OP_ERR;
     return count - unposted;
@@ -165,8 +179,7 @@ void SendQueue::request_completion(const VerbsPath& self) noexcept {
     if (signaled_ == posted_ || (posted_ & signal_mask_) == 0 || room() == 0) {
         return;
     }
-    begin_request(chain_[0], self);
-    chain_[0].work.send_flags = IBV_SEND_SIGNALED;
+    begin_request(chain_[0], self, IBV_SEND_SIGNALED);
     chain_[0].work.num_sge = 0;
     signaled_ = posted_;
     post(1);

@@ -34,7 +34,7 @@ public:
     Number posted() const { return posted_; }
     Number retired() const { return retired_; }
     bool is_empty() const { return retired_ == posted_; }
-    std::size_t room() const { return handles_.size() - (posted_ - retired_); }
+    std::size_t room() const { return depth_ - (posted_ - retired_); }
     /// Why the queue pair has stopped sending, if it has.
     ibv_wc_status failure() const { return failure_; }
     std::uint64_t drops() const { return drops_; }
@@ -49,14 +49,15 @@ private:
 
     [[gnu::noinline]] std::size_t send_chains(std::span<const protocol::Datagram>);
     std::size_t send_chain(std::span<const protocol::Datagram>);
-    std::size_t begin_request(Request&, const VerbsPath&);
-    void describe(Request&, const protocol::Datagram&, std::size_t slot) const;
+    std::size_t begin_request(Request&, const VerbsPath&, unsigned flags);
+    void describe(Request&, const protocol::Datagram&);
     void list(Request&, Bytes head, std::span<const protocol::Slice> rest) const;
     std::size_t post(std::size_t count);
 
     const QueuePair& pair_;
     const std::uint32_t max_datagram_;
     const std::uint32_t inline_limit_;
+    const std::size_t depth_;
     const std::uint32_t entry_limit_;
     /// One less than the power of two at whose multiples a send asks for a completion.
     const Number signal_mask_;
