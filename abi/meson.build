@@ -18,9 +18,10 @@ export_list = files('exports.map')
 
 # The export list alone decides what is visible. The host keeps pointers to our functions, so the
 # library is never unloaded. The debug information is what the ABI baseline is checked against.
+# The shortest functions take a few cycles, and more if they span two cache lines.
 libucshim = shared_library(
   'ucshim', abi_sources,
-  cpp_args: ['-fvisibility=default', '-g'],
+  cpp_args: ['-fvisibility=default', '-g', '-falign-functions=64'],
   dependencies: [containers_dep, transport_dep],
   link_args: self_contained_link_args + [
     '-Wl,-z,nodelete', '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],

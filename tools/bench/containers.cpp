@@ -190,7 +190,9 @@ void add_rows(const Library& library) {
     };
     add("arbiter", arbiter<false>)->Args({1, 64})->Args({16, 4})->Args({1024, 1});
     add("arbiter_scattered", arbiter<true>)->Args({65536, 4});
-    add("conn_match", conn_match)->Arg(16)->Arg(1000)->Arg(100'000);
+    if (library.conn_match_init != nullptr) {
+        add("conn_match", conn_match)->Arg(16)->Arg(1000)->Arg(100'000);
+    }
     if (library.frag_list_init != nullptr) {
         add("frag_list", frag_list)->Arg(8)->Arg(64)->Arg(1024)->Arg(4096);
     }

@@ -135,8 +135,10 @@ def containers() -> Iterator[Comparison]:
                      [ours(programs.containers(programs.LIBRARY)),
                       Contender("libucs 1.22",
                                 programs.containers(f"{programs.NEWEST}/lib/libucs.so.0")),
-                      Contender("Bare (the limit)", programs.containers(
-                          f"{programs.PROGRAMS}/libbare_containers.so"), "limit")])
+                      Contender("Bare", programs.containers(
+                          f"{programs.PROGRAMS}/libbare_containers.so"), "limit"),
+                      Contender("Empty calls", programs.containers(
+                          f"{programs.PROGRAMS}/libempty_arbiter.so"), "limit")])
 
 
 def memory() -> Iterator[Comparison]:

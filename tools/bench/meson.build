@@ -1,8 +1,10 @@
 executable('bench_containers', 'containers.cpp',
            include_directories: include_directories('../../include'),
            dependencies: [dependency('benchmark'), dependency('dl')])
-shared_module('bare_containers', 'bare_containers.cpp', cpp_args: '-fvisibility=default',
-              include_directories: include_directories('../../include'))
+foreach limit : ['bare_containers', 'empty_arbiter']
+  shared_module(limit, limit + '.cpp', cpp_args: ['-fvisibility=default', '-falign-functions=64'],
+                include_directories: include_directories('../../include'))
+endforeach
 
 foreach mpi, package : {'mpich': 'mpich', 'openmpi': 'ompi-c'}
   executable('mpi_speed-' + mpi, 'mpi_speed.cpp',
