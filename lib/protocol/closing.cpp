@@ -1,8 +1,9 @@
 // How connections end.
 //
-// A closed endpoint still delivers what it had accepted, and still receives, because the peer may
-// be using the other direction. Between our own peers each side says when it has finished, and
-// both ends are freed once both have. Stock says nothing, so there the endpoint lingers.
+// Memory permitting, a closed endpoint still delivers what it had accepted, and still receives,
+// because the peer may be using the other direction. Between our own peers each side says when it
+// has finished, and both ends are freed once both have. Stock says nothing, so there the endpoint
+// lingers.
 //
 // A closing interface says goodbye in sequence. The answer proves that the peer has seen our last
 // acknowledgement, so no one is left waiting for a process that has gone.
@@ -24,15 +25,18 @@ bool has_listener(const Endpoint& endpoint) {
 
 }  // namespace
 
-void Engine::close(Endpoint& endpoint) noexcept {
+bool Engine::close(Endpoint& endpoint) noexcept {
     const Result<ucs_status_t> cancelled = attempt([&] { return cancel(endpoint, nullptr); });
     Arbiter::deschedule(endpoint.pending());
     endpoint.owner = nullptr;
     if (!cancelled) [[unlikely]] {
-        return abandon(endpoint);
+        completions_.complete(endpoint.flight->waiters, endpoint.next_psn, UCS_ERR_CANCELED);
+        destroy(endpoint);
+        return false;
     }
     if (endpoint.phase == Phase::unconnected || endpoint.has_failed()) {
-        return destroy(endpoint);
+        destroy(endpoint);
+        return true;
     }
     tick();
     disown(endpoint, Role::closed);
@@ -42,18 +46,7 @@ void Engine::close(Endpoint& endpoint) noexcept {
         finish_if_closed(endpoint);
     });
     transmit();
-}
-
-/// The user is about to free memory that we could not copy, so the stream has to end before it.
-void Engine::abandon(Endpoint& endpoint) noexcept {
-    attempt([&] {
-        warnings_.add(Warnings::Kind::connection_dropped,
-                      fmt::format("out of memory: an endpoint was destroyed with zero-copy sends "
-                                  "unfinished, and {} will not get the rest of its messages",
-                                  endpoint.peer->describe()));
-    });
-    completions_.complete(endpoint.flight->waiters, endpoint.next_psn, UCS_ERR_CANCELED);
-    destroy(endpoint);
+    return true;
 }
 
 void Engine::disown(Endpoint& endpoint, Role role) {

@@ -213,8 +213,9 @@ public:
 
     // closing.cpp
 
-    /// The user lets go. Take its pending requests first, and its completions afterwards.
-    void close(Endpoint& endpoint) noexcept;
+    /// The user lets go. Take its pending requests first, and its completions afterwards. False
+    /// if the connection had to be dropped, for want of memory to copy what the user had lent.
+    bool close(Endpoint& endpoint) noexcept;
 
     struct Failure {
         void* owner;
@@ -411,7 +412,6 @@ private:
     }
     void fail_endpoint(Endpoint& endpoint, std::string_view cause);
     std::string describe_silence(const Flight& flight) const;
-    void abandon(Endpoint& endpoint) noexcept;
     void disown(Endpoint& endpoint, Role role);
     void finish_if_closed(Endpoint& endpoint);
     [[gnu::noinline]] void on_finish(Endpoint& endpoint);
@@ -458,8 +458,8 @@ private:
 
     List<Flight, Ready> ready_;
     /// An endpoint whose next message needs no further check: it may add `room` bytes to the held
-    /// bundle, or leave at once if it is tiny and nothing is held. Whatever could send a packet,
-    /// end the connection or narrow its window closes the way.
+    /// bundle, or leave at once if it is tiny and nothing is held. Whatever could send one of its
+    /// packets, end the connection or narrow its window closes the way.
     struct {
         const Endpoint* endpoint = nullptr;
         Outbound* packet = nullptr;

@@ -24,8 +24,9 @@ public:
     void act_for(const void* caller) { caller_ = caller; }
 
     bool empty() const { return arbiter_.empty(); }
+    bool is_serving(const Endpoint& endpoint) const { return &endpoint == serving_; }
     bool is_first_in_line(const Endpoint& endpoint) const {
-        return &endpoint == serving_ ? caller_ == serving_caller_ : endpoint.empty();
+        return is_serving(endpoint) ? caller_ == serving_caller_ : endpoint.empty();
     }
 
     /// False if there is no need to wait.

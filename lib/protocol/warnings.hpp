@@ -11,7 +11,7 @@ namespace ucshim::protocol {
 /// Things that the user should know. Each kind comes once.
 class Warnings {
 public:
-    enum class Kind : std::uint8_t { no_route, heavy_loss, connection_dropped };
+    enum class Kind : std::uint8_t { no_route, heavy_loss };
 
     void add(Kind kind, std::string text) {
         if (const auto index = static_cast<std::size_t>(kind); !given_.test(index)) {
@@ -25,7 +25,7 @@ public:
 
 private:
     std::vector<std::string> texts_;
-    std::bitset<3> given_;
+    std::bitset<2> given_;
 };
 
 }  // namespace ucshim::protocol

@@ -119,8 +119,9 @@ unsigned Dispatcher::dispatch_completions(protocol::EndpointId of) {
     return is_idle() ? exclusively([&] { return complete(of); }) : complete(of);
 }
 
-void Dispatcher::wait_for_async() {
-    while (!is_idle() && is_async_ && dispatching_thread_ != this_thread()) {
+void Dispatcher::wait_for_async_turn(const protocol::Endpoint& endpoint) {
+    while (engine_.turns().is_serving(endpoint) && is_async_ &&
+           dispatching_thread_ != this_thread()) {
         const Unlocked unlocked(lock_);
         sched_yield();
     }

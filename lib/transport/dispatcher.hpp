@@ -19,7 +19,7 @@ inline const void* this_thread() {
 /// Makes every call up to the user: handlers, completions, pending requests and errors.
 ///
 /// Its functions are entered with the lock held, and release it around each call. One thread
-/// dispatches at a time, which keeps messages in order; any other just goes on its way.
+/// dispatches at a time, which keeps messages in order; another that polls goes on its way.
 class Dispatcher {
 public:
     Dispatcher(protocol::Engine& engine, SpinLock& lock, const uct_iface_params_t& params);
@@ -43,9 +43,9 @@ public:
     /// Unlike the others, it does not leave them to a dispatch that is under way.
     unsigned dispatch_completions(protocol::EndpointId of);
 
-    /// Returns once no other thread is in `dispatch_async`. The user cannot tell when one is, and
-    /// so cannot keep it away from what they are about to free.
-    void wait_for_async();
+    /// Returns once no other thread runs a request of the endpoint in `dispatch_async`. The user
+    /// cannot tell when one does, and so cannot keep it away from what they are about to free.
+    void wait_for_async_turn(const protocol::Endpoint& endpoint);
 
     bool has_async_work() const {
         return engine_.inbox().has_urgent() || (async_requests_ != 0 && !engine_.turns().empty());

@@ -77,7 +77,11 @@ void Endpoint::destroy() {
     const protocol::EndpointId id = connection_->id;
     {
         const Interface::Access engine(owner);
-        engine->close(*connection_);
+        if (!engine->close(*connection_)) {
+            log::warn(
+                "out of memory: an endpoint was destroyed with zero-copy sends unfinished, and its "
+                "peer will not get the rest of its messages");
+        }
         owner.endpoint_pool().destroy(*this);
     }
     // Not later, because the user may then have freed what they refer to.
@@ -224,7 +228,7 @@ void Endpoint::pending_purge(uct_pending_purge_callback_t callback, void* argume
     Arbiter::Group purged;
     {
         const Interface::Access engine(interface());
-        interface().dispatcher().wait_for_async();
+        interface().dispatcher().wait_for_async_turn(*connection_);
         Arbiter::purge(connection_->pending(), [&](Arbiter::Group&, Arbiter::Element& request) {
             const bool is_async = static_cast<Pending&>(request).is_async;
             interface().dispatcher().count_async_request(is_async ? -1 : 0);

@@ -170,7 +170,7 @@ void Process::cancel(Stream& stream) {
 void Process::close(Stream& stream) {
     purge(stream);
     const EndpointId id = endpoint(stream).id;
-    engine_.close(endpoint(stream));
+    require(engine_.close(endpoint(stream)), "a connection was dropped");
     endpoints_.erase(stream.id);
     take_completions(id);
     plan_wake_up();
@@ -200,10 +200,14 @@ void Process::run() {
         is_polling ? engine_.transmit_at_poll() : engine_.transmit();
         for (bool has_more = true; has_more;) {
             std::optional<Delivery> lone;
-            has_more = (is_polling ? engine_.receive_or_hand_over(lone)
-                                   : engine_.receive(Application::away)) != 0;
+            const bool is_quiet = is_polling && !engine_.has_events() && !engine_.is_timer_due();
+            has_more = (is_quiet ? engine_.receive_or_hand_over(lone)
+                                 : engine_.receive(is_polling ? Application::present
+                                                              : Application::away)) != 0;
             if (lone) {
                 ledger_.deliver(port(), *lone);
+                engine_.transmit_replies();
+                continue;
             }
             if (!has_more && engine_.is_holding() && !engine_.has_events()) {
                 break;

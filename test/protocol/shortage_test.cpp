@@ -239,17 +239,23 @@ TEST_CASE("a close gives the user's memory back, though there is none for copies
     story.hold_data(SIZE_MAX);
     const Process::Request& borrowed = story.a.send(stream, 4000, Method::borrow);
     story.network.run_for(1ms);
-    story.a.link().drain();
+    story.a.send(stream, 8);  // It leaves the way open for the next.
+    story.a.link().drain();   // The simulated device needs memory to send.
 
     Engine& engine = story.a.engine();
     Endpoint& endpoint = story.a.endpoint(stream);
     const EndpointId id = endpoint.id;
-    without_memory(story, [&] { engine.close(endpoint); });
+    bool goes_on = true;
+    without_memory(story, [&] { goes_on = engine.close(endpoint); });
+    CHECK_FALSE(goes_on);
     const std::optional<Completion> completion = engine.take_completion(id);
     REQUIRE(completion);
     CHECK(completion->cookie == &borrowed);
     CHECK(completion->status == UCS_ERR_CANCELED);
     CHECK(engine.resources_in_use() == 0);
+    Endpoint& successor = engine.create(0);
+    REQUIRE(&successor == &endpoint);
+    CHECK(engine.admit(successor) == UCS_ERR_NO_RESOURCE);
 }
 
 }  // namespace

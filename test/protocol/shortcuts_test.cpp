@@ -59,27 +59,35 @@ TEST_CASE("nor do messages that cross, though one is then always unacknowledged"
     CHECK(requests == 0);
 }
 
-TEST_CASE("a way that was found clear closes when the window fills, and when the peer fails") {
+TEST_CASE("lone messages stop at the window's end, though each one's checks are made ahead") {
     Answered story;
     Engine& engine = story.a.engine();
     const Endpoint& endpoint = story.a.endpoint(story.forth);
-    story.kill(story.b.port());
-    SECTION("the window") {
-        story.a.set_state(State::stopped);  // No timer comes between the messages.
-        for (int count = 0; count < 200; ++count) {
-            story.a.send(story.forth, 8);
-            story.network.run_for(2 * engine.link_traits().burst_gap);
-        }
-        const SendWindow& window = endpoint.flight->window;
-        CHECK(engine.admit(endpoint) == UCS_ERR_NO_RESOURCE);
-        CHECK(window.cost() - window.sent().back().cost < endpoint.window());
-        CHECK(window.sent().back().asked_for_ack);
-    }
-    SECTION("the peer") {
+    story.a.set_state(State::stopped);  // No timer or answer comes between the messages.
+    for (int count = 0; count < 200; ++count) {
         story.a.send(story.forth, 8);
-        REQUIRE(story.fails(story.forth));
-        CHECK(engine.admit(endpoint) == UCS_ERR_ENDPOINT_TIMEOUT);
+        story.network.run_for(2 * engine.link_traits().burst_gap);
     }
+    const SendWindow& window = endpoint.flight->window;
+    CHECK(engine.admit(endpoint) == UCS_ERR_NO_RESOURCE);
+    CHECK(window.cost() - window.sent().back().cost < endpoint.window());
+    CHECK(window.sent().back().asked_for_ack);
+}
+
+TEST_CASE("checks that were made ahead do not outlast the peer's word to wait") {
+    Answered story;
+    Engine& engine = story.a.engine();
+    story.b.set_state(State::computing);
+    Process& crowd = story.start(3);
+    crowd.send_many(crowd.connect_to(story.b), 3000, 4000);
+    story.network.run_for(1s);
+    REQUIRE(story.b.engine().inbox().is_crowded());
+
+    story.a.set_state(State::stopped);
+    story.a.send(story.forth, 8);
+    story.network.run_for(1ms);
+    REQUIRE(engine.receive(Application::present) != 0);
+    CHECK(engine.admit(story.a.endpoint(story.forth)) == UCS_ERR_NO_RESOURCE);
 }
 
 TEST_CASE("a lone message skips the inbox only if nothing waits there") {

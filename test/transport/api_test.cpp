@@ -355,6 +355,28 @@ TEST_CASE_METHOD(Pair, "a purge waits for a request that the async context is ru
     REQUIRE(purged == &request);
 }
 
+TEST_CASE_METHOD(Pair, "but not for an async handler, which may be waiting for the purger",
+                 "[threads]") {
+    std::atomic<bool> is_running = false;
+    std::atomic<bool> has_destroyed = false;
+    to.on(
+        1,
+        [&](char*, std::size_t, unsigned) {
+            is_running = true;
+            run_until({}, [&] { return has_destroyed.load(); });
+            is_running = false;
+            return UCS_OK;
+        },
+        UCT_CB_FLAG_ASYNC);
+    uct_ep_h unused = to.connect(nullptr);
+    send({&from}, endpoint, "wait", 1);
+    run_until({}, [&] { return is_running.load(); });
+    uct_ep_destroy(unused);
+    CHECK(is_running);
+    has_destroyed = true;
+    to.close();
+}
+
 TEST_CASE_METHOD(Pair, "the armed descriptor wakes for a message, whoever reads the wire first",
                  "[threads]") {
     for (std::size_t round = 0; round < 20; ++round) {
