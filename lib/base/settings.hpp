@@ -76,7 +76,7 @@ struct Settings {
         bool roce_local_subnet;
         std::optional<unsigned> roce_subnet_prefix_len;
         SubnetFilter roce_subnets;
-        Reachability roce_reachability;
+        std::optional<Reachability> roce_reachability;
         bool limits_cache_size;
         bool limits_cache_regions;
 

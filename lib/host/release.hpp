@@ -27,6 +27,8 @@ struct Release {
     bool has_control_device;
     /// How many words follow the mask in uct_iface_attr_v2_t, one to each mask bit, as outputs.
     unsigned interface_v2_words;
+    /// A RoCE v2 peer is reachable only by a route, unless the user says otherwise.
+    bool checks_routes;
 };
 
 // clang-format off
@@ -35,18 +37,18 @@ inline constexpr auto releases = [] {
     constexpr bool y = true;
     constexpr bool n = false;
     return std::to_array<Release>({
-        //   marker                             layout range entry inter force ctl  v2
-        {12, "ucs_mpool_set_init",              none,  n,    n,    n,    n,    n,    0},
-        {13, "ucs_string_buffer_next_token",    none,  n,    n,    n,    n,    n,    0},
-        {14, "ucs_mpool_params_reset",          v14,   n,    n,    n,    n,    n,    0},
-        {15, "ucs_numa_distance",               v15,   n,    y,    n,    n,    n,    0},
-        {16, "ucs_callbackq_add_oneshot",       v16,   y,    y,    n,    n,    n,    0},
-        {17, "ucs_config_sscanf_key_value",     v16,   y,    y,    n,    n,    n,    0},
-        {18, "ucs_sockaddr_is_same_subnet",     v18,   y,    y,    y,    n,    n,    0},
-        {19, "ucs_string_alloc_formatted_path", v18,   y,    y,    y,    y,    n,    0},
-        {20, "ucs_topo_is_sibling",             v18,   y,    y,    y,    y,    n,    1},
-        {21, "ucs_interval_tree_init",          v18,   y,    y,    y,    y,    n,    0},
-        {22, "ucs_table_init",                  v22,   y,    y,    y,    y,    y,    4},
+        //   marker                             layout range entry inter force ctl   v2  routes
+        {12, "ucs_mpool_set_init",              none,  n,    n,    n,    n,    n,    0,  n},
+        {13, "ucs_string_buffer_next_token",    none,  n,    n,    n,    n,    n,    0,  n},
+        {14, "ucs_mpool_params_reset",          v14,   n,    n,    n,    n,    n,    0,  n},
+        {15, "ucs_numa_distance",               v15,   n,    y,    n,    n,    n,    0,  n},
+        {16, "ucs_callbackq_add_oneshot",       v16,   y,    y,    n,    n,    n,    0,  n},
+        {17, "ucs_config_sscanf_key_value",     v16,   y,    y,    n,    n,    n,    0,  n},
+        {18, "ucs_sockaddr_is_same_subnet",     v18,   y,    y,    y,    n,    n,    0,  n},
+        {19, "ucs_string_alloc_formatted_path", v18,   y,    y,    y,    y,    n,    0,  y},
+        {20, "ucs_topo_is_sibling",             v18,   y,    y,    y,    y,    n,    1,  y},
+        {21, "ucs_interval_tree_init",          v18,   y,    y,    y,    y,    n,    0,  y},
+        {22, "ucs_table_init",                  v22,   y,    y,    y,    y,    y,    4,  y},
     });
 }();
 // clang-format on

@@ -60,4 +60,13 @@ std::string read_variable(const std::string& name) {
     return value;
 }
 
+Configuration read_configuration(const char* prefix) {
+    auto configuration =
+        Configuration::from_environment(prefix != nullptr ? prefix : "", &read_variable);
+    if (current().release.checks_routes && !configuration.settings().verbs.roce_reachability) {
+        configuration.set(*Configuration::find("ROCE_REACHABILITY_MODE"), "route");
+    }
+    return configuration;
+}
+
 }  // namespace ucshim::host

@@ -11,8 +11,6 @@ namespace ucshim::host {
 std::string read_variable(const std::string& name);
 
 /// `prefix` is a UCX `env_prefix`, and may be null.
-inline Configuration read_configuration(const char* prefix = nullptr) {
-    return Configuration::from_environment(prefix != nullptr ? prefix : "", &read_variable);
-}
+Configuration read_configuration(const char* prefix = nullptr);
 
 }  // namespace ucshim::host

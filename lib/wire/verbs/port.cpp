@@ -10,6 +10,8 @@ namespace {
 
 /// DSCP 26 with ECN: the class that RoCE networks commonly make lossless.
 constexpr std::uint8_t roce_v2_traffic_class = 106;
+/// In every network namespace.
+constexpr int loopback_link = 1;
 constexpr std::uint32_t flow_label_mask = 0xfffff;
 
 ibv_port_attr query_active(const Card& card, std::uint8_t number) {
@@ -154,7 +156,7 @@ const char* Port::obstacle(const DeviceAddress& peer) const {
 }
 
 const char* Port::roce_obstacle(const DeviceAddress& peer) const {
-    const Reachability mode =
+    const std::optional<Reachability> mode =
         settings_.roce_local_subnet ? Reachability::local_subnet : settings_.roce_reachability;
     if (mode == Reachability::all || peer.roce == RoceVersion::any) {
         return nullptr;
@@ -174,12 +176,20 @@ const char* Port::roce_obstacle(const DeviceAddress& peer) const {
                    ? nullptr
                    : "they are in different subnets (UCX_IB_ROCE_SUBNET_PREFIX_LEN)";
     }
-    // The routes of a link in another namespace cannot be seen from here.
-    return !link_ || ip.is_link_local() ||
-                   kernel_.route(
-                       {.destination = ip, .source = source_.gid.ip(), .link = link_->index})
+    return !mode || has_route_to(ip)
                ? nullptr
                : "its network interface has no route there (UCX_IB_ROCE_REACHABILITY_MODE)";
+}
+
+bool Port::has_route_to(const IpAddress& ip) const {
+    // The routes of a link in another namespace cannot be seen from here.
+    if (!link_ || ip.is_link_local() ||
+        kernel_.route({.destination = ip, .source = source_.gid.ip(), .link = link_->index})) {
+        return true;
+    }
+    // With VRFs, the way to another table or to this machine need not name our link.
+    return kernel_.route({.destination = ip, .link = loopback_link}) ||
+           std::ranges::count(kernel_.addresses(), ip, &netlink::Address::ip) != 0;
 }
 
 unsigned Port::subnet_bits() const {

@@ -52,6 +52,7 @@ private:
     /// These return nothing if the peer is reachable.
     const char* obstacle(const DeviceAddress&) const;
     const char* roce_obstacle(const DeviceAddress&) const;
+    bool has_route_to(const IpAddress&) const;
     unsigned subnet_bits() const;
 
     const Card& card_;
