@@ -56,7 +56,9 @@ DeviceAddress DeviceAddress::unpack(Bytes bytes) {
         }
     }
     const unsigned mtu = has(has_mtu) ? take(std::uint8_t{}) : unsigned{IBV_MTU_4096};
-    next += has(has_gid_index) ? 1 : 0;
+    if (has(has_gid_index)) {
+        address.source_index = take(std::uint8_t{});
+    }
     if (has(has_pkey)) {
         address.pkey = take(std::uint16_t{});
     }
@@ -91,6 +93,9 @@ DeviceAddress::Packed DeviceAddress::pack() const {
     }
     if (mtu != IBV_MTU_4096) {
         put(has_mtu, static_cast<std::uint8_t>(mtu));
+    }
+    if (source_index) {
+        put(has_gid_index, *source_index);
     }
     if (pkey != default_pkey) {
         put(has_pkey, pkey);

@@ -35,6 +35,8 @@ struct DeviceAddress {
     std::uint16_t lid = 0;
     ibv_mtu mtu = IBV_MTU_4096;
     std::uint16_t pkey = default_pkey;
+    /// The entry of our own table to send from. rdmacm adds it to the addresses that it resolves.
+    std::optional<std::uint8_t> source_index;
 };
 
 inline unsigned in_bytes(ibv_mtu mtu) {

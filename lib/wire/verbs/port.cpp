@@ -226,7 +226,7 @@ ibv_ah_attr Port::way_to(const DeviceAddress& peer, unsigned path_index) const {
     if (is_roce() || (peer.gid.id != 0 && (needs_grh() || peer.gid.prefix != source_.gid.prefix))) {
         way.is_global = 1;
         way.grh.dgid = peer.gid.raw();
-        way.grh.sgid_index = source_.index;
+        way.grh.sgid_index = peer.source_index.value_or(source_.index);
         way.grh.hop_limit = static_cast<std::uint8_t>(settings_.hop_limit);
     }
     return way;

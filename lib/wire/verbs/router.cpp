@@ -12,8 +12,9 @@ DeviceAddress device_of(const protocol::Address& address) {
 protocol::PeerKey key_of(const ibv_ah_attr& way, std::uint32_t queue) {
     protocol::PeerKey key{};
     std::byte* next = key.data();
-    for (const Bytes field : {bytes_of(queue), bytes_of(way.grh.dgid), bytes_of(way.grh.flow_label),
-                              bytes_of(way.dlid), bytes_of(way.src_path_bits)}) {
+    for (const Bytes field :
+         {bytes_of(queue), bytes_of(way.grh.dgid), bytes_of(way.grh.flow_label), bytes_of(way.dlid),
+          bytes_of(way.src_path_bits), bytes_of(way.grh.sgid_index)}) {
         next = append(next, field);
     }
     return key;
@@ -56,7 +57,7 @@ std::unique_ptr<VerbsPath> Router::resolve(const protocol::Address& address, uns
 /// If the neighbour cannot be looked up just now, the handle that is `working` stays.
 HandleRef Router::make_handle(ibv_ah_attr way, const DeviceAddress& peer, HandleRef working) const {
     auto handle = attempt([&] {
-        if (port_.is_roce()) {
+        if (port_.is_roce() && !peer.source_index) {
             way.grh.sgid_index = port_.gids().current_index(port_.source());
         }
         ibv_ah* const made = ibv_create_ah(port_.card().domain(), &way);
