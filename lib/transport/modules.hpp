@@ -21,7 +21,7 @@ struct Module {
     const wire::Provider& provider_beside(std::string_view library_folder) const;
 
     /// The devices that can be used. The reason for each other one is logged.
-    std::vector<wire::Device> usable_devices() const;
+    std::vector<wire::Device> usable_devices(std::string_view domain = {}) const;
 };
 
 inline constexpr Module udp_module{"udp", "udp", "udp.so", false};

@@ -64,10 +64,10 @@ bool shows_cache(ucs_linear_func_t registration_cost) {
 }
 
 /// Starting from the host's list keeps its port filters, and its facts about the topology.
-Offer survey(uct_md_h domain) {
+Offer survey(uct_md_h domain, std::string_view card) {
     const Resources resources = host_resources(domain);
     Offer offer;
-    for (const wire::Device& device : verbs_module.usable_devices()) {
+    for (const wire::Device& device : verbs_module.usable_devices(card)) {
         for (const uct_tl_resource_desc_t& resource : resources) {
             if (is_ud_verbs_on(resource, device.name)) {
                 offer.domain = device.domain;
@@ -93,7 +93,7 @@ Offer survey(uct_md_h domain) {
 ucs_status_t open_and_survey(uct_component_h component, const char* name,
                              const uct_md_config_t* config, uct_md_h& domain) {
     const ucs_status_t status = UCSHIM_HOST(uct, uct_md_open)(component, name, config, &domain);
-    auto offer = status == UCS_OK ? attempt([&] { return survey(domain); }) : Offer();
+    auto offer = status == UCS_OK ? attempt([&] { return survey(domain, name); }) : Offer();
     if (!offer) {
         log::diag("the host keeps ud_verbs on {}: {}", name, offer.error().message);
     }

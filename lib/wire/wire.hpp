@@ -68,7 +68,12 @@ public:
 
 class Provider {
 public:
-    virtual Result<std::vector<Device>> devices(const Settings&) const noexcept = 0;
+    /// Naming a domain lets it leave out the others, which take time to examine.
+    virtual Result<std::vector<Device>> devices(const Settings&,
+                                                std::string_view domain) const noexcept = 0;
+    Result<std::vector<Device>> devices(const Settings& settings) const noexcept {
+        return devices(settings, {});
+    }
     virtual Result<std::unique_ptr<Domain>> open_domain(std::string_view name) const noexcept = 0;
 
 protected:

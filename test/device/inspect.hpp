@@ -25,6 +25,7 @@ struct Resources {
     std::size_t locked_bytes;
     std::size_t registrations_made;
     std::size_t address_handles;
+    std::size_t handles_made;
     ibv_ah_attr newest_handle;
 };
 

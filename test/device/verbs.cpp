@@ -330,6 +330,7 @@ ibv_ah* ibv_create_ah(ibv_pd* domain, ibv_ah_attr* attributes) {
     }
     const std::scoped_lock lock(process().mutex);
     ++process().resources.address_handles;
+    ++process().resources.handles_made;
     process().resources.newest_handle = *attributes;
     return new AddressHandle{{domain->context, domain}, std::make_shared<Route>(route)};
 }

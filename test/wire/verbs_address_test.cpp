@@ -226,6 +226,15 @@ TEST_CASE_METHOD(Links, "a routable v2 GID is picked from a cluttered table, and
     CHECK_THROWS_WITH(listed(), Contains("UCX_IB_ROCE_SUBNETS"));
 }
 
+TEST_CASE("listing one card tries one GID, since a try can take a second") {
+    const Environment device{{"TEST_DEVICE_ROCE", "y"}, {"TEST_DEVICE_COUNT", "4"}};
+    const std::size_t before = test_device::resources().handles_made;
+    const auto devices = value_or_fail(provider().devices(Settings::defaults(), "test2"));
+    REQUIRE(devices.size() == 1);
+    CHECK(devices.front().address == "GID 127.0.0.3 (RoCE v2)");
+    CHECK(test_device::resources().handles_made == before + 1);
+}
+
 TEST_CASE("the GID filter passes ours and drops others', whatever junk lies around them") {
     Environment environment{{"TEST_DEVICE_ROCE", "y"},
                             {"TEST_DEVICE_JUNK_GRH", "y"},

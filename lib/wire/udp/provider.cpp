@@ -25,7 +25,7 @@ public:
 
 class UdpProvider final : public Provider {
 public:
-    Result<std::vector<Device>> devices(const Settings&) const noexcept override {
+    Result<std::vector<Device>> devices(const Settings&, std::string_view) const noexcept override {
         return attempt([] {
             std::vector<Device> devices;
             for (const NetworkDevice& found : list_devices(netlink::Socket())) {

@@ -106,10 +106,6 @@ GidEntry GidTable::choose_for_roce(const Settings::Verbs& settings,
     if (candidates.empty()) {
         fail(UCS_ERR_INVALID_ADDR, "the port has no GID that UCX_IB_ROCE_SUBNETS allows");
     }
-    std::erase_if(candidates, [&](const auto& entry) { return !can_send_from(entry); });
-    if (candidates.empty()) {
-        fail(UCS_ERR_INVALID_ADDR, "the port has no GID that this network namespace can send from");
-    }
 
     // Among live links this is stock's order, so that both pick the same version and family.
     const auto drawbacks = [&](const GidEntry& entry) {
@@ -117,7 +113,15 @@ GidEntry GidTable::choose_for_roce(const Settings::Verbs& settings,
         return std::tuple(link && !(link->is_up && link->has_carrier), !entry.roce_v2,
                           !entry.gid.ip().is_v4(), is_link_local(entry.gid));
     };
-    return std::ranges::min(candidates, {}, drawbacks);
+    std::ranges::stable_sort(candidates, {}, drawbacks);
+    // No more are tried than need be: the kernel looks for a second for an address that no link
+    // has.
+    const auto best =
+        std::ranges::find_if(candidates, [&](const auto& entry) { return can_send_from(entry); });
+    if (best == candidates.end()) {
+        fail(UCS_ERR_INVALID_ADDR, "the port has no GID that this network namespace can send from");
+    }
+    return *best;
 }
 
 bool GidTable::can_send_from(const GidEntry& entry) const {

@@ -84,10 +84,14 @@ private:
 
 class VerbsProvider final : public Provider {
 public:
-    Result<std::vector<Device>> devices(const Settings& settings) const noexcept override {
+    Result<std::vector<Device>> devices(const Settings& settings,
+                                        std::string_view domain) const noexcept override {
         return attempt([&] {
             std::vector<Device> devices;
             for (ibv_device* listed : CardList()) {
+                if (!domain.empty() && listed->name != domain) {
+                    continue;
+                }
                 const auto opened = attempt([&] {
                     const Card card(listed);
                     for (unsigned port = 1; port <= card.limits().phys_port_cnt; ++port) {
@@ -98,7 +102,9 @@ public:
                     devices.push_back(skipped_card(listed->name, opened.error().message));
                 }
             }
-            add_unlisted_cards(devices);
+            if (domain.empty()) {
+                add_unlisted_cards(devices);
+            }
             return devices;
         });
     }
