@@ -25,7 +25,8 @@ struct Address {  // NOLINT(bugprone-exception-escape): equal capacities cannot 
 /// Equal for two addresses exactly when connections to them share one numbering.
 using PeerKey = std::array<std::byte, 32>;
 
-/// A resolved way to one peer. Wires derive from it; it dies before its link.
+/// A resolved way to one peer. Wires derive from it; it dies before its link, and
+/// may do so while datagrams that took it are still in the device.
 class Path {
 public:
     virtual ~Path() = default;

@@ -23,8 +23,6 @@ Result<Peer*> PeerTable::acquire(const PeerKey& key, const Address& address, uns
         }
         if (found == peers_.end()) {
             found = peers_.emplace(key, Peer{.key = key}).first;
-        } else {
-            link_.drain();
         }
         found->second.path = std::move(*path);
         found->second.resolved_at = now;
@@ -35,7 +33,6 @@ Result<Peer*> PeerTable::acquire(const PeerKey& key, const Address& address, uns
 
 void PeerTable::release(Peer& peer) {
     if (--peer.endpoints == 0) {
-        link_.drain();
         peers_.erase(PeerKey(peer.key));
     }
 }

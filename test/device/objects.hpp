@@ -4,6 +4,7 @@
 
 #include <boost/circular_buffer.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <chrono>
 #include <deque>
 #include <optional>
 #include <random>
@@ -87,7 +88,9 @@ public:
     /// Lets late and held datagrams go; the held ones only after a few calls, unless `all`.
     void catch_up(bool all) {
         if (!late_.empty() || held_) [[unlikely]] {
-            release_delayed(all);
+            if (std::chrono::steady_clock::now() >= paused_until_) {
+                release_delayed(all);
+            }
         }
     }
     bool take_receive(ibv_wc&);
@@ -142,6 +145,8 @@ private:
     CompletionQueue& receive_queue() { return *static_cast<CompletionQueue*>(recv_cq); }
 
     const Options options_;
+    const std::chrono::steady_clock::time_point paused_until_ =
+        std::chrono::steady_clock::now() + std::chrono::milliseconds(options_.pause_ms);
     const bool signal_all_;
     Mailbox::Ref mailbox_;
     boost::circular_buffer<Receive> receives_;

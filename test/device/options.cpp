@@ -106,6 +106,7 @@ Options Options::from_environment() {
     read("REORDER", options.reorder);
     read("SEED", options.seed);
     read("LATE_READ", options.late_read);
+    read("PAUSE_MS", options.pause_ms);
     read("JUNK_GRH", options.junk_grh);
     read("PORT_DOWN", options.port_down);
     read("HIDDEN", options.hidden);

@@ -52,6 +52,7 @@ struct Options {
 
     // Faults.
     bool late_read = false;  ///< a send is read and leaves only at the next poll
+    unsigned pause_ms = 0;   ///< with that, no send leaves in a queue pair's first milliseconds
     bool junk_grh = false;   ///< noise in whatever the specification leaves undefined
     bool port_down = false;
     bool hidden = false;     ///< the node under /dev/infiniband cannot be opened

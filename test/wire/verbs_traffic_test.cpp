@@ -67,6 +67,19 @@ TEST_CASE("a burst takes one doorbell, few completions and no registration") {
     CHECK(test_device::resources().registrations_made == registrations);
 }
 
+TEST_CASE("a drain outlasts a paused link for as long as the peers would") {
+    const bool is_patient = GENERATE(true, false);
+    const Node b;
+    const Environment device{{"TEST_DEVICE_LATE_READ", "y"},
+                             {"TEST_DEVICE_PAUSE_MS", is_patient ? "1200" : "600000"},
+                             {"UCX_UD_TIMEOUT", is_patient ? "" : "10ms"}};
+    Node a;
+    a.send(a.path_to(b), "held up");
+    a.paths.clear();
+    a.wire->drain();
+    CHECK(b.receive() == (is_patient ? Texts{"held up"} : Texts{}));
+}
+
 TEST_CASE("stable slices are read in place, until drain returns") {
     const Environment device{{"TEST_DEVICE_LATE_READ", "y"}};
     Node a;

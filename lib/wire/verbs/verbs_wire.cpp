@@ -10,8 +10,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A card sends its whole queue in microseconds, unless the link is paused or dead.
-constexpr Duration drain_limit = 1s;
 /// A send that asked for no completion still gets one if it fails, so we keep looking.
 constexpr unsigned polls_between_reaps = 16;
 
@@ -54,7 +52,7 @@ std::unique_ptr<VerbsWire> VerbsWire::open(Card& card, std::uint8_t number,
     auto wire = attempt([&] {
         auto port = std::make_unique<const Port>(card, number, settings.verbs);
         need = ", and " + describe_locked_memory(*port);
-        return std::make_unique<VerbsWire>(card, std::move(port), options);
+        return std::make_unique<VerbsWire>(card, std::move(port), options, settings.ud.timeout);
     });
     if (!wire) {
         const Error& error = wire.error();
@@ -65,8 +63,9 @@ std::unique_ptr<VerbsWire> VerbsWire::open(Card& card, std::uint8_t number,
 }
 
 VerbsWire::VerbsWire(Card& card, std::unique_ptr<const Port> port,
-                     const protocol::LinkOptions& options)
+                     const protocol::LinkOptions& options, Duration drain_limit)
     : card_(card),
+      drain_limit_(drain_limit),
       port_(std::move(port)),
       traits_(traits_of(*port_)),
       performance_(stock_performance(*port_, traits_.max_datagram)),
@@ -137,10 +136,10 @@ void VerbsWire::use_idle_time() {
 }
 
 void VerbsWire::drain() noexcept {
-    const Time limit = Clock::now() + drain_limit;
+    const Time start = Clock::now();
     while (!sends_.is_empty()) {
         // Look once more after reading the clock: we may have been descheduled.
-        const bool is_late = Clock::now() > limit;
+        const bool is_late = Clock::now() - start > drain_limit_;
         sends_.request_completion(*self_);
         sends_.reap();
         recover_if_failed();

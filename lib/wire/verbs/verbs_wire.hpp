@@ -12,7 +12,8 @@ public:
     /// Fails with the reason if the port cannot be used.
     static std::unique_ptr<VerbsWire> open(Card&, std::uint8_t port, const Settings&,
                                            const protocol::LinkOptions&);
-    VerbsWire(Card&, std::unique_ptr<const Port>, const protocol::LinkOptions&);
+    VerbsWire(Card&, std::unique_ptr<const Port>, const protocol::LinkOptions&,
+              Duration drain_limit);
     ~VerbsWire() override;
 
     const protocol::LinkTraits& traits() const noexcept override { return traits_; }
@@ -62,6 +63,9 @@ private:
     [[gnu::cold, gnu::noinline]] void restart(const char* cause) noexcept;
 
     Card& card_;
+    /// A paused link holds sends for any time, and not every driver can restart a queue pair. So
+    /// we wait for as long as peers would.
+    const Duration drain_limit_;
     const std::unique_ptr<const Port> port_;
     const protocol::LinkTraits traits_;
     const Performance performance_;
