@@ -116,6 +116,14 @@ struct PathMtu {
     }
 };
 
+/// Stock's three-way switch, where we only ever try.
+struct Attempt {
+    static std::string accepted() { return "try, y or n"; }
+    static std::optional<bool> read(std::string_view text) {
+        return which(text, {"try", "maybe"}) ? true : parse::boolean(text);
+    }
+};
+
 struct ReachabilityMode {
     static std::string accepted() { return "route, local_subnet or all"; }
     static std::optional<Reachability> read(std::string_view text) {
@@ -292,6 +300,8 @@ constexpr Setting table[] = {
      "Use only the InfiniBand ports in this subnet; auto takes any"},
     {Scope::device, "GID_INDEX", "auto", verbs<OrAuto<Count<0, 255>>, &Verbs::gid_index>,
      "Entry of the port's GID table to send from; auto picks a routable one"},
+    {Scope::device, "FORK_INIT", "try", verbs<Attempt, &Verbs::prepares_for_fork>,
+     "Hide pinned pages from forked children, on kernels that would take them from the card"},
     {Scope::cache, "RCACHE_MAX_SIZE", "inf", verbs<CacheLimit, &Verbs::limits_cache_size>,
      "Limits the host's registration cache; with any limit, we keep none"},
     {Scope::cache, "RCACHE_MAX_REGIONS", "inf", verbs<CacheLimit, &Verbs::limits_cache_regions>,

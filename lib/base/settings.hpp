@@ -77,6 +77,7 @@ struct Settings {
         std::optional<unsigned> roce_subnet_prefix_len;
         SubnetFilter roce_subnets;
         std::optional<Reachability> roce_reachability;
+        bool prepares_for_fork;
         bool limits_cache_size;
         bool limits_cache_regions;
 

@@ -24,6 +24,7 @@ struct Counters {
 struct Resources {
     std::size_t locked_bytes;
     std::size_t registrations_made;
+    std::size_t fork_inits_in_time;  ///< with nothing pinned
     std::size_t address_handles;
     std::size_t handles_made;
     ibv_ah_attr newest_handle;

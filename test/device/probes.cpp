@@ -77,10 +77,6 @@ int device_open(const char* path, int flags, mode_t mode) {
     return file >= 0 ? file : real(path, flags, mode);
 }
 
-int ibv_fork_init() {
-    return 0;
-}
-
 int ibv_get_async_event(ibv_context*, ibv_async_event*) {
     errno = EAGAIN;
     return -1;

@@ -300,6 +300,12 @@ int ibv_dereg_mr(ibv_mr* registration) {
     return 0;
 }
 
+int ibv_fork_init() {
+    const std::scoped_lock lock(process().mutex);
+    process().resources.fork_inits_in_time += process().resources.locked_bytes == 0 ? 1 : 0;
+    return 0;
+}
+
 // Address handles.
 
 ibv_ah* ibv_create_ah(ibv_pd* domain, ibv_ah_attr* attributes) {

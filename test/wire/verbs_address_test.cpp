@@ -347,6 +347,15 @@ TEST_CASE("the listing gives the reason for a skipped device, and so does openin
     CHECK_THROWS_WITH(Node(), Contains(reason));
 }
 
+TEST_CASE("libibverbs is prepared for forks before anything is pinned, unless the user says no") {
+    const auto [value, calls] =
+        GENERATE(table<std::string, std::size_t>({{"", 1}, {" Try", 1}, {"n", 0}}));
+    const Environment environment{{"UCX_IB_FORK_INIT", value}};
+    const std::size_t before = test_device::resources().fork_inits_in_time;
+    const Node a;
+    CHECK(test_device::resources().fork_inits_in_time == before + calls);
+}
+
 TEST_CASE("unknown devices and ports are refused by name") {
     CHECK_THROWS_WITH(Node("mlx5_9"), Contains("no verbs device named 'mlx5_9'"));
     CHECK_THROWS_WITH(value_or_fail(Node().domain->open_wire("test0:2", Settings::defaults(), {})),

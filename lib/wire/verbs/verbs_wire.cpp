@@ -48,6 +48,10 @@ std::string describe_locked_memory(const Port& port) {
 std::unique_ptr<VerbsWire> VerbsWire::open(Card& card, std::uint8_t number,
                                            const Settings& settings,
                                            const protocol::LinkOptions& options) {
+    // Before anything is pinned. A host has done it already, and on a new kernel it does nothing.
+    if (settings.verbs.prepares_for_fork && ibv_fork_init() != 0) {
+        log::diag("ibv_fork_init failed, so a fork may break ud_verbs");
+    }
     std::string need;
     auto wire = attempt([&] {
         auto port = std::make_unique<const Port>(card, number, settings.verbs);
