@@ -286,6 +286,14 @@ TEST_CASE("an address from rdmacm is reached from the GID that it names") {
     CHECK(*a.wire->identify(resolved(ipv4, 0), 0) != *a.wire->identify(resolved(ipv4, 1), 0));
 }
 
+TEST_CASE("a sender is known by the 16 bits that every driver reports") {
+    const Environment device{{"TEST_DEVICE_ROCE", "y"}};
+    Node a;
+    const protocol::Path& path = a.path_to(roce_peer(0x7f000009, 0x12'3456));
+    CHECK(path.sender == 0x3456);
+    CHECK_THAT(path.describe(), Contains("QP 0x123456"));
+}
+
 TEST_CASE("a peer without a route is named with both GIDs, and others go on") {
     const Environment device{{"TEST_DEVICE_ROCE", "y"}, {"TEST_DEVICE_NO_ROUTE", "127.0.0.9"}};
     Node a;

@@ -3,6 +3,7 @@
 #include <boost/align/align_up.hpp>
 
 #include "base/log.hpp"
+#include "wire/verbs/router.hpp"
 
 namespace ucshim::wire::verbs {
 namespace {
@@ -85,7 +86,7 @@ bool ReceiveQueue::accept(const ibv_wc& completion, protocol::Arrival& arrival) 
     arrival.buffer = std::move(buffer);
     arrival.bytes = written.subspan(grh_size);
     arrival.segment_size = static_cast<std::uint32_t>(arrival.bytes.size());
-    arrival.sender = completion.src_qp;
+    arrival.sender = sender_of(completion.src_qp);
     return true;
 }
 

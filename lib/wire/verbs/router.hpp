@@ -21,20 +21,26 @@ struct Destination {
     HandleRef handle;
 };
 
+/// What tells senders apart. rdma-core's bnxt_re garbles the top byte of a completion's source.
+inline std::uint32_t sender_of(std::uint32_t queue) {
+    return queue & 0xffff;
+}
+
 class VerbsPath final : public protocol::Path {
 public:
     VerbsPath(std::shared_ptr<Destination> destination, std::uint32_t queue, std::uint32_t limit)
-        : destination_(std::move(destination)) {
-        sender = queue;
+        : destination_(std::move(destination)), queue_(queue) {
+        sender = sender_of(queue);
         max_datagram = limit;
     }
 
     std::string describe() const noexcept override;
-    std::uint32_t queue() const { return sender; }
+    std::uint32_t queue() const { return queue_; }
     const HandleRef& handle() const { return destination_->handle; }
 
 private:
     std::shared_ptr<Destination> destination_;
+    std::uint32_t queue_;
 };
 
 /// Turns addresses into paths. It outlives them.
