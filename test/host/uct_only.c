@@ -82,6 +82,8 @@ static uct_iface_config_t* configure(uct_md_h md, const char* transport) {
     CHECK(uct_config_modify(config, "COLOUR", "red") == UCS_ERR_NO_ELEM);
     OK(uct_config_get(config, "TIMEOUT", value, sizeof value));
     CHECK(!strcmp(value, "3m"));
+    OK(uct_config_get(config, "ROCE_REACHABILITY_MODE", value, sizeof value));
+    printf("reachability %s\n", value);
     return config;
 }
 
