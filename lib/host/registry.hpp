@@ -6,11 +6,13 @@
 #include <memory>
 #include <mutex>
 
+#include "base/page.hpp"
+
 namespace ucshim::host {
 
 /// What we keep about opaque C handles, found without reading through them. Not for fast paths.
 template <class Record, class Handle = const void*>
-class Registry {
+class alignas(own_pages) Registry {
 public:
     /// Never destroyed: the host's destructors may call us after ours have run.
     static Registry& instance() {

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "base/object_pool.hpp"
+#include "base/page.hpp"
 #include "host/worker.hpp"
 #include "protocol/engine.hpp"
 #include "transport/address.hpp"
@@ -22,7 +23,7 @@
 namespace ucshim::transport {
 
 /// A UCT interface: the engine on one wire, under one lock, with a thread to look after it.
-class Interface : public uct_iface_t {
+class alignas(own_pages) Interface : public uct_iface_t {
 public:
     /// Make it with `new`; `close` deletes it.
     Interface(wire::Domain& domain, std::string_view transport_name, uct_worker_h worker,

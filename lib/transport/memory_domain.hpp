@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/page.hpp"
 #include "transport/modules.hpp"
 #include "transport/process_duties.hpp"
 #include "transport/registration_cache.hpp"
@@ -28,7 +29,7 @@ struct Offer {
 
 /// What a uct_md_h of ours points at. It serves host memory only. A memory handle is a
 /// `UserMemory*` on a wire that registers memory, and is never read on one that does not.
-class MemoryDomain {
+class alignas(own_pages) MemoryDomain {
 public:
     static uct_md_h open(const Module& module, Offer offer);
     void close();

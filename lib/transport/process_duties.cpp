@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "base/page.hpp"
+
 namespace ucshim::transport {
 namespace {
 
@@ -14,7 +16,8 @@ std::atomic<bool> ever_had_duties = false;
 
 /// Never destroyed, because it is needed after static objects are.
 List<ProcessDuties>& duties() {
-    static auto& list = *new List<ProcessDuties>;
+    struct alignas(own_pages) Duties : List<ProcessDuties> {};
+    static auto& list = *new Duties;
     return list;
 }
 

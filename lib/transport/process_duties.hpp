@@ -6,7 +6,7 @@
 
 namespace ucshim::transport {
 
-/// What an object must do if the process exits or forks while this lives.
+/// What an object must do if the process exits or forks while this lives. It needs `own_pages`.
 class ProcessDuties : public ListHook<> {
 public:
     struct Actions {

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <thread>
 
+#include "base/page.hpp"
 #include "host/unmappings.hpp"
 #include "transport/user_memory.hpp"
 
@@ -11,7 +12,7 @@ namespace ucshim::transport {
 
 /// Keeps the user's memory pinned from one message to the next, until it is unmapped or the cache
 /// is cleared. Calls may overlap.
-class RegistrationCache {
+class alignas(own_pages) RegistrationCache {
 public:
     /// Fails if the host cannot say when memory is unmapped.
     explicit RegistrationCache(UserMemory::Pin pin);

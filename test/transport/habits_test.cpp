@@ -1,6 +1,7 @@
 // What real programs do to a transport: threads, re-entry, signals, forks and sudden ends.
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -232,6 +233,27 @@ TEST_CASE("a forked child that exits or execs leaves its parent's connections al
     run_until({&to}, [&] { return to.received.size() == 2; });
     REQUIRE(is_stream(to.received, 100));
     REQUIRE(from.errors.empty());
+}
+
+TEST_CASE("a fork survives pinned buffers next to our objects, which older kernels hide") {
+    const Node node;
+    const auto advise_neighbours = [&](int advice) {
+        const auto page = static_cast<std::uintptr_t>(getpagesize());
+        for (const void* ours :
+             {static_cast<void*>(node.interface), static_cast<void*>(node.domain)}) {
+            const std::uintptr_t neighbour = reinterpret_cast<std::uintptr_t>(ours) - 1;
+            REQUIRE(madvise(reinterpret_cast<void*>(neighbour / page * page), page, advice) == 0);
+        }
+    };
+    advise_neighbours(MADV_DONTFORK);
+    const pid_t child = fork();
+    if (child == 0) {
+        _exit(0);
+    }
+    advise_neighbours(MADV_DOFORK);
+    int status = -1;
+    REQUIRE(waitpid(child, &status, 0) == child);
+    CHECK(status == 0);
 }
 
 TEST_CASE("a process that exits without closing still sends and acknowledges what it owes") {
