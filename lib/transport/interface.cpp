@@ -400,6 +400,7 @@ void Interface::take_leave() {
     if (std::exchange(has_left_, true)) {
         return;
     }
+    wire_->begin_closing();
     guard([this] {
         settle();
         if (prints_stats_) {

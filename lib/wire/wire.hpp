@@ -39,6 +39,9 @@ public:
     /// finished with them. A wire whose sends end within the call has none.
     virtual void retire_sends(std::uint16_t /*number*/) noexcept {}
 
+    /// From now on `drain` gives up soon on a device that does not send.
+    virtual void begin_closing() noexcept {}
+
     /// Datagrams that the wire itself discarded, in either direction.
     virtual std::uint64_t drops() const noexcept = 0;
 };

@@ -80,6 +80,18 @@ TEST_CASE("a drain outlasts a paused link for as long as the peers would") {
     CHECK(b.receive() == (is_patient ? Texts{"held up"} : Texts{}));
 }
 
+TEST_CASE("but closing does not wait for one") {
+    const Node b;
+    const Environment device{{"TEST_DEVICE_LATE_READ", "y"},
+                             {"TEST_DEVICE_PAUSE_MS", "6000000"},
+                             {"UCX_UD_TIMEOUT", "inf"}};
+    Node a;
+    a.send(a.path_to(b), "held up");
+    a.wire->begin_closing();
+    a.wire->drain();
+    CHECK(b.receive().empty());
+}
+
 TEST_CASE("stable slices are read in place, until drain returns") {
     const Environment device{{"TEST_DEVICE_LATE_READ", "y"}};
     Node a;

@@ -10,6 +10,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr Duration closing_drain_limit = 500ms;
 /// A send that asked for no completion still gets one if it fails, so we keep looking.
 constexpr unsigned polls_between_reaps = 16;
 
@@ -89,6 +90,7 @@ VerbsWire::VerbsWire(Card& card, std::unique_ptr<const Port> port,
 
 VerbsWire::~VerbsWire() {
     // The last acknowledgements are still in the queue.
+    begin_closing();
     drain();
     pair_.stop();
 }
@@ -151,6 +153,10 @@ void VerbsWire::drain() noexcept {
             restart("sends do not complete");
         }
     }
+}
+
+void VerbsWire::begin_closing() noexcept {
+    drain_limit_ = std::min(drain_limit_, closing_drain_limit);
 }
 
 void VerbsWire::arm() noexcept {

@@ -35,6 +35,7 @@ public:
     std::size_t send(std::span<const protocol::Datagram>) noexcept override;
     std::size_t receive(std::span<protocol::Arrival>) noexcept override;
     void drain() noexcept override;
+    void begin_closing() noexcept override;
     void retire_sends(std::uint16_t number) noexcept override {
         sends_.retire(sends_.posted() - static_cast<std::uint16_t>(sends_.posted() - number));
     }
@@ -65,7 +66,7 @@ private:
     Card& card_;
     /// A paused link holds sends for any time, and not every driver can restart a queue pair. So
     /// we wait for as long as peers would.
-    const Duration drain_limit_;
+    Duration drain_limit_;
     const std::unique_ptr<const Port> port_;
     const protocol::LinkTraits traits_;
     const Performance performance_;
