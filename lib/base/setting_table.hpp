@@ -63,11 +63,15 @@ public:
     void set(const Setting& setting, std::string_view value, std::string_view variable);
     const std::string& get(const Setting& setting) const;
 
+    /// For a host that asks for no route to a RoCE peer: nor do we, unless the user has said so.
+    void drop_default_route_check();
+
     const Settings& settings() const { return settings_; }
 
 private:
     Settings settings_{};
     std::vector<std::string> texts_;  ///< in the table's order
+    std::vector<bool> is_given_;      ///< likewise
 };
 
 /// One sentence for each UCSHIM_ variable in the environment that names no setting.

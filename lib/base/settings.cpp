@@ -84,9 +84,10 @@ std::vector<std::string> unknown_variables() {
     return complaints;
 }
 
-Configuration::Configuration() : texts_(all_settings().size()) {
+Configuration::Configuration() : texts_(all_settings().size()), is_given_(texts_.size()) {
     for (const Setting& setting : all_settings()) {
         set(setting, setting.default_value);
+        is_given_[index_of(setting)] = false;
     }
 }
 
@@ -137,6 +138,14 @@ void Configuration::set(const Setting& setting, std::string_view value, std::str
              setting.type.accepted());
     }
     texts_[index_of(setting)] = parse::normalised(value);
+    is_given_[index_of(setting)] = true;
+}
+
+void Configuration::drop_default_route_check() {
+    if (const std::size_t mode = index_of(*find("ROCE_REACHABILITY_MODE")); !is_given_[mode]) {
+        settings_.verbs.roce_reachability.reset();
+        texts_[mode].clear();
+    }
 }
 
 const std::string& Configuration::get(const Setting& setting) const {

@@ -76,6 +76,7 @@ struct Settings {
         bool roce_local_subnet;
         std::optional<unsigned> roce_subnet_prefix_len;
         SubnetFilter roce_subnets;
+        /// If empty, the same RoCE version and IP family will do.
         std::optional<Reachability> roce_reachability;
         bool prepares_for_fork;
         bool limits_cache_size;

@@ -20,6 +20,8 @@ struct Host {
     Release release = own_release;
     /// For people: "1.13.1", "1.16" or "older than 1.12". Empty without a host.
     std::string version;
+
+    bool checks_routes() const { return support != Support::supported || release.checks_routes; }
 };
 
 /// Looks again if there was no host last time, since a program may load one late. Says once, in

@@ -63,8 +63,8 @@ std::string read_variable(const std::string& name) {
 Configuration read_configuration(const char* prefix) {
     auto configuration =
         Configuration::from_environment(prefix != nullptr ? prefix : "", &read_variable);
-    if (current().release.checks_routes && !configuration.settings().verbs.roce_reachability) {
-        configuration.set(*Configuration::find("ROCE_REACHABILITY_MODE"), "route");
+    if (!current().checks_routes()) {
+        configuration.drop_default_route_check();
     }
     return configuration;
 }

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "base/descriptor.hpp"
+#include "base/setting_table.hpp"
 #include "wire/verbs/address.hpp"
 #include "wire/verbs_fixture.hpp"
 
@@ -188,12 +189,18 @@ TEST_CASE_METHOD(Links, "a RoCE peer needs a route or a subnet, as the settings 
     Environment environment{{"TEST_DEVICE_ROCE", "y"}, {"TEST_DEVICE_GIDS", "v2/192.0.2.1%up0"}};
     const protocol::Address near = roce_peer(0xc0000209);  // 192.0.2.9
     const protocol::Address far = roce_peer(0xcb007109);   // 203.0.113.9
-    CHECK(Node().unreachable(far).empty());  // The kernel would try it as a neighbour.
-
+    const auto under_old_host = [&] {
+        auto configuration = Configuration::from_environment();
+        configuration.drop_default_route_check();
+        return Node("test0", configuration.settings()).unreachable(far);
+    };
+    CHECK(under_old_host().empty());
+    CHECK_THAT(Node().unreachable(far), Contains("no route"));
     environment.set("UCX_IB_ROCE_REACHABILITY_MODE", "route");
+    CHECK_THAT(under_old_host(), Contains("no route"));
+
     CHECK(Node().unreachable(near).empty());
     CHECK(Node().unreachable(roce_peer(0xc6336401)).empty());  // 198.51.100.1, on another link
-    CHECK_THAT(Node().unreachable(far), Contains("no route"));
     shell("ip route add 203.0.113.0/24 via 192.0.2.254");
     CHECK(Node().unreachable(far).empty());
 

@@ -67,10 +67,10 @@ inline std::string pattern(std::size_t size, unsigned seed = 0) {
 
 /// A wire with the settings and faults that the environment has when it is made.
 struct Node {
-    explicit Node(const std::string& card = "test0")
+    explicit Node(const std::string& card = "test0",
+                  const Settings& settings = Settings::from_environment())
         : domain(value_or_fail(provider().open_domain(card))),
-          wire(value_or_fail(
-              domain->open_wire(card + ":1", Settings::from_environment(), {headroom}))) {}
+          wire(value_or_fail(domain->open_wire(card + ":1", settings, {headroom}))) {}
 
     protocol::Path& path_to(const Node& peer, unsigned index = 0) {
         return path_to(peer.wire->address(), index);

@@ -18,7 +18,8 @@
 
 namespace ucshim::tool {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NodeUcx, path, version, is_supported, asks_for_udp, variables)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NodeUcx, path, version, is_supported, checks_routes,
+                                   asks_for_udp, variables)
 
 namespace {
 
@@ -38,6 +39,7 @@ NodeUcx load_ucx() {
         ucx.path = place.dli_fname;
         ucx.version = host.version;
         ucx.is_supported = host.support == host::Support::supported;
+        ucx.checks_routes = host.checks_routes();
     }
     ucx.asks_for_udp = transport::asks_for_udp();
     for (const char* name : {"UCX_TLS", "UCX_NET_DEVICES"}) {
@@ -91,7 +93,11 @@ std::string node_variable(const std::string& name) {
 }
 
 Settings node_settings() {
-    return Configuration::from_environment({}, &node_variable).settings();
+    auto configuration = Configuration::from_environment({}, &node_variable);
+    if (!node_ucx().checks_routes) {
+        configuration.drop_default_route_check();
+    }
+    return configuration.settings();
 }
 
 std::string origin_of(const std::string& name) {

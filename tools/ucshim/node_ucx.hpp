@@ -13,6 +13,7 @@ struct NodeUcx {
     std::string path;  ///< empty if there is none
     std::string version;
     bool is_supported = false;
+    bool checks_routes = true;
     bool asks_for_udp = false;
     /// Every setting's variables, UCX_TLS and UCX_NET_DEVICES, from the environment or ucx.conf.
     std::map<std::string, std::string> variables;
