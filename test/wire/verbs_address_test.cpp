@@ -272,19 +272,18 @@ TEST_CASE("the GID filter passes the port's other addresses") {
     CHECK(a.receive().size() == 1);
 }
 
-TEST_CASE("an address from rdmacm is reached from the GID that it names") {
-    const Environment device{{"TEST_DEVICE_ROCE", "y"},
-                             {"TEST_DEVICE_GIDS", "v2/127.0.0.1,v2/127.0.0.5,v2/2001:db8::1"}};
+TEST_CASE("an address from rdmacm is reached from the GID that it names, however new") {
+    Environment device{{"TEST_DEVICE_ROCE", "y"}, {"TEST_DEVICE_GIDS", "v2/127.0.0.1"}};
     Node a;
-    const Node b;
+    device.set("TEST_DEVICE_GIDS", "v2/127.0.0.1,v2/127.0.0.5,v2/2001:db8::1");
     const auto resolved = [&](Gid gid, std::uint8_t source) {
         const DeviceAddress address{.roce = RoceVersion::any, .gid = gid, .source_index = source};
-        return protocol::Address{b.wire->address().queue, address.pack()};
+        return protocol::Address{a.wire->address().queue, address.pack()};
     };
     const protocol::Address over_ipv6 = resolved({0x2001'0db8'0000'0000, 1}, 2);
     CHECK(hex(over_ipv6.device) == "7920010db800000000000000000000000102");
     a.send(a.path_to(over_ipv6), "not from the first GID");
-    CHECK(b.receive() == Texts{"not from the first GID"});
+    CHECK(a.receive() == Texts{"not from the first GID"});
 
     const Gid ipv4{0, 0xffff'7f00'0001};
     a.path_to(resolved(ipv4, 0));

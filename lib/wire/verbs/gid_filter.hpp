@@ -15,11 +15,16 @@ namespace ucshim::wire::verbs {
 /// addresses needs no guess at which kind has come.
 class GidFilter {
 public:
+    explicit GidFilter(const Port& port) : port_(port) { refresh(); }
+
     /// Any address of the port will do: UCP may have advertised the one that the host's RC chose.
-    explicit GidFilter(const Port& port) {
-        if (port.is_roce() && port.settings().eth_dgid_check) {
-            add(port.source());
-            std::ranges::for_each(port.gids().entries(), [&](const auto& entry) { add(entry); });
+    void refresh() {
+        if (port_.is_roce() && port_.settings().eth_dgid_check) {
+            std::vector<Own> ours{Own(port_.source())};
+            for (const GidEntry& entry : port_.gids().entries()) {
+                ours.emplace_back(entry);
+            }
+            ours_ = std::move(ours);
         }
     }
 
@@ -31,6 +36,8 @@ public:
 
 private:
     struct Own {
+        explicit Own(const GidEntry& entry) : gid(entry.gid.raw()), uses_ipv4(entry.uses_ipv4()) {}
+
         template <std::size_t size>
         bool tails_match(const std::byte* grh) const {
             return std::memcmp(grh + sizeof(ibv_grh) - size, std::end(gid.raw) - size, size) == 0;
@@ -43,8 +50,7 @@ private:
         bool uses_ipv4;
     };
 
-    void add(const GidEntry& entry) { ours_.push_back({entry.gid.raw(), entry.uses_ipv4()}); }
-
+    const Port& port_;
     /// The likeliest first. Empty if the filter is off.
     std::vector<Own> ours_;
 };

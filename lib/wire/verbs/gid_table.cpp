@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <tuple>
 
 namespace ucshim::wire::verbs {
@@ -113,15 +114,17 @@ GidEntry GidTable::choose_for_roce(const Settings::Verbs& settings,
         return std::tuple(link && !(link->is_up && link->has_carrier), !entry.roce_v2,
                           !entry.gid.ip().is_v4(), is_link_local(entry.gid));
     };
-    std::ranges::stable_sort(candidates, {}, drawbacks);
-    // No more are tried than need be: the kernel looks for a second for an address that no link
-    // has.
+    std::multimap<std::tuple<bool, bool, bool, bool>, GidEntry> ranked;
+    for (const GidEntry& entry : candidates) {
+        ranked.emplace(drawbacks(entry), entry);
+    }
+    // No more are tried than need be: the kernel spends a second on an address that no link has.
     const auto best =
-        std::ranges::find_if(candidates, [&](const auto& entry) { return can_send_from(entry); });
-    if (best == candidates.end()) {
+        std::ranges::find_if(ranked, [&](const auto& each) { return can_send_from(each.second); });
+    if (best == ranked.end()) {
         fail(UCS_ERR_INVALID_ADDR, "the port has no GID that this network namespace can send from");
     }
-    return *best;
+    return best->second;
 }
 
 bool GidTable::can_send_from(const GidEntry& entry) const {

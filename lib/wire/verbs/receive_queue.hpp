@@ -43,6 +43,7 @@ public:
     void expect_sender() noexcept;
     /// Lets traffic add this many more receives.
     void allow(std::size_t more) { windows_ = std::min(windows_ + more, posted_.capacity()); }
+    void refresh_filter() { filter_.refresh(); }
     /// After the queue pair was stopped.
     void abandon() noexcept;
 
@@ -59,7 +60,7 @@ private:
     void post_batch(std::size_t count);
 
     const QueuePair& pair_;
-    const GidFilter filter_;
+    GidFilter filter_;
     /// Where in a buffer the card writes the GRH, which is part of the datagram's headroom.
     const std::size_t grh_offset_;
     const std::size_t initial_;
