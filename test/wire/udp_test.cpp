@@ -368,6 +368,16 @@ TEST_CASE("udp reaches a peer through a router, and learns the path's MTU from i
     CHECK(carries(*from, *way, *to, Sizes(3, 1252)));
 }
 
+TEST_CASE("udp takes an interface's own address, wherever the kernel lists an alias") {
+    const NetworkNamespace host;
+    const NetworkNamespace other;
+    host.connect(other, "net");
+    host.run(fmt::format("ip address add dev net {}; ip address add dev net 192.0.2.1/24",
+                         GENERATE("169.254.7.1/16 scope link", "203.0.113.1/32 label net:vip")));
+    const auto wire = open(host, "net");
+    CHECK_THAT(path(*wire, *wire)->describe(), Contains("192.0.2.1"));
+}
+
 TEST_CASE("udp keeps to its port range") {
     const NetworkNamespace host;
     Settings settings = Settings::defaults();

@@ -53,10 +53,13 @@ Link to_link(rtnl_link* link) {
 Address to_address(rtnl_addr* address) {
     const nl_addr* ip = rtnl_addr_get_local(address);
     const unsigned flags = rtnl_addr_get_flags(address);
+    const std::string_view label = rtnl_addr_get_label(address) ?: "";
     return {.link = rtnl_addr_get_ifindex(address),
             .ip = IpAddress(bytes_at(nl_addr_get_binary_addr(ip), nl_addr_get_len(ip))),
             .is_ready = (flags & (IFA_F_TENTATIVE | IFA_F_DADFAILED)) == 0,
             .is_transient = (flags & (IFA_F_SECONDARY | IFA_F_DEPRECATED)) != 0,
+            .is_auxiliary =
+                rtnl_addr_get_scope(address) == RT_SCOPE_LINK || label.find(':') != label.npos,
             .prefix_length = static_cast<unsigned>(rtnl_addr_get_prefixlen(address))};
 }
 

@@ -1,6 +1,7 @@
 #include "wire/udp/devices.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/error.hpp"
 #include "wire/udp/address.hpp"
@@ -8,13 +9,14 @@
 namespace ucshim::wire::udp {
 namespace {
 
-/// IPv4 first, as the host's tcp does; then a lasting address; then the kernel's order.
+/// IPv4 first, as the host's tcp does; then the host's own, lasting address; then the kernel's
+/// order.
 std::optional<IpAddress> choose_ip(std::vector<netlink::Address> addresses, int link) {
     std::erase_if(addresses, [&](const netlink::Address& address) {
         return address.link != link || !address.is_ready || address.ip.is_link_local();
     });
     const auto best = std::ranges::min_element(addresses, {}, [](const netlink::Address& address) {
-        return std::pair(!address.ip.is_v4(), address.is_transient);
+        return std::tuple(!address.ip.is_v4(), address.is_auxiliary, address.is_transient);
     });
     return best == addresses.end() ? std::nullopt : std::optional(best->ip);
 }
