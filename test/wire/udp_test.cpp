@@ -368,6 +368,20 @@ TEST_CASE("udp reaches a peer through a router, and learns the path's MTU from i
     CHECK(carries(*from, *way, *to, Sizes(3, 1252)));
 }
 
+TEST_CASE("udp reaches a peer whose default route names no gateway, or a nexthop object") {
+    const NetworkNamespace left;
+    const NetworkNamespace right;
+    left.connect(right, "net");
+    left.run("ip address add 192.0.2.2/24 dev net; ip route add default via 192.0.2.1");
+    right.run("ip address add 198.51.100.2/24 dev net");
+    right.run(
+        GENERATE("ip route add default dev net",
+                 "echo 0 >/proc/sys/net/ipv4/nexthop_compat_mode;"
+                 "ip nexthop add id 1 via 198.51.100.1 dev net; ip route add default nhid 1"));
+    CHECK(reaches(*open(left, "net"), *open(right, "net")) == "yes");
+    CHECK(reaches(*open(right, "net"), *open(left, "net")) == "yes");
+}
+
 TEST_CASE("udp takes an interface's own address, wherever the kernel lists an alias") {
     const NetworkNamespace host;
     const NetworkNamespace other;

@@ -161,7 +161,13 @@ std::optional<Route> Socket::route(const RouteQuery& query) const {
 
     rtnl_route* route = nullptr;
     check(rtnl_route_parse(answer.get(), &route), "parse a route");
-    for (const Route& hop : to_routes(Owned<rtnl_route, rtnl_route_put>(route).get())) {
+    const Owned<rtnl_route, rtnl_route_put> owner(route);
+    if (query.link && rtnl_route_get_type(route) == RTN_UNICAST &&
+        rtnl_route_get_nnexthops(route) == 0) {
+        // The entry only names a nexthop object, which the kernel has matched with the link.
+        return Route{.link = *query.link};
+    }
+    for (const Route& hop : to_routes(route)) {
         if (hop.is_local || hop.link == query.link.value_or(hop.link)) {
             return hop;
         }

@@ -29,7 +29,8 @@ struct DeviceAddress {
     unsigned mtu;
     /// Loopback and bridge addresses repeat from host to host, so `ip` alone identifies nothing.
     StackId stack;
-    /// Without one, the interface cannot answer anyone beyond its own subnets.
+    /// Or a default route. Without either, the interface cannot answer anyone beyond its own
+    /// subnets.
     bool has_gateway;
 };
 

@@ -5,6 +5,19 @@
 #include "wire/udp/devices.hpp"
 
 namespace ucshim::wire::udp {
+namespace {
+
+/// Finds default routes that name no gateway too, as tunnels' do. These addresses are reserved, so
+/// that nothing else matches them.
+bool has_default_route(const netlink::Socket& netlink, int link, bool is_v4) {
+    constexpr std::array<std::uint8_t, 4> future_use{240, 0, 0, 1};
+    constexpr std::array<std::uint8_t, 16> discard_only{1};
+    const IpAddress anywhere(is_v4 ? bytes_of(future_use) : bytes_of(discard_only));
+    const auto route = netlink.route({.destination = anywhere, .link = link});
+    return route && !route->is_local;
+}
+
+}  // namespace
 
 Router::Router(std::string_view device) {
     const NetworkDevice found = find_usable_device(netlink_, device);
@@ -12,7 +25,8 @@ Router::Router(std::string_view device) {
     local_ = {.ip = *found.ip,
               .mtu = link_.mtu,
               .stack = current_stack(),
-              .has_gateway = netlink_.has_gateway(link_.index, found.ip->family())};
+              .has_gateway = netlink_.has_gateway(link_.index, found.ip->family()) ||
+                             has_default_route(netlink_, link_.index, found.ip->is_v4())};
 }
 
 void Router::check_reachable(const DeviceAddress& peer) const {
