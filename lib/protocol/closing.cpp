@@ -136,7 +136,7 @@ std::string Engine::describe_silence(const Flight& flight) const {
     const bool ever_answered = flight.endpoint.heard_at != Time{};
     const std::string_view remedy =
         traits_.format == Format::wide
-            ? "check that it is running, and that firewalls pass UDP both ways "
+            ? "check that it is running, and that firewalls pass UDP both ways and keep its ports "
               "(UCSHIM_UDP_PORT_RANGE picks the ports)"
             : "check that it is running, and that the fabric joins these two ports";
     return fmt::format("{} for {:.3g} s, through {} resends and probes (UCX_UD_TIMEOUT={:g}s); {}",

@@ -133,7 +133,7 @@ void Interface::query(uct_iface_attr_t& attributes) const {
 
 Result<void> Interface::check_reachable(const uct_device_addr_t* device,
                                         bool must_be_same) const noexcept {
-    return attempt([&] {
+    Result<void> verdict = attempt([&] {
         if (device == nullptr) {
             fail(UCS_ERR_UNREACHABLE, "no device address was given");
         }
@@ -143,6 +143,11 @@ Result<void> Interface::check_reachable(const uct_device_addr_t* device,
             fail(UCS_ERR_UNREACHABLE, "it is another device");
         }
     });
+    if (!verdict) {
+        // No warning, since UCP tries every pair of devices. It drops the reason.
+        log::debug("{} rules out a peer's device: {}", transport_name_, verdict.error().message);
+    }
+    return verdict;
 }
 
 void Interface::set_handler(std::uint8_t id, uct_am_callback_t callback, void* argument,

@@ -181,6 +181,7 @@ int main(int argc, char** argv) {
     OK(uct_worker_create(async, UCS_THREAD_MODE_SINGLE, &worker));
     uct_md_h md = find_domain(argv[1], argv[2], &component);
     uct_iface_h iface = open_interface(md, worker, argv[1], argv[2]);
+    CHECK(!uct_iface_is_reachable(iface, NULL, NULL));
     uct_ep_h ep = connect_to_self(iface);
 
     OK(uct_iface_mem_alloc(iface, message_size, UCT_MD_MEM_ACCESS_ALL, "message", &memory));
