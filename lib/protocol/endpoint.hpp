@@ -168,8 +168,8 @@ inline bool Endpoint::has_room(std::int32_t max_span) const {
     if (flight == nullptr) [[unlikely]] {
         return phase == Phase::connected;
     }
-    return phase == Phase::connected && ((flight->window.cost() < window() && !peer_busy &&
-                                          next_psn - flight->window.acknowledged() <= max_span));
+    return phase == Phase::connected && flight->window.cost() < window() && !peer_busy &&
+           next_psn - flight->window.acknowledged() <= max_span;
 }
 
 }  // namespace ucshim::protocol

@@ -176,8 +176,6 @@ public:
     bool has_timers() const { return !timers_.empty(); }
     /// When to call `expire_timers` and `transmit` at the latest.
     Time next_deadline() const;
-    /// As of the last look at the clock, and perhaps too early.
-    bool is_timer_due() const { return timers_.may_be_due(now_); }
     void expire_timers(Time now) {
         now_ = std::max(now_, now);
         if (timers_.may_be_due(now)) [[unlikely]] {
@@ -210,6 +208,8 @@ public:
     bool has_events() const {
         return !inbox_.empty() || completions_.has_due() || !turns_.empty() || !failures_.empty();
     }
+    /// Whether a poll has only the link to look at, going by the last look at the clock.
+    bool is_quiet() const { return !has_events() && !timers_.may_be_due(now_); }
 
     // closing.cpp
 

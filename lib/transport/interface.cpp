@@ -176,8 +176,7 @@ unsigned Interface::progress() {
     engine_.transmit_at_poll();
     watch_held();
     const bool is_overdue = background_.note_poll();
-    if (is_overdue || !dispatcher_.is_idle() || engine_.has_events() || engine_.is_timer_due())
-        [[unlikely]] {
+    if (is_overdue || !dispatcher_.is_idle() || !engine_.is_quiet()) [[unlikely]] {
         return finish_poll(std::move(held), engine_.receive(Application::present), is_overdue);
     }
 

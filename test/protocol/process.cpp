@@ -200,7 +200,7 @@ void Process::run() {
         is_polling ? engine_.transmit_at_poll() : engine_.transmit();
         for (bool has_more = true; has_more;) {
             std::optional<Delivery> lone;
-            const bool is_quiet = is_polling && !engine_.has_events() && !engine_.is_timer_due();
+            const bool is_quiet = is_polling && engine_.is_quiet();
             has_more = (is_quiet ? engine_.receive_or_hand_over(lone)
                                  : engine_.receive(is_polling ? Application::present
                                                               : Application::away)) != 0;

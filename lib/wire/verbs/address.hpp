@@ -39,6 +39,10 @@ struct DeviceAddress {
     std::optional<std::uint8_t> source_index;
 };
 
+inline DeviceAddress device_of(const protocol::Address& address) {
+    return DeviceAddress::unpack({address.device.data(), address.device.size()});
+}
+
 inline unsigned in_bytes(ibv_mtu mtu) {
     return 128U << mtu;
 }

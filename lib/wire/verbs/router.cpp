@@ -3,10 +3,6 @@
 namespace ucshim::wire::verbs {
 namespace {
 
-DeviceAddress device_of(const protocol::Address& address) {
-    return DeviceAddress::unpack({address.device.data(), address.device.size()});
-}
-
 /// Stock numbers its connections by queue pair and address handle, and both ends must count
 /// alike. These are the handle's fields that vary between the peers and paths of one port.
 protocol::PeerKey key_of(const ibv_ah_attr& way, std::uint32_t queue) {

@@ -109,7 +109,7 @@ Result<std::unique_ptr<protocol::Path>> VerbsWire::resolve(const protocol::Addre
     return attempt([&]() -> std::unique_ptr<protocol::Path> {
         auto path = router_.resolve(address, path_index);
         // rdmacm may have chosen an address that the port has only just been given.
-        if (DeviceAddress::unpack({address.device.data(), address.device.size()}).source_index) {
+        if (device_of(address).source_index) {
             receives_.refresh_filter();
         }
         receives_.expect_sender();
