@@ -77,7 +77,7 @@ int uct_iface_is_reachable_v2(uct_iface_h iface, const abi::ReachableParams* par
     if (ours == nullptr) {
         return UCSHIM_FORWARD(uct_iface_is_reachable_v2, iface, params);
     }
-    const auto verdict = ours->check_reachable(
+    const auto verdict = ours->addresses().check_reachable(
         params->device_addr(), params->scope() == abi::ReachableParams::Scope::same_device);
     if (params->info_string() != nullptr) {
         copy_text({params->info_string(), params->info_string_length()},

@@ -93,6 +93,19 @@ bool read_items(std::string_view text, Read read) {
            (comma == text.npos || read_items(text.substr(comma + 1), read));
 }
 
+struct Families {
+    static std::string accepted() { return "inet, inet6, or both in order of preference"; }
+    static std::optional<std::vector<int>> read(std::string_view text) {
+        std::vector<int> families;
+        const bool valid = read_items(text, [&](std::string_view item) {
+            const auto found = which(item, {"inet", "inet6"});
+            families.push_back(found == 0 ? AF_INET : AF_INET6);
+            return found.has_value();
+        });
+        return valid ? std::optional(families) : std::nullopt;
+    }
+};
+
 struct AddressType {
     static std::string accepted() { return "auto, ib_local, eth, ib_site_local or ib_global"; }
     /// Only whether it forces global addresses matters.
@@ -233,6 +246,8 @@ constexpr Setting table[] = {
      "Ports to listen on; each interface of each process takes one"},
     {Scope::ucshim, "UDP_SOCKET_BUFFER", "4m", udp<Size<4096, 1 << 30>, &Udp::socket_buffer>,
      "Socket buffer to ask for; the kernel caps it at net.core.rmem_max and wmem_max"},
+    {Scope::tcp, "AF_PRIO", "inet,inet6", udp<Families, &Udp::families>,
+     "IP families that udp may use, best first, as for stock's tcp"},
 
     {Scope::ud, "TIMEOUT", "30s", ud<Period, &Ud::timeout>,
      "Silence after which a peer that owes an acknowledgement has failed"},

@@ -14,6 +14,7 @@ struct Setting {
     /// Which prefixes its variable may have.
     enum class Scope {
         ucshim,  ///< UCSHIM_
+        tcp,     ///< UCX_TCP_
         device,  ///< UCX_IB_
         cache,   ///< UCX_IB_, UCX_
         ud,      ///< UCX_UD_VERBS_, UCX_UD_

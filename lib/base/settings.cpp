@@ -20,6 +20,8 @@ constexpr std::string_view own_prefix = "UCSHIM_";
 
 std::vector<std::string_view> prefixes(Setting::Scope scope) {
     switch (scope) {
+    case Setting::Scope::tcp:
+        return {"UCX_TCP_"};
     case Setting::Scope::device:
         return {"UCX_IB_"};
     case Setting::Scope::cache:

@@ -85,10 +85,12 @@ struct Settings {
         bool has_cache_limit() const { return limits_cache_size || limits_cache_regions; }
     } verbs;
 
-    /// UCSHIM_UDP_*.
+    /// UCSHIM_UDP_*, and what `udp` takes from UCX_TCP_*.
     struct Udp {
         PortRange port_range;
         std::size_t socket_buffer;
+        /// Those of AF_INET and AF_INET6 that may be used, best first.
+        std::vector<int> families;
     } udp;
 
     std::optional<bool> offer_udp;  ///< UCSHIM_UDP

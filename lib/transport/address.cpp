@@ -1,5 +1,7 @@
 #include "transport/address.hpp"
 
+#include "base/log.hpp"
+
 namespace ucshim::transport {
 namespace {
 
@@ -53,6 +55,25 @@ AddressCodec::Remote AddressCodec::read(const uct_device_addr_t* device,
     remote.credentials.nonce =
         load_low<protocol::Nonce>(endpoint, interface_size() + number_size, nonce_size());
     return remote;
+}
+
+Result<void> AddressCodec::check_reachable(const uct_device_addr_t* device,
+                                           bool must_be_same) const noexcept {
+    Result<void> verdict = attempt([&] {
+        if (device == nullptr) {
+            fail(UCS_ERR_UNREACHABLE, "no device address was given");
+        }
+        const Bytes address = read(device);
+        value_or_fail(wire_.check_reachable(address));
+        if (must_be_same && !std::ranges::equal(address, wire_.address().device)) {
+            fail(UCS_ERR_UNREACHABLE, "it is another device");
+        }
+    });
+    if (!verdict) {
+        // No warning, since UCP tries every pair of devices. It drops the reason.
+        log::debug("{} rules out a peer's device: {}", transport_name_, verdict.error().message);
+    }
+    return verdict;
 }
 
 }  // namespace ucshim::transport

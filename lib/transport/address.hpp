@@ -20,8 +20,11 @@ public:
         protocol::Credentials credentials;
     };
 
-    explicit AddressCodec(const wire::Wire& wire)
-        : wire_(wire), is_wide_(wire.traits().format == protocol::Format::wide) {}
+    /// `transport_name` outlives this.
+    AddressCodec(const wire::Wire& wire, std::string_view transport_name)
+        : wire_(wire),
+          transport_name_(transport_name),
+          is_wide_(wire.traits().format == protocol::Format::wide) {}
 
     std::size_t interface_size() const { return number_size + token_size(); }
     std::size_t endpoint_size() const { return interface_size() + number_size + nonce_size(); }
@@ -34,6 +37,8 @@ public:
     Remote read(const uct_device_addr_t* device, const uct_iface_addr_t* interface) const;
     Remote read(const uct_device_addr_t* device, const uct_ep_addr_t* endpoint) const;
 
+    Result<void> check_reachable(const uct_device_addr_t* device, bool must_be_same) const noexcept;
+
 private:
     static constexpr std::size_t number_size = 3;
 
@@ -41,6 +46,7 @@ private:
     std::size_t nonce_size() const { return is_wide_ ? sizeof(protocol::Nonce) : 0; }
 
     const wire::Wire& wire_;
+    std::string_view transport_name_;
     bool is_wide_;
 };
 

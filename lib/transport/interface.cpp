@@ -51,7 +51,7 @@ Interface::Interface(wire::Domain& domain, std::string_view transport_name, uct_
       prints_stats_(settings.stats),
       wire_(value_or_fail(
           domain.open_wire(device_name_, settings, {Dispatcher::headroom_for(params)}))),
-      addresses_(*wire_),
+      addresses_(*wire_, transport_name),
       engine_(*wire_, time_, engine_config(*wire_, params, settings)),
       dispatcher_(engine_, lock_, params),
       wakeup_(wire_->event_descriptor()),
@@ -129,25 +129,6 @@ void Interface::query(uct_iface_attr_t& attributes) const {
     attributes.max_num_eps = SIZE_MAX;
     attributes.dev_num_paths = performance.paths;
     host::complete_attributes(attributes);
-}
-
-Result<void> Interface::check_reachable(const uct_device_addr_t* device,
-                                        bool must_be_same) const noexcept {
-    Result<void> verdict = attempt([&] {
-        if (device == nullptr) {
-            fail(UCS_ERR_UNREACHABLE, "no device address was given");
-        }
-        const Bytes address = addresses_.read(device);
-        value_or_fail(wire_->check_reachable(address));
-        if (must_be_same && !std::ranges::equal(address, wire_->address().device)) {
-            fail(UCS_ERR_UNREACHABLE, "it is another device");
-        }
-    });
-    if (!verdict) {
-        // No warning, since UCP tries every pair of devices. It drops the reason.
-        log::debug("{} rules out a peer's device: {}", transport_name_, verdict.error().message);
-    }
-    return verdict;
 }
 
 void Interface::set_handler(std::uint8_t id, uct_am_callback_t callback, void* argument,

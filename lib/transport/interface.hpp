@@ -62,7 +62,6 @@ public:
     void get_address(uct_iface_addr_t* address) const {
         addresses_.write(address, engine_.token());
     }
-    Result<void> check_reachable(const uct_device_addr_t* device, bool must_be_same) const noexcept;
 
     void set_handler(std::uint8_t id, uct_am_callback_t callback, void* argument,
                      std::uint32_t flags);

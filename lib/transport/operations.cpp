@@ -106,7 +106,7 @@ void add_connecting(uct_iface_ops_t& ops) {
     };
     ops.iface_is_reachable = [](uct_iface_h iface, const uct_device_addr_t* device,
                                 const uct_iface_addr_t* /*address*/) {
-        return ours(iface).check_reachable(device, false) ? 1 : 0;
+        return ours(iface).addresses().check_reachable(device, false) ? 1 : 0;
     };
 }
 
