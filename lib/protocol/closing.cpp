@@ -18,14 +18,36 @@ constexpr int farewell_acks = 3;
 // An endpoint may outlive its review, so a linger time of 0 must not make reviews endless.
 constexpr Duration shortest_review_period = std::chrono::milliseconds(100);
 
+// How long a closing interface waits without progress. Our own peers say when they leave, so
+// their silence means a pause of the link and is worth the whole timeout. Stock leaves without a
+// word, so its silence usually means that it has gone.
+constexpr Duration wait_for_stock = std::chrono::seconds(2);
+constexpr Duration wait_for_goodbyes = std::chrono::milliseconds(100);
+
+bool has_unacknowledged_messages(const Flight& flight) {
+    const auto is_message = [](const Outbound& packet) {
+        return carries_messages(packet.content.kind);
+    };
+    return std::ranges::any_of(flight.window.sent(), is_message) ||
+           std::ranges::any_of(flight.window.unsent(), is_message);
+}
+
 /// A paired endpoint is freed as soon as its finish is acknowledged.
 bool has_listener(const Endpoint& endpoint) {
     return !endpoint.peer_gone && !(endpoint.paired && endpoint.peer_finished);
 }
 
+/// False if the user has cancelled what is unacknowledged, or the peer takes no more.
+bool are_messages_wanted(const Flight& flight) {
+    return has_listener(flight.endpoint) &&
+           (flight.is_awaited() || flight.endpoint.closed_unflushed);
+}
+
 }  // namespace
 
 bool Engine::close(Endpoint& endpoint) noexcept {
+    apply_postponed_ack();
+    endpoint.closed_unflushed = endpoint.flight != nullptr && endpoint.flight->is_awaited();
     const Result<ucs_status_t> cancelled = attempt([&] { return cancel(endpoint, nullptr); });
     Arbiter::deschedule(endpoint.pending());
     endpoint.owner = nullptr;
@@ -90,9 +112,11 @@ void Engine::on_goodbye(Endpoint& endpoint) {
 
 /// Whether an endpoint with nothing outstanding is of no more use to either side.
 bool Engine::is_obsolete(const Endpoint& endpoint) const {
+    // A pair's closed end stays until it knows whether the peer would understand a finish.
+    const bool has_told_pair = endpoint.paired && endpoint.dialect != Dialect::unknown;
     return endpoint.role != Role::owned &&
            (endpoint.has_failed() || endpoint.peer_gone ||
-            (endpoint.role == Role::closed && (endpoint.peer_finished || endpoint.paired)));
+            (endpoint.role == Role::closed && (endpoint.peer_finished || has_told_pair)));
 }
 
 /// An unowned endpoint's linger time has run out.
@@ -119,6 +143,9 @@ void Engine::fail_endpoint(Endpoint& endpoint, std::string_view cause) {
         failures_.emplace_back(endpoint.id, fmt::format("{} {}", endpoint.peer->describe(), cause));
     }
     Flight& flight = flight_of(endpoint);
+    if (endpoint.role != Role::owned || leaving_) {
+        warn_of_abandoned(flight, cause);
+    }
     endpoint.phase = Phase::failed;
     endpoint.peer_busy = false;
     connections_.unfile(endpoint);
@@ -192,23 +219,38 @@ void Engine::say_goodbye() noexcept {
     }
 }
 
-Engine::Debt Engine::debt() const {
-    const auto is_message = [](const Outbound& packet) {
-        return carries_messages(packet.content.kind);
-    };
-    Debt debt = has_output() ? Debt::goodbyes : Debt::none;
+Time Engine::shutdown_deadline() const {
+    Duration wait = has_output() ? wait_for_goodbyes : Duration{};
     for (const Flight& flight : timers_.flights()) {
-        if (flight.window.empty() || flight.endpoint.peer_gone ||
-            flight.endpoint.phase != Phase::connected) {
+        const Endpoint& endpoint = flight.endpoint;
+        if (flight.window.empty() || !has_listener(endpoint) ||
+            endpoint.phase != Phase::connected) {
             continue;
         }
-        if (std::ranges::any_of(flight.window.sent(), is_message) ||
-            std::ranges::any_of(flight.window.unsent(), is_message)) {
-            return Debt::messages;
+        wait = std::max(wait, wait_for_goodbyes);
+        if (are_messages_wanted(flight) && has_unacknowledged_messages(flight)) {
+            const bool says_goodbye =
+                endpoint.peer_max_datagram != 0 && endpoint.heard_at != Time{};
+            wait = std::max(wait, says_goodbye ? config_.ud.timeout
+                                               : std::min(config_.ud.timeout, wait_for_stock));
         }
-        debt = Debt::goodbyes;
     }
-    return debt;
+    return wait == Duration{} ? Time{} : last_progress_ + wait;
+}
+
+void Engine::abandon_unacknowledged() {
+    for (const Flight& flight : timers_.flights()) {
+        warn_of_abandoned(flight, "had not acknowledged them when the interface closed");
+    }
+}
+
+void Engine::warn_of_abandoned(const Flight& flight, std::string_view cause) {
+    if (has_unacknowledged_messages(flight)) {
+        warnings_.add(are_messages_wanted(flight) ? Warnings::Kind::abandoned_messages
+                                                  : Warnings::Kind::unwanted_messages,
+                      fmt::format("gave up on messages that were sent but not flushed: {} {}",
+                                  flight.endpoint.peer->describe(), cause));
+    }
 }
 
 }  // namespace ucshim::protocol

@@ -96,6 +96,7 @@ struct Endpoint : ConnMatch::Element, Arbiter::Group, ListHook<struct Unowned> {
     bool peer_busy : 1 = false;
     bool shares_datagrams : 1 = false;  ///< A burst's packets may be laid end to end.
     bool told_busy : 1 = false;
+    bool closed_unflushed : 1 = false;
     bool sent_finish : 1 = false;
     bool peer_finished : 1 = false;
     bool peer_gone : 1 = false;

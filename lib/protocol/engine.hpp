@@ -226,11 +226,10 @@ public:
 
     /// Tells every peer what we have received and that we are leaving.
     void say_goodbye() noexcept;
-    enum class Debt : std::uint8_t { none, goodbyes, messages };
-    /// The weightiest thing that a peer has still to acknowledge.
-    Debt debt() const;
-    /// When a peer last acknowledged something new.
-    Time last_progress() const { return last_progress_; }
+    /// Until when the peers' acknowledgements are then worth waiting for: the past, if none is due.
+    Time shutdown_deadline() const;
+    /// Ends the wait, and warns of the messages that may not have arrived.
+    void abandon_unacknowledged();
 
 private:
     enum class Burst : std::uint8_t { over, continues };
@@ -412,6 +411,7 @@ private:
     }
     void fail_endpoint(Endpoint& endpoint, std::string_view cause);
     std::string describe_silence(const Flight& flight) const;
+    void warn_of_abandoned(const Flight& flight, std::string_view cause);
     void disown(Endpoint& endpoint, Role role);
     void finish_if_closed(Endpoint& endpoint);
     [[gnu::noinline]] void on_finish(Endpoint& endpoint);

@@ -107,6 +107,7 @@ bool Engine::is_timely(Endpoint& endpoint, const Header& header, Bytes body) {
         return false;
     }
     learn_dialect(endpoint, header);
+    finish_if_closed(endpoint);
     return !is_ours(kind) || endpoint.dialect == Dialect::ours;
 }
 

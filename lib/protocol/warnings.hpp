@@ -11,21 +11,33 @@ namespace ucshim::protocol {
 /// Things that the user should know. Each kind comes once.
 class Warnings {
 public:
-    enum class Kind : std::uint8_t { no_route, heavy_loss };
+    enum class Kind : std::uint8_t {
+        no_route,
+        heavy_loss,
+        /// Messages were given up whose sender is no longer there to be told.
+        abandoned_messages,
+        /// The same, but the user had cancelled them, or the peer had closed its end.
+        unwanted_messages,
+        skipped_request,
+    };
+    struct Warning {
+        Kind kind;
+        std::string text;
+    };
 
     void add(Kind kind, std::string text) {
         if (const auto index = static_cast<std::size_t>(kind); !given_.test(index)) {
-            texts_.push_back(std::move(text));
+            queue_.push_back({kind, std::move(text)});
             given_.set(index);
         }
     }
 
-    bool empty() const { return texts_.empty(); }
-    std::vector<std::string> take() { return std::exchange(texts_, {}); }
+    bool empty() const { return queue_.empty(); }
+    std::vector<Warning> take() { return std::exchange(queue_, {}); }
 
 private:
-    std::vector<std::string> texts_;
-    std::bitset<2> given_;
+    std::vector<Warning> queue_;
+    std::bitset<8> given_;
 };
 
 }  // namespace ucshim::protocol

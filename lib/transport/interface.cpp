@@ -14,11 +14,9 @@ namespace {
 
 using namespace std::chrono_literals;
 using protocol::Application;
-using protocol::Engine;
 
-// How long a closing interface waits for a peer that acknowledges nothing more.
-constexpr Duration patience_for_messages = 500ms;
-constexpr Duration patience_for_goodbyes = 100ms;
+// How long `exit` waits for the lock, whose holder it may have interrupted.
+constexpr Duration lock_wait_at_exit = 500ms;
 // The async context may have been busy when we last rang.
 constexpr Duration async_retry = 5ms;
 // Reading the clock takes longer than polling a card.
@@ -332,8 +330,9 @@ void Interface::serve_async_context() {
 }
 
 void Interface::log_warnings() {
-    for (const std::string& warning : engine_.warnings().take()) {
-        log::warn("{}: {}", name(), warning);
+    for (const auto& [kind, text] : engine_.warnings().take()) {
+        kind == protocol::Warnings::Kind::unwanted_messages ? log::diag("{}: {}", name(), text)
+                                                            : log::warn("{}: {}", name(), text);
     }
 }
 
@@ -341,13 +340,7 @@ void Interface::log_warnings() {
 void Interface::settle() {
     engine_.say_goodbye();
     std::vector<protocol::Delivery> unwanted;
-    for (Engine::Debt debt = engine_.debt(); debt != Engine::Debt::none; debt = engine_.debt()) {
-        const Time limit =
-            engine_.last_progress() +
-            (debt == Engine::Debt::messages ? patience_for_messages : patience_for_goodbyes);
-        if (Clock::now() >= limit) {
-            break;
-        }
+    for (Time limit; Clock::now() < (limit = engine_.shutdown_deadline());) {
         // What finds no memory now may find some in the next round.
         attempt([&] {
             wire_->arm();
@@ -361,11 +354,13 @@ void Interface::settle() {
         engine_.transmit();
     }
     wire_->drain();
+    engine_.abandon_unacknowledged();
+    log_warnings();
 }
 
 void Interface::leave_at_exit() {
     // Not for ever: `exit` may have been called by a signal handler that interrupted the holder.
-    for (const Time limit = Clock::now() + patience_for_messages; Clock::now() < limit;) {
+    for (const Time limit = Clock::now() + lock_wait_at_exit; Clock::now() < limit;) {
         if (lock_.try_lock_briefly()) {
             const std::lock_guard held(lock_, std::adopt_lock);
             return take_leave();

@@ -89,7 +89,7 @@ TEST_CASE("without a route, connecting fails, answering warns, and other peers g
     CHECK_THROWS_WITH(story.a.connect_to(c), "no route");
     c.connect_to(story.a);
     story.connect(story.a, story.b);
-    CHECK(story.a.engine().warnings().take() == std::vector<std::string>{"no route"});
+    CHECK(story.a.take_warnings() == std::vector<std::string>{"no route"});
     CHECK(story.a.engine().endpoints().size() == 1);
 }
 

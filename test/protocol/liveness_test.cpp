@@ -270,13 +270,78 @@ TEST_CASE("the peer of a closed pair times out, without a storm of probes") {
     CHECK(story.network.packets_carried < 5000);
 }
 
+TEST_CASE("an interface that closes unflushed outwaits a pause of the link") {
+    Duet story(each_format());
+    Stream& stream = story.connect(story.a, story.b);
+    const Time resumes = story.network.now() + GENERATE(Duration(1s), Duration(20s));
+    story.network.filter = [&](const Packet&) { return story.network.now() >= resumes; };
+    story.a.send_many(stream, 5, 1000);
+    if (GENERATE(false, true)) {
+        story.a.close(stream);
+    }
+    story.a.shut_down();
+    CHECK(stream.is_complete());
+    CHECK(story.a.take_warnings().empty());
+}
+
+TEST_CASE("it outwaits a pause of a second towards stock too, but not a peer that has left") {
+    Story story(Format::stock);
+    Process& ours = story.start(1);
+    Stream& stream = story.connect(ours, story.start_stock(2));
+    const bool has_left = GENERATE(false, true);
+    const Time resumes = has_left ? never : story.network.now() + 1s;
+    story.network.filter = [&](const Packet&) { return story.network.now() >= resumes; };
+    ours.send(stream, 1000);
+    CHECK(ours.shut_down() < 2100ms);
+    CHECK(stream.is_complete() == !has_left);
+    CHECK(ours.take_warnings().size() == (has_left ? 1 : 0));
+}
+
+TEST_CASE("messages that are given up after a close are logged") {
+    Duet story(each_format());
+    Stream& stream = story.connect(story.a, story.b);
+    story.kill(2);
+    story.a.send(stream, 1000);
+    SECTION("of the interface") {
+        CHECK(in_seconds(story.a.shut_down()) == Approx(30).margin(0.1));
+    }
+    SECTION("of the interface, which does not wait for those that were cancelled") {
+        story.a.cancel(stream);
+        story.a.close(stream);
+        CHECK(story.a.shut_down() < 200ms);
+    }
+    SECTION("of the endpoint") {
+        story.a.close(stream);
+        story.network.run_for(10min);
+    }
+    const std::vector<std::string> warnings = story.a.take_warnings();
+    REQUIRE(warnings.size() == 1);
+    CHECK_THAT(warnings[0], Contains("gave up on messages") && Contains("port 2"));
+}
+
+TEST_CASE("an interface closes promptly though the other end of its pair has closed") {
+    Duet story(each_format());
+    const auto [forth, back] = pair_up(story.a, story.b);
+    const bool sends_first = GENERATE(false, true);
+    const Duration pause = GENERATE(Duration(0us), Duration(12us), Duration(1s));
+    CAPTURE(sends_first, pause.count());
+    if (sends_first) {
+        story.a.send(forth, 8);
+        story.network.run_for(pause);
+    }
+    story.b.close(back);
+    story.network.run_for(pause);
+    story.a.send(forth, 8);
+    CHECK(story.a.shut_down() < 1ms);
+}
+
 TEST_CASE("heavy loss gives one warning, which names the peer") {
     Duet story(each_format());
     Stream& stream = story.connect(story.a, story.b);
     story.network.conditions.loss = 0.3;
     story.a.send_many(stream, 12000, story.hardware.max_datagram - 300);
     REQUIRE(story.completes(stream, 10min));
-    const std::vector<std::string> warnings = story.a.engine().warnings().take();
+    const std::vector<std::string> warnings = story.a.take_warnings();
     REQUIRE(warnings.size() == 1);
     CHECK_THAT(warnings[0], Contains("heavy packet loss") && Contains("port 2"));
 }

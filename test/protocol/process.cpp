@@ -179,7 +179,25 @@ void Process::close(Stream& stream) {
 bool Process::leave(Duration limit) {
     engine_.say_goodbye();
     set_state(State::polling);
-    return network_.run_until([&] { return engine_.debt() == Engine::Debt::none; }, limit);
+    return network_.run_until([&] { return engine_.shutdown_deadline() == Time{}; }, limit);
+}
+
+Duration Process::shut_down() {
+    const Time start = network_.now();
+    leave(Duration{});
+    const auto is_over = [&] { return network_.now() >= engine_.shutdown_deadline(); };
+    while (!network_.run_until(is_over, 10ms)) {
+    }
+    engine_.abandon_unacknowledged();
+    return network_.now() - start;
+}
+
+std::vector<std::string> Process::take_warnings() {
+    std::vector<std::string> texts;
+    for (Warnings::Warning& warning : engine_.warnings().take()) {
+        texts.push_back(std::move(warning.text));
+    }
+    return texts;
 }
 
 bool Process::is_at_rest() {

@@ -58,6 +58,9 @@ public:
     void close(Stream& stream) override;
     /// Says goodbye, and runs the network until the debts are settled or the time is up.
     bool leave(Duration limit);
+    /// Closes the interface as lib/transport does, and returns how long that took.
+    Duration shut_down();
+    std::vector<std::string> take_warnings();
 
     /// Requests that have not ended.
     std::size_t open_requests() const { return open_requests_; }
