@@ -91,6 +91,8 @@ struct Endpoint : ConnMatch::Element, Arbiter::Group, ListHook<struct Unowned> {
     std::uint8_t greetings = 4;
     /// Quarters of a round trip by which a packet may be overtaken and not count as lost.
     std::uint8_t reorder_tolerance = 0;
+    /// How often a reply has come whose predecessor is missing.
+    std::uint8_t reply_copies = 0;
     bool paired : 1 = false;       ///< Connected by the user, with no handshake.
     bool unconfirmed : 1 = false;  ///< Passive, and its reply is still unanswered.
     bool peer_busy : 1 = false;
@@ -149,6 +151,7 @@ struct Flight : ListHook<struct Ready>, TimerHook {
     /// Only a status pays this, or a NACK to a peer that knows no status.
     bool owes_report = false;
     bool saw_gap = false;
+    bool has_refused = false;
     bool saw_duplicate = false;
     std::int64_t echo = 0;
 

@@ -237,8 +237,8 @@ private:
     /// Larger messages gain nothing from sharing a bundle.
     static constexpr std::size_t largest_bundled = 16 << 10;
     static constexpr std::size_t largest_tiny = sizeof(Outbound::prefix);
-    /// InfiniBand's least MTU.
-    static constexpr std::uint32_t least_datagram = 256;
+    /// The least UCX_IB_SEG_SIZE.
+    static constexpr std::uint32_t least_datagram = 128;
 
     // engine.cpp
     Time tick() { return now_ = std::max(time_.now(), now_ + Duration(1)); }
@@ -276,6 +276,8 @@ private:
             endpoint.dialect = header.upgraded ? Dialect::ours : Dialect::stock;
         }
     }
+    bool lacks_first_packet(const Endpoint& endpoint) const;
+    void skip_request(Endpoint& endpoint);
     void establish(Endpoint& endpoint, const Credentials& remote);
     [[gnu::noinline]] void confirm(Endpoint& endpoint);
 

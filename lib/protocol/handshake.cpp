@@ -11,6 +11,10 @@ namespace {
 constexpr std::size_t max_unconfirmed = 16384;
 // A peer has one thread's worth of traffic, however many endpoints share it.
 constexpr unsigned most_windows_per_peer = 4;
+// What stock sent ahead of its reply is either a request that it has given up or, from 1.16, a
+// message. Only a message is resent, just ahead of each copy of the reply. So after this many
+// replies without it (0.6 s), it was a request, unless it alone was lost each time.
+constexpr unsigned replies_that_prove_a_request = 5;
 
 }  // namespace
 
@@ -103,6 +107,9 @@ void Engine::on_request(const Header& header, Bytes body, std::uint32_t sender) 
             }
         } else if (known->remote != request->sender || known->remote_pid != request->name.pid) {
             taken = accept(*key, header, *request, sender, Filing::challenger);
+        } else if (lacks_first_packet(*known)) {
+            skip_request(*known);
+            taken = true;
         }
     }
     counters_.drops += taken ? 0 : 1;
@@ -169,20 +176,40 @@ bool Engine::on_reply(Endpoint& endpoint, const Header& header, Bytes body) {
         return false;
     }
     if (endpoint.phase != Phase::connecting) {
-        return reply->sender == endpoint.remote;
+        if (reply->sender != endpoint.remote) {
+            return false;
+        }
+        if (lacks_first_packet(endpoint) &&
+            ++endpoint.reply_copies >= replies_that_prove_a_request) {
+            warnings_.add(Warnings::Kind::skipped_request,
+                          fmt::format("{} does not resend its first packet, which is therefore "
+                                      "taken for a lost connection request",
+                                      endpoint.peer->describe()));
+            skip_request(endpoint);
+        }
+        return true;
     }
     if (reply->sender.token != endpoint.remote.token || header.ack != config_.first_psn) {
         return false;
     }
-    // A reply that is not the peer's first packet follows its own request, which it has given up.
-    if (header.psn > config_.first_psn && endpoint.received < config_.first_psn) {
-        endpoint.received = config_.first_psn;
+    // Our own peers send nothing ahead of their reply but a request, which they have given up.
+    if (header.upgraded && header.psn > config_.first_psn) {
+        endpoint.received = std::max(endpoint.received, config_.first_psn);
     }
+    endpoint.reply_copies = header.psn > config_.first_psn && endpoint.received < config_.first_psn;
     endpoint.peer->name = reply->name;
     endpoint.remote_pid = reply->name.pid;
     learn_dialect(endpoint, header);
     establish(endpoint, reply->sender);
     return true;
+}
+
+bool Engine::lacks_first_packet(const Endpoint& endpoint) const {
+    return endpoint.reply_copies != 0 && endpoint.phase == Phase::connected;
+}
+
+void Engine::skip_request(Endpoint& endpoint) {
+    on_sequenced(endpoint, {.content = {Kind::request}, .psn = config_.first_psn}, {});
 }
 
 void Engine::establish(Endpoint& endpoint, const Credentials& remote) {

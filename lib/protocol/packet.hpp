@@ -260,6 +260,8 @@ struct Status {
         takes_any_fragment = 8,
         /// A datagram may hold several packets, and a bundle may be cut.
         takes_dividers = 16,
+        /// Messages are being refused for want of room, so a missing one is no sign of loss.
+        full = 32,
     };
 
     std::uint8_t version = current_version;

@@ -191,7 +191,7 @@ bool Engine::refuses(Endpoint& endpoint, Kind kind) {
         paused_.push_back(endpoint.id);
         endpoint.told_busy = true;
     }
-    owe_report(endpoint);
+    owe_report(endpoint).has_refused |= inbox_.is_full();
     return inbox_.is_full();
 }
 
@@ -252,6 +252,7 @@ void Engine::consume(Endpoint& endpoint, Content content, Payload&& body) {
         break;
     }
     ++endpoint.received;
+    endpoint.reply_copies = 0;
     ++counters_.accepted;
 }
 

@@ -133,6 +133,12 @@ void Engine::on_status(Endpoint& endpoint, const Header& header, Bytes body) {
         endpoint.round_trip.add_sample(now_ - echo);
         window.note_arrival_of_probe(echo);
     }
+    if ((status.flags & Status::full) != 0) {
+        for (Outbound& packet : window.sent()) {
+            packet.refused = true;
+        }
+        return;
+    }
     const Psn limit =
         (status.flags & Status::truncated) != 0 && !ranges.empty()
             ? header.ack.nearest(load<Range>(ranges.last<sizeof(Range)>().data()).last)
@@ -176,7 +182,7 @@ void Engine::note_resend(Flight& flight, const Outbound& packet) {
     Peer& peer = *flight.endpoint.peer;
     ++counters_.resends;
     ++flight.attempts;
-    if (!carries_messages(packet.content.kind)) {
+    if (!carries_messages(packet.content.kind) || packet.refused) {
         return;
     }
     if (traits_.format == Format::wide && packet.transmissions >= losses_that_suggest_a_limit) {
@@ -204,8 +210,8 @@ void Engine::restart_timer(Flight& flight) {
     flight.timer_start = now_;
     const Duration least =
         shortest_interval * (1U << (probes_since_loss_ / idle_probes_per_doubling));
-    flight.interval =
-        std::min(std::max(2 * flight.endpoint.round_trip.estimate(), least), config_.ud.timer_tick);
+    flight.interval = std::clamp(config_.ud.timer_tick, shortest_interval,
+                                 std::max(2 * flight.endpoint.round_trip.estimate(), least));
     timers_.queue(flight);
 }
 
@@ -259,11 +265,13 @@ void Engine::on_timer(Flight& flight) {
 
     // Jitter keeps a crowd that lost its packets together from trying again together.
     const double jitter = std::uniform_real_distribution(0.875, 1.125)(random_);
-    const auto longer = std::chrono::duration_cast<Duration>(
-        flight.interval * std::max(config_.ud.timer_backoff * jitter, 1.0));
     const Duration longest =
         std::max(std::min<Duration>(limit / least_attempts, 5s), flight.interval);
-    flight.interval = std::min({longer, longest, limit - flight.silence});
+    // Clamped in floating point, since the user's factor may be too large for a Duration.
+    const std::chrono::duration<double, Duration::period> longer =
+        flight.interval * std::max(config_.ud.timer_backoff * jitter, 1.0);
+    flight.interval = std::min(longer < longest ? std::chrono::ceil<Duration>(longer) : longest,
+                               limit - flight.silence);
     flight.backing_off = true;
     flight.timer_start = now_;
     timers_.queue(flight);

@@ -47,6 +47,8 @@ struct Outbound : ListHook<> {
     std::uint8_t transmissions = 0;
     bool lost = false;
     bool asked_for_ack = false;
+    /// It was in flight while the receiver was full.
+    bool refused = false;
     /// Some of the body is the user's memory.
     bool borrowed = false;
     /// The bytes that had left in pieces when the link became full.

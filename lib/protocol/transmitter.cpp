@@ -241,13 +241,17 @@ bool Engine::stage_acknowledgement(Flight& flight) {
 
 Bytes Engine::write_status(Flight& flight) {
     Endpoint& endpoint = flight.endpoint;
-    std::array<Range, Status::max_ranges> ranges;
+    std::array<Range, Status::max_ranges> space;
+    const std::size_t room =
+        path_limit(endpoint) - header_size(traits_.format, Kind::status) - sizeof(Status);
+    const std::span ranges = std::span(space).first(std::min(space.size(), room / sizeof(Range)));
     const std::size_t count = flight.early.list_ranges(ranges);
     endpoint.granted_window = window_to_grant();
     const Status status{
         .flags = static_cast<std::uint8_t>(
             Status::takes_any_fragment | Status::takes_dividers |
             (endpoint.told_busy ? Status::busy : 0) |
+            (std::exchange(flight.has_refused, false) || inbox_.is_full() ? Status::full : 0) |
             (std::exchange(flight.saw_duplicate, false) ? Status::duplicate : 0) |
             (count > ranges.size() ? Status::truncated : 0)),
         .max_datagram = static_cast<std::uint16_t>(std::min(traits_.max_datagram, 0xffffU)),
@@ -257,7 +261,7 @@ Bytes Engine::write_status(Flight& flight) {
 
     std::byte* const start = batch_.scratch();
     return {start, append(append(start, bytes_of(status)),
-                          std::as_bytes(std::span(ranges).first(std::min(count, ranges.size()))))};
+                          std::as_bytes(ranges.first(std::min(count, ranges.size()))))};
 }
 
 Header Engine::header_for(const Endpoint& endpoint, Content content, Psn psn,
@@ -313,6 +317,7 @@ void Engine::note_departure(Flight& flight, Outbound& packet) {
     ++flight.endpoint.peer->packets;
     if (packet.transmissions != 0) [[unlikely]] {
         note_resend(flight, packet);
+        packet.refused = false;
     }
     // It saturates in a way that keeps alternating.
     packet.transmissions =

@@ -232,6 +232,17 @@ TEST_CASE("every size arrives where the two ends' MTUs differ") {
     CHECK(story.completes(stream));
 }
 
+TEST_CASE("the smallest segment sizes survive loss") {
+    Story story(Format::stock);
+    story.hardware.max_datagram = GENERATE(128, 200, 255);
+    Process& a = story.start(1);
+    Stream& stream = story.connect(a, story.start(2));
+    a.send_many(stream, 3000, a.max_message());
+    story.network.run_for(150us);
+    story.network.conditions.loss = 0.3;
+    CHECK(story.completes(stream));
+}
+
 TEST_CASE("waiting endpoints are served in turn, and nothing overtakes a queue") {
     Duet story(each_format());
     Stream& first = story.connect(story.a, story.b);

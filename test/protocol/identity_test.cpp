@@ -48,6 +48,38 @@ TEST_CASE("every drop, duplicate and swap of the first six packets leaves one pa
     SUCCEED();
 }
 
+TEST_CASE("a message that stock sends ahead of its reply arrives, though it is lost at first") {
+    Story story(Format::stock);
+    Process& ours = story.start(1);
+    StockPeer& stock = story.start_stock(2);
+    stock.defers_replies = true;
+    ours.connect_to(stock);
+    story.network.run_for(story.network.conditions.delay);
+    Stream& stream = stock.connect_to(ours);
+    story.hold_data(GENERATE(0, 1, 4));
+    stock.send(stream, GENERATE(8, 1000));
+    CHECK(story.completes(stream));
+    CHECK(ours.take_warnings().empty());
+}
+
+TEST_CASE("a request that stock gave up in a simultaneous connect is skipped, with a warning") {
+    Story story(Format::stock);
+    Process& ours = story.start(1);
+    StockPeer& stock = story.start_stock(2);
+    story.hold(1, [](const Packet& packet) { return packet.from == 2; });
+    Stream& back = stock.connect_to(ours);
+    Stream& forth = ours.connect_to(stock);
+    stock.send(back, 100);
+    ours.send(forth, 100);
+    CHECK(story.completes(forth, 1ms));
+    const bool is_only_late = GENERATE(false, true);
+    if (is_only_late) {
+        story.network.inject(story.held.at(0));
+    }
+    CHECK(story.completes(back, is_only_late ? 100ms : 2s));
+    CHECK(ours.take_warnings().size() == (is_only_late ? 0 : 1));
+}
+
 TEST_CASE("a connect adopts the passive endpoint with its number, and sends nothing") {
     Duet story(each_format());
     const std::array forth{&story.connect(story.a, story.b), &story.connect(story.a, story.b)};

@@ -335,6 +335,51 @@ TEST_CASE("an interface closes promptly though the other end of its pair has clo
     CHECK(story.a.shut_down() < 1ms);
 }
 
+TEST_CASE("messages that a full receiver refuses are not taken for packet loss") {
+    Story story(Format::wide);
+    story.hardware.receive_capacity = 1 << 30;
+    Process& a = story.start(1);
+    Process& b = story.start(2);
+    std::vector<Stream*> streams;
+    while (streams.size() < 2000) {
+        streams.push_back(&a.connect_to(b));
+    }
+    story.network.run_for(20ms);
+    b.set_state(State::computing);
+    for (Stream* stream : streams) {
+        a.send_many(*stream, 3, a.max_message());
+        story.network.run_for(100us);
+    }
+    story.network.run_for(1s);
+    REQUIRE(b.engine().inbox().is_full());
+    b.set_state(State::polling);
+    for (const Stream* stream : streams) {
+        REQUIRE(story.completes(*stream));
+    }
+    CHECK(a.take_warnings() == std::vector<std::string>{});
+}
+
+TEST_CASE("every timer setting recovers a loss, and times out on time") {
+    Story story(each_format());
+    const double backoff = GENERATE(1.0, 1e20, 1e308);
+    const Duration tick =
+        GENERATE(Duration(1ns), Duration(10ms), Duration(std::chrono::years(100)));
+    CAPTURE(backoff, tick.count());
+    story.configure = [&](Config& config) {
+        config.ud.timer_backoff = backoff;
+        config.ud.timer_tick = tick;
+        config.ud.timeout = 1s;
+    };
+    Process& a = story.start(1);
+    Stream& stream = story.connect(a, story.start(2));
+    story.hold(4, [](const Packet&) { return true; });
+    a.send(stream, 100);
+    CHECK(story.completes(stream, 1s));
+    story.kill(2);
+    a.send(stream, 100);
+    CHECK(story.fails(stream, 1100ms));
+}
+
 TEST_CASE("heavy loss gives one warning, which names the peer") {
     Duet story(each_format());
     Stream& stream = story.connect(story.a, story.b);

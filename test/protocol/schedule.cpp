@@ -63,7 +63,7 @@ private:
         format_ = dice_.pick({Format::wide, Format::stock});
         has_stock_ = format_ == Format::stock && dice_.chance(0.5);
         max_datagram_ = format_ == Format::wide ? dice_.pick({548U, 1472U, 1472U, 8972U, 65507U})
-                                                : dice_.pick({256U, 1024U, 4096U});
+                                                : dice_.pick({128U, 256U, 1024U, 4096U});
         first_psn_ = Psn(dice_.pick({1U, 0x10000 - dice_.below(20), 0U - dice_.below(20)}));
         if (format_ == Format::wide && dice_.chance(0.15)) {
             healthy_.black_hole = dice_.pick({1232U, 1472U});
@@ -75,6 +75,7 @@ private:
             nodes_.back().reset();
             nodes_.back() = std::make_unique<StockPeer>(network_, ledger_, next_port_++,
                                                         max_datagram_, first_psn_.low());
+            static_cast<StockPeer&>(*nodes_.back()).defers_replies = dice_.chance(0.5);
         }
         change_weather();
     }

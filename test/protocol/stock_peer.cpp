@@ -247,7 +247,11 @@ void StockPeer::on_request(std::uint16_t psn, Bytes body) {
     }
     connection->remote_id = remote_id;
     connection->received = psn;
-    introduce(*connection, crep);
+    if (defers_replies) {
+        connection->owes_reply = true;
+    } else {
+        introduce(*connection, crep);
+    }
 }
 
 void StockPeer::on_reply(Connection& connection, std::uint16_t psn, Bytes body) {
@@ -321,6 +325,9 @@ void StockPeer::run() {
     for (Connection& connection : connections_) {
         if (connection.timer <= network_.now()) {
             on_timer(connection);
+        }
+        if (std::exchange(connection.owes_reply, false)) {
+            introduce(connection, crep);
         }
         send_waiting(connection);
         if (connection.remote_id != no_id && (connection.owes_ack || connection.owes_nack)) {

@@ -24,6 +24,8 @@ public:
 
     /// Peers that left a private endpoint unanswered, on which builds with assertions abort.
     std::vector<Port> abandoned_by;
+    /// As from 1.16: a reply waits for the next progress call, and a message may overtake it.
+    bool defers_replies = false;
 
 private:
     static constexpr std::uint32_t no_id = 0xffffff;
@@ -52,6 +54,7 @@ private:
         bool failed = false;
         bool accepted_reply = false;
         bool saw_nack = false;
+        bool owes_reply = false;
         bool owes_ack = false;
         bool owes_nack = false;
         Time progress_at;
