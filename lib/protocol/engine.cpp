@@ -60,6 +60,7 @@ Endpoint& Engine::make_endpoint(unsigned path_index) {
     if (traits_.format == Format::wide) {
         endpoint.nonce = Nonce{static_cast<std::uint32_t>(random_())};
         endpoint.dialect = Dialect::ours;
+        endpoint.shares_datagrams = true;
         endpoint.peer_max_datagram = UINT16_MAX;
         endpoint.peer_window = ungranted_window;
     }

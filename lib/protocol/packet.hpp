@@ -249,23 +249,17 @@ struct Range {
 
 /// The body of a status packet: this, then ranges in ascending order.
 struct Status {
-    static constexpr std::uint8_t current_version = 1;
     /// With these it still fits InfiniBand's least MTU.
     static constexpr std::size_t max_ranges = 55;
     enum Flag : std::uint8_t {
         busy = 1,       ///< The application is behind: accept no new messages for it.
         duplicate = 2,  ///< A packet came twice, so one was resent too early.
         truncated = 4,  ///< More ranges exist than are listed.
-        /// Also a padded one, or a bundle's. Senders that know no dividers go by this.
-        takes_any_fragment = 8,
-        /// A datagram may hold several packets, and a bundle may be cut.
-        takes_dividers = 16,
         /// Messages are being refused for want of room, so a missing one is no sign of loss.
-        full = 32,
+        full = 8,
     };
 
-    std::uint8_t version = current_version;
-    std::uint8_t flags = 0;
+    std::uint16_t flags = 0;
     std::uint16_t max_datagram = 0;
     /// How much the peer may have in flight, in units of cost.
     std::uint32_t window = 0;

@@ -101,8 +101,6 @@ void Engine::on_status(Endpoint& endpoint, const Header& header, Bytes body) {
     Flight& flight = flight_of(endpoint);
     endpoint.peer_max_datagram = status.max_datagram;
     endpoint.peer_window = std::max(status.window, 1U);
-    endpoint.shares_datagrams =
-        traits_.format == Format::wide && (status.flags & Status::takes_dividers) != 0;
     const bool is_busy = (status.flags & Status::busy) != 0;
     if (is_busy != endpoint.peer_busy) {
         endpoint.peer_busy = is_busy;

@@ -248,8 +248,7 @@ Bytes Engine::write_status(Flight& flight) {
     const std::size_t count = flight.early.list_ranges(ranges);
     endpoint.granted_window = window_to_grant();
     const Status status{
-        .flags = static_cast<std::uint8_t>(
-            Status::takes_any_fragment | Status::takes_dividers |
+        .flags = static_cast<std::uint16_t>(
             (endpoint.told_busy ? Status::busy : 0) |
             (std::exchange(flight.has_refused, false) || inbox_.is_full() ? Status::full : 0) |
             (std::exchange(flight.saw_duplicate, false) ? Status::duplicate : 0) |

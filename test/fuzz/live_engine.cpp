@@ -106,7 +106,7 @@ private:
             add({encoded.data(), encoded.size()});
         } else if (header.content.kind == Kind::status) {
             const std::int64_t now = engine_.last_time().time_since_epoch().count();
-            add(bytes_of(Status{1, script_.take(), script_.take<std::uint16_t>(),
+            add(bytes_of(Status{script_.take(), script_.take<std::uint16_t>(),
                                 1U << script_.take() % 32, now, script_.take() % 2 * now}));
             for (unsigned count = script_.take() % 4; count != 0; --count) {
                 const Psn first = header.ack + 2 + script_.offset();

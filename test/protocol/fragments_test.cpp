@@ -203,29 +203,5 @@ TEST_CASE_METHOD(Ethernet, "a flush of a long bundle waits for its last fragment
     CHECK(stream.is_complete());
 }
 
-TEST_CASE_METHOD(Ethernet, "a peer that has not offered it gets no divider and no long bundle") {
-    hold(1,
-         [this](const Packet& packet) { return header_of(packet).content.kind == Kind::status; });
-    const Process::Request& flush = a.flush(stream);
-    network.run_until([&] { return !held.empty(); }, 1ms);
-    held[0].bytes[header_size(Format::wide, Kind::status) + offsetof(Status, flags)] &=
-        ~std::byte{Status::takes_dividers};
-    network.inject(held[0]);
-    REQUIRE(ends(flush) == UCS_OK);
-    network.run_for(20ms);
-    const std::uint64_t before = a.engine().counters().datagrams;
-    a.send(stream, 8);
-    a.send_many(stream, 2, 1501);
-    a.engine().transmit();
-    const std::size_t header = header_size(Format::wide, Kind::fragment);
-    const std::size_t rest = 1501 - (hardware.max_datagram - header);
-    std::vector<std::size_t> bodies;
-    for (const Outbound& packet : a.endpoint(stream).flight->window.sent()) {
-        bodies.push_back(packet.body.size);
-    }
-    CHECK(bodies == std::vector<std::size_t>{8, 1501 - rest, rest, 1501 - rest, rest});
-    CHECK(a.engine().counters().datagrams - before == 5);
-}
-
 }  // namespace
 }  // namespace ucshim::simulation

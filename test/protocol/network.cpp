@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/container_hash/hash.hpp>
 
 namespace ucshim::simulation {
 namespace {
@@ -77,6 +78,10 @@ bool Network::loses(const Packet& packet) {
 
 void Network::carry(Packet&& packet) {
     ++packets_carried;
+    const std::string_view text(reinterpret_cast<const char*>(packet.bytes.data()),
+                                packet.bytes.size());
+    boost::hash_combine(digest, std::tuple(now_.time_since_epoch().count(), packet.from, packet.to,
+                                           std::hash<std::string_view>()(text)));
     const bool is_lost = (filter && !filter(packet)) || loses(packet);
     if (prints_packets) {
         const auto* start = reinterpret_cast<const std::uint8_t*>(packet.bytes.data());

@@ -131,6 +131,8 @@ public:
     std::function<bool(const Packet&)> filter;
     bool prints_packets = false;
     std::uint64_t packets_carried = 0;
+    /// Of every packet's time, ends and bytes: equal digests show that behaviour has not changed.
+    std::size_t digest = 0;
     std::uint64_t wake_ups = 0;
 
 private:

@@ -37,6 +37,7 @@ public:
         check_progress();
         check_fresh_connections();
         check_closing();
+        totals.digest += network_.digest;
         totals.packets += network_.packets_carried;
         for (const Stream& stream : ledger_.streams()) {
             totals.messages += stream.delivered;

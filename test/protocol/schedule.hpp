@@ -6,6 +6,7 @@ namespace ucshim::simulation {
 
 struct Totals {
     std::uint64_t messages = 0;
+    std::uint64_t digest = 0;
     std::uint64_t packets = 0;
     std::uint64_t failed_connections = 0;
 };

@@ -41,8 +41,9 @@ int main(int argc, char** argv) try {
     }
     fmt::print(
         "{} seeds from {}, {} failed: {} messages in {} packets; {} connections ended in an "
-        "error\n",
-        played, first, failures, totals.messages, totals.packets, totals.failed_connections);
+        "error; trace digest {:016x}\n",
+        played, first, failures, totals.messages, totals.packets, totals.failed_connections,
+        totals.digest);
     return failures == 0 ? 0 : 1;
 } catch (const std::exception& error) {
     std::fputs(error.what(), stderr);
