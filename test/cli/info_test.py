@@ -57,6 +57,23 @@ class Info(Case):
         self.expect(self.ucshim("info"), 0, r"net +192.0.2.1, MTU 9000\n")
         self.expect(self.ucshim("info"), 0, r"spare +skipped: the interface is down\n")
 
+    def test_a_missing_device_is_named(self) -> None:
+        missing = 'UCX_NET_DEVICES names "{}", and this node has no such device'
+        for devices, problems in {"eth9": [missing.format("eth9"), "no device is usable"],
+                                  "net,mlx5_9:1": [missing.format("mlx5_9:1")],
+                                  "NET": [missing.format("NET"), "no device is usable"],
+                                  "^net,lo": ["no device is usable"],
+                                  "net": [], "^eth9": [], "all": [], "test0:1": []}.items():
+            env = {"UCX_NET_DEVICES": devices, "LD_PRELOAD": DEVICE if "test" in devices else ""}
+            self.assertEqual(self.facts(env, status=int(bool(problems)))["problems"], problems)
+        self.write_ucx_conf(UCX_NET_DEVICES="lo")
+        self.assertEqual(self.devices("udp")["net"]["skipped"],
+                         "UCX_NET_DEVICES in ucx.conf leaves it out")
+
+    def test_udp_that_is_asked_for_and_switched_off_is_a_problem(self) -> None:
+        self.expect(self.ucshim("info", env={"UCX_TLS": "udp,self", "UCSHIM_UDP": "n"}), 1,
+                    "UCX_TLS asks for udp, but UCSHIM_UDP switches it off")
+
     def test_verbs_ports(self) -> None:
         env = {"LD_PRELOAD": DEVICE, "TEST_DEVICE_ROCE": "y", "TEST_DEVICE_MTU": "1024"}
         self.assertEqual(self.devices("ud_verbs", env)["test0:1"],

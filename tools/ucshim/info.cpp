@@ -10,6 +10,7 @@
 #include "base/parse.hpp"
 #include "base/setting_table.hpp"
 #include "commands.hpp"
+#include "device_list.hpp"
 #include "host/release.hpp"
 #include "installation.hpp"
 #include "node_ucx.hpp"
@@ -67,12 +68,19 @@ Json text_or_null(const std::string& text) {
 
 Json list_transports(const Settings& settings, Problems& problems) {
     Json transports = Json::array();
+    const std::string variable = origin_of("UCX_NET_DEVICES");
+    const DeviceList allowed(node_variable("UCX_NET_DEVICES"));
+    std::vector<wire::Device> all;
     bool any_is_usable = false;
     for (const transport::Module* module : modules) {
         const auto devices =
             attempt([&] { return value_or_fail(provider_of(*module).devices(settings)); });
         Json rows = Json::array();
-        for (const wire::Device& device : devices.value_or(std::vector<wire::Device>())) {
+        for (wire::Device& device : devices.value_or(std::vector<wire::Device>())) {
+            all.push_back(device);
+            if (device.skip_reason.empty() && !allowed.allows(device)) {
+                device.skip_reason = variable + " leaves it out";
+            }
             any_is_usable |= device.skip_reason.empty();
             rows.push_back({{"name", device.name},
                             {"address", text_or_null(device.address)},
@@ -82,6 +90,10 @@ Json list_transports(const Settings& settings, Problems& problems) {
         transports.push_back({{"name", module->transport},
                               {"error", devices ? Json() : Json(devices.error().message)},
                               {"devices", rows}});
+    }
+    for (const std::string& name : allowed.missing_from(all)) {
+        problems.push_back(
+            fmt::format("{} names {:?}, and this node has no such device", variable, name));
     }
     if (!any_is_usable) {
         problems.emplace_back("no device is usable");
@@ -107,6 +119,13 @@ Json read_limits() {
             {"locked_memory", locked.rlim_cur == RLIM_INFINITY ? Json() : Json(locked.rlim_cur)}};
 }
 
+void check_udp_is_offered(const Settings& settings, Problems& problems) {
+    if (node_ucx().asks_for_udp && !settings.offer_udp.value_or(true)) {
+        problems.push_back(fmt::format("{} asks for udp, but {} switches it off",
+                                       origin_of("UCX_TLS"), origin_of("UCSHIM_UDP")));
+    }
+}
+
 Json gather() {
     Problems problems = unknown_variables();
     const auto library = attempt(library_path);
@@ -117,6 +136,7 @@ Json gather() {
     Configuration configuration;
     const Json settings = read_settings(configuration, problems);
     const Json transports = list_transports(configuration.settings(), problems);
+    check_udp_is_offered(configuration.settings(), problems);
     return {{"version", UCSHIM_VERSION},
             {"library", text_or_null(library.value_or(""))},
             {"ucx", ucx},

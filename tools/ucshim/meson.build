@@ -2,7 +2,7 @@ cpp.has_header('CLI/App.hpp', required: true)
 
 ucshim_command = executable(
   'ucshim',
-  'info.cpp', 'installation.cpp', 'main.cpp', 'node_ucx.cpp',
+  'device_list.cpp', 'info.cpp', 'installation.cpp', 'main.cpp', 'node_ucx.cpp',
   'ping/bandwidth.cpp', 'ping/control.cpp', 'ping/ping.cpp', 'ping/probes.cpp', 'ping/session.cpp',
   'run/launch.cpp', 'run/relay.cpp', 'run/run.cpp', 'run/supervisor.cpp', 'run/tally.cpp',
   cpp_args: ['-DUCSHIM_BINDIR="@0@"'.format(get_option('prefix') / get_option('bindir')),

@@ -2,13 +2,11 @@
 
 #include <netinet/ip.h>
 
-#include <boost/algorithm/string/classification.hpp>
-#include <boost/algorithm/string/split.hpp>
-
 #include "base/bell.hpp"
 #include "base/log.hpp"
 #include "base/parse.hpp"
 #include "base/text.hpp"
+#include "device_list.hpp"
 #include "installation.hpp"
 #include "node_ucx.hpp"
 
@@ -33,15 +31,8 @@ std::string printable(const std::array<char, size>& field) {
 wire::Device choose_device(std::string_view transport, std::vector<wire::Device> devices,
                            const std::string& option, const std::string& preferred) {
     const std::string list = option.empty() ? node_variable("UCX_NET_DEVICES") : option;
-    const std::string clean = parse::normalised(list);
-    if (!clean.empty() && clean != "all") {
-        std::vector<std::string> names;
-        boost::split(names, clean, boost::is_any_of("^, "));
-        std::erase_if(devices, [&](const wire::Device& device) {
-            const bool is_named = std::ranges::count(names, parse::normalised(device.name)) != 0 ||
-                                  std::ranges::count(names, parse::normalised(device.domain)) != 0;
-            return is_named == clean.starts_with('^');
-        });
+    if (const DeviceList allowed(list); !allowed.is_all()) {
+        std::erase_if(devices, [&](const wire::Device& device) { return !allowed.allows(device); });
         if (devices.empty()) {
             fail(UCS_ERR_NO_DEVICE,
                  "{} has no device {:?}, which {} asks for; `ucshim info` lists them", transport,
