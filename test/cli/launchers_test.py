@@ -2,8 +2,10 @@
 
 import os
 import shlex
+import subprocess
 import unittest
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from harness import DEVICE, LIBRARY, Case, Outcome
 from network import Conditions
@@ -14,6 +16,9 @@ OPEN_MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"
             "OMPI_MCA_mpi_yield_when_idle": "1", "OMPI_MCA_hwloc_base_binding_policy": "none",
             "OMPI_MCA_rmaps_base_oversubscribe": "1"}
 SHOW = ["/bin/sh", "-c", 'echo "$(/bin/uname -n) $LD_PRELOAD $UCX_TLS $MINE"']
+
+# Debian's mpi4py is for Debian's Python.
+MPI4PY = ["/usr/bin/python3", "-c"]
 
 
 def carried(where: str) -> str:
@@ -48,6 +53,66 @@ class Launchers(Case):
                                    [label, "-n", "2"], CHECKED[mpi])
                 self.expect(outcome, 0, "checked: passed", carried("udp on net"))
                 self.assertNotIn("transport=", outcome.err)
+
+    def test_large_messages_do_not_stray_to_tcp(self) -> None:
+        outcome = self.job(["-t", "udp"], self.launcher("openmpi", 0, 1), ["-n", "2"], MPI4PY, [
+            "from mpi4py import MPI; MPI.COMM_WORLD.Bcast(bytearray(20_000_000))"])
+        self.expect(outcome, 0, err=carried("udp on net"))
+        # The launcher has a few of its own.
+        self.assertLess(int(self.near.run("nstat -asz TcpOutSegs").split()[2]), 1000)
+
+    def test_windows_between_hosts_are_carried(self) -> None:
+        outcome = self.job(["-t", "udp"], self.launcher("openmpi", 0, 1), ["-n", "2"], MPI4PY, [
+            "from mpi4py import MPI; window = MPI.Win.Allocate(8, comm=MPI.COMM_WORLD);"
+            "window.Fence(); window.Put(b'8 bytes.', 1 - MPI.COMM_WORLD.rank); window.Fence();"
+            "print(bytes(window.tomemory())); window.Free()"])
+        self.expect(outcome, 0, "8 bytes.", "udp on net carried .* for 4 interfaces")
+
+    def test_windows_on_one_host_stay_with_open_mpis_own_choice(self) -> None:
+        # The osc/ucx of Open MPI 4.1 crashes on this.
+        program = """if True:
+            from mpi4py import MPI
+            window = MPI.Win.Create_dynamic(comm=MPI.COMM_WORLD)
+            regions = [MPI.Alloc_mem(size) for size in (8, 16, 32)]
+            for step in (window.Attach, window.Detach) * 2:
+                for region in regions:
+                    step(region)
+            window.Free()
+            print("freed")"""
+        for options in ([], ["-t", "udp"]):
+            self.expect(self.job(options, self.launcher("openmpi", 0), ["-n", "2"], MPI4PY,
+                                 [program]), 0, "freed")
+
+    def test_messages_take_ucx_without_an_option_if_open_mpi_has_it(self) -> None:
+        job = [*self.launcher("openmpi", 0, 1), "-n", "2", *CHECKED["openmpi"], "p2p"]
+        self.expect(self.job(job, env={"UCX_TLS": "udp,self"}), 0, "checked: passed",
+                    carried("udp on net"))
+        components = self.home / "components"
+        components.mkdir()
+        for component in Path("/usr/lib").glob("*/openmpi/lib/openmpi3/mca_*.so"):
+            if "ucx" not in component.name:
+                (components / component.name).symlink_to(component)
+        without_ucx = {"OMPI_MCA_mca_base_component_path": str(components)}
+        self.expect(self.job(job, env=without_ucx), 0, "checked: passed")
+
+    def test_a_job_on_an_unsupported_ucx_runs_on_stock(self) -> None:
+        # Only the ranks get that UCX, as when an MPI brings its own.
+        version = self.home / "version.so"
+        subprocess.run(["cc", "-shared", "-fPIC", "-DMINOR=99", "-o", version,
+                        Path(__file__).parent / "../host/pretend_version.c"], check=True)
+        outcome = self.job(["-t", "udp"], self.launcher("openmpi", 0, 1),
+                           ["-x", f"LD_PRELOAD={version}", "-n", "2"], CHECKED["openmpi"], ["p2p"])
+        self.expect(outcome, 0, "checked: passed", "the job's UCX is not supported")
+
+    def test_processes_without_the_preload_reach_each_other_as_slurms_daemons_must(self) -> None:
+        outcome = self.job(["-t", "udp"], self.launcher("openmpi", 0, 1),
+                           ["-n", "2", "env", "--unset=LD_PRELOAD"], CHECKED["openmpi"], ["p2p"])
+        self.expect(outcome, 0, "checked: passed", "no figures came")
+
+    def test_a_job_that_aborts_after_traffic_is_not_said_to_have_had_none(self) -> None:
+        outcome = self.job(["-t", "udp"], self.launcher("openmpi", 0, 1), ["-n", "2"], MPI4PY, [
+            "from mpi4py import MPI; MPI.COMM_WORLD.Barrier(); MPI.COMM_WORLD.Abort(3)"])
+        self.expect(outcome, 3, err="ucshim: no figures came: the command failed")
 
     def test_one_host_needs_all_traffic(self) -> None:
         for mpi, program in CHECKED.items():
@@ -90,7 +155,7 @@ class Launchers(Case):
             with self.subTest(mpi=mpi, options=options):
                 outcome = self.job(["-t", "udp"], self.launcher(mpi, 1), options, ["-n", "1"], SHOW,
                                    env={"MINE": "mine", **env})
-                self.assertEqual(outcome.out, f"far {LIBRARY} udp,sm,self mine\n", outcome)
+                self.assertEqual(outcome.out, f"far {LIBRARY} udp,tcp,sm,self mine\n", outcome)
 
     def test_a_preload_among_the_launchers_options_is_kept(self) -> None:
         for mpi, options in [("mpich", ["-genv", "LD_PRELOAD", "libm.so.6"]),
@@ -106,7 +171,7 @@ class Launchers(Case):
             with self.subTest(mpi):
                 outcome = self.job(["-t", "udp"], self.launcher(mpi, 1, 1), ["-n", "1"], SHOW,
                                    [":"], options, ["-n", "1"], SHOW)
-                self.assertEqual(outcome.out.split(), ["far", LIBRARY, "udp,sm,self"] * 2, outcome)
+                self.assertEqual(outcome.out.split(), ["far", LIBRARY, "udp,tcp,sm,self"] * 2, outcome)
                 self.expect(outcome, 0, err='in place of "tcp"')
 
     def test_the_programs_arguments_are_not_the_launchers(self) -> None:

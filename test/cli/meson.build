@@ -11,7 +11,7 @@ cli_environment = {
   'INSTALLED_LIBDIR': get_option('libdir'),
 }
 
-foreach name : ['info', 'launchers', 'ping', 'run', 'usage']
+foreach name : ['info', 'launchers', 'ping', 'run', 'setup', 'usage']
   test('ucshim ' + name, cli_python, args: [files(name + '_test.py'), '--verbose'],
        env: cli_environment,
        depends: [ucshim_command, libucshim, wire_modules, test_device, checked['mpich'],

@@ -77,19 +77,25 @@ class Environment(Run):
         for options in ("-at udp", "-a -tudp", "--transport=udp --all-traffic --"):
             everywhere = self.environment(*options.split())
             self.assertEqual((everywhere["UCX_TLS"], everywhere["MPIR_CVAR_NOLOCAL"]),
-                             ("udp,self", "1"))
+                             ("udp,tcp,self", "1"))
         self.expect(self.ucshim("run", "-t", "udp", "true", env={"UCSHIM_UDP": "n"}), 125,
                     err="contradicts UCSHIM_UDP")
 
     def test_the_users_open_mpi_settings_win(self) -> None:
-        self.assertEqual(self.environment()["OMPI_MCA_pml"], "ucx")
+        self.assertEqual(self.environment("-t", "udp")["OMPI_MCA_pml"], "ucx")
         (self.home / ".openmpi").mkdir()
         (self.home / ".openmpi/mca-params.conf").write_text("# pml = cm\n osc = rdma\n")
-        env = self.environment(OMPI_MCA_pml="ob1", OMPI_MCA_pml_ucx_tls="rc_verbs")
+        env = self.environment("-at", "udp", OMPI_MCA_pml="ob1", OMPI_MCA_pml_ucx_tls="rc_verbs")
         self.assertEqual(env["OMPI_MCA_pml"], "ob1")
         self.assertNotIn("OMPI_MCA_osc", env)
         self.assertNotIn("OMPI_MCA_opal_common_ucx_tls", env)
         self.assertEqual(env["OMPI_MCA_opal_common_ucx_devices"], "any")
+
+    def test_slurms_daemons_leave_ucx_if_the_users_list_counts_on_udp(self) -> None:
+        name = "SLURM_PMIX_DIRECT_CONN_UCX"
+        self.assertEqual(self.environment(UCX_TLS="udp,sm,self")[name], "false")
+        self.assertEqual(self.environment(UCX_TLS="udp,rc", **{name: "true"})[name], "true")
+        self.assertNotIn(name, self.environment(UCX_TLS="rc"))
 
     def test_a_path_that_cannot_be_preloaded_is_refused(self) -> None:
         self.expect(finish(self.start([str(self.install("a b")), "run", "true"])), 125,
@@ -140,7 +146,7 @@ class PassingThrough(Run):
         self.assertEqual(self.ucshim("run", "printf", "%s\\n", *words).out.splitlines(), words)
 
     def test_exit_statuses(self) -> None:
-        self.expect(finish(self.script("exit 42")), 42, err="carried nothing: the command failed")
+        self.expect(finish(self.script("exit 42")), 42, err="no figures came: the command failed")
         self.expect(finish(self.script("kill -USR1 $$")), -signal.SIGUSR1)
         self.expect(self.ucshim("run", "no-such-program"), 127, err=r'\A.*"no-such-program".*\n\Z')
         self.expect(self.ucshim("run", str(self.home)), 126, err="Permission denied")
@@ -263,12 +269,19 @@ class Summary(Run):
                               env={"UCSHIM_STATS": "y"})
         self.assertEqual(outcome.err, 2 * STATS + SUMMARY)
 
+    def test_a_failure_may_have_lost_some_figures(self) -> None:
+        self.expect(finish(self.script('printf %s "$1" >&2; exit 1', 2 * STATS)), 1,
+                    err=r"2 dropped\nucshim: figures may be missing: the command failed")
+
+    def test_silence_is_not_taken_for_no_traffic(self) -> None:
+        self.expect(self.ucshim("run", "-t", "udp", "true", env={"OMPI_MCA_pml": "ucx,ob1"}), 0,
+                    err="^ucshim: no figures came: the program may not use UCX")
+
     def test_reasons_for_carrying_nothing(self) -> None:
         cases: list[tuple[list[str], dict[str, str], str]] = [
             ([], {"UCX_IB_GID_INDEX": "255"}, "no usable RDMA port, and udp needs --transport udp"),
             ([], {"UCSHIM_UD_VERBS": "n"}, "UCSHIM_UD_VERBS switches ud_verbs off"),
             ([], {"OMPI_MCA_pml": "ob1"}, "your own pml setting"),
-            (["-t", "udp"], {"OMPI_MCA_pml": "ucx,ob1"}, "the program may not use UCX"),
         ]
         for options, env, reason in cases:
             self.expect(self.ucshim("run", *options, "true", env=env), 0,

@@ -17,6 +17,7 @@
 #include "base/setting_table.hpp"
 #include "installation.hpp"
 #include "node_ucx.hpp"
+#include "transport/component.hpp"
 
 namespace ucshim::tool {
 namespace {
@@ -40,6 +41,12 @@ std::string_view file_name(std::string_view path) {
 
 void set_variable(const std::string& name, const std::string& value) {
     check_errno(setenv(name.c_str(), value.c_str(), 1), "setenv");
+}
+
+void set_default(const std::string& name, const std::string& value) {
+    if (environment_variable(name).empty()) {
+        set_variable(name, value);
+    }
 }
 
 std::string extended(const std::string& list, const Names& more, const std::string& separator) {
@@ -196,7 +203,15 @@ private:
 };
 
 void choose_transport(LaunchLine& line, const RunOptions& options) {
-    const std::string list = options.transport + (options.all_traffic ? ",self" : ",sm,self");
+    std::string list = options.transport;
+    if (options.transport == transport::udp_module.transport) {
+        // UCX_TLS also reaches processes that have no udp: those on an unsupported UCX, which we
+        // cannot foresee, and those without the preload. Where there is udp, UCP ranks it above
+        // tcp, but for large messages it would take any transport that has put.
+        list += ",tcp";
+        set_default("UCX_TCP_PUT_ENABLE", "n");
+    }
+    list += options.all_traffic ? ",self" : ",sm,self";
     const auto replace = [&](const std::string& old) -> const std::string& {
         if (!is_one_of(parse::normalised(old), {"", list})) {
             log::write_line(
@@ -207,8 +222,18 @@ void choose_transport(LaunchLine& line, const RunOptions& options) {
     set_variable("UCX_TLS", replace(node_variable("UCX_TLS")));
     line.rewrite_variable("UCX_TLS", replace);
     // MPICH has shared memory of its own, above UCX.
-    if (options.all_traffic && environment_variable("MPIR_CVAR_NOLOCAL").empty()) {
-        set_variable("MPIR_CVAR_NOLOCAL", "1");
+    if (options.all_traffic) {
+        set_default("MPIR_CVAR_NOLOCAL", "1");
+    }
+}
+
+/// Slurm's PMIx plugin may connect its daemons through UCX. They take the job's UCX_TLS but not
+/// its preload, so a list that counts on udp alone would leave them no transport.
+void keep_slurm_connected() {
+    const std::string list = environment_variable("UCX_TLS");
+    if (transport::names_transport(list, transport::udp_module.transport) &&
+        !transport::names_transport(list, "tcp")) {
+        set_default("SLURM_PMIX_DIRECT_CONN_UCX", "false");
     }
 }
 
@@ -229,16 +254,23 @@ std::string users_parameter(LaunchLine& line, const std::string& name) {
     return value;
 }
 
-/// By itself Open MPI takes UCX only on Mellanox cards, if at all.
-void make_open_mpi_use_ucx(LaunchLine& line) {
+/// By itself Open MPI takes UCX only on Mellanox cards, if at all. A component is forced only where
+/// an option needs it: an Open MPI may lack it, and version 4's osc/ucx has crashes of its own.
+void make_open_mpi_use_ucx(LaunchLine& line, const RunOptions& options) {
+    // Lifts the site's exclusions, and leaves the choice to Open MPI's priorities. Among pml
+    // components ucx is first. Among osc components it follows those that work within a node.
+    const std::string any_component = "^none";
     const auto supply = [&](const Names& synonyms, const std::string& value) {
         const auto is_set = [&](const auto& name) { return !users_parameter(line, name).empty(); };
         if (std::ranges::none_of(synonyms, is_set)) {
             set_variable("OMPI_MCA_" + synonyms.front(), value);
         }
     };
-    supply({"pml"}, "ucx");
-    supply({"osc"}, "ucx,sm");  // Only sm can do MPI_Win_allocate_shared.
+    supply({"pml"}, options.transport.empty() ? any_component : "ucx");
+    if (!options.transport.empty()) {
+        // Only sm can do MPI_Win_allocate_shared.
+        supply({"osc"}, options.all_traffic ? "ucx,sm" : any_component);
+    }
     supply({"opal_common_ucx_tls", "pml_ucx_tls", "osc_ucx_tls"}, "any");
     supply({"opal_common_ucx_devices", "pml_ucx_devices", "osc_ucx_devices"}, "any");
 }
@@ -287,7 +319,8 @@ Command prepare_launch(const RunOptions& options) {
     if (!options.transport.empty()) {
         choose_transport(line, options);
     }
-    make_open_mpi_use_ucx(line);
+    keep_slurm_connected();
+    make_open_mpi_use_ucx(line, options);
     const Names names = variables_for_ranks();
     forward_under_open_mpi(line, names);
     forward_under_hydra(line, names);

@@ -51,13 +51,14 @@ bool has_verbs_port(const Settings& settings) {
            std::ranges::any_of(*devices, &std::string::empty, &wire::Device::skip_reason);
 }
 
+/// Empty unless it is known that there was no traffic.
 std::string why_nothing(const RunOptions& options, const Settings& settings, const Tally& tally,
-                        int wait_status) {
+                        bool has_failed) {
     if (tally.saw_unsupported_host()) {
         return "the job's UCX is not supported";
     }
-    if (wait_status != 0) {
-        return "the command failed, and a process that is killed reports nothing";
+    if (has_failed) {
+        return {};
     }
     if (tally.idle_interfaces() != 0) {
         return options.all_traffic ? "the job opened its transport, but had nothing to send"
@@ -78,8 +79,7 @@ std::string why_nothing(const RunOptions& options, const Settings& settings, con
     if (!offers_udp && !has_verbs_port(settings)) {
         return "this node has no usable RDMA port, and udp needs --transport udp";
     }
-    return "no process opened one of its transports: the program may not use UCX, UCX_TLS may "
-           "leave them out, or the ranks' stderr may go elsewhere";
+    return {};
 }
 
 void print_traffic(const std::string& where, const Traffic& sum) {
@@ -91,6 +91,27 @@ void print_traffic(const std::string& where, const Traffic& sum) {
         100.0 * static_cast<double>(sum.resends) /
             std::max(1.0, static_cast<double>(sum.datagrams)),
         sum.drops));
+}
+
+void print_summary(const RunOptions& options, const Settings& settings, const Tally& tally,
+                   bool has_failed) {
+    for (const auto& [where, sum] : tally.busy()) {
+        print_traffic(where, sum);
+    }
+    const std::string failure =
+        "the command failed, and a process that is killed or aborts reports none";
+    if (!tally.busy().empty()) {
+        if (has_failed) {
+            log::write_line("ucshim: figures may be missing: " + failure);
+        }
+    } else if (const auto why = why_nothing(options, settings, tally, has_failed); !why.empty()) {
+        log::write_line("ucshim: carried nothing: " + why);
+    } else {
+        log::write_line("ucshim: no figures came: " +
+                        (has_failed ? failure
+                                    : "the program may not use UCX, UCX_TLS may leave our "
+                                      "transports out, or the ranks' stderr may go elsewhere"));
+    }
 }
 
 }  // namespace
@@ -110,15 +131,11 @@ int run(const RunOptions& options) {
     check_errno(setenv("UCSHIM_STATS", "y", 1), "setenv");
     Tally tally(settings.stats);
     const int wait_status = supervise(prepare_launch(options), tally);
-    for (const auto& [where, sum] : tally.busy()) {
-        print_traffic(where, sum);
-    }
     const bool has_started =
         !WIFEXITED(wait_status) || (WEXITSTATUS(wait_status) != status::not_found &&
                                     WEXITSTATUS(wait_status) != status::not_executable);
-    if (tally.busy().empty() && has_started) {
-        log::write_line("ucshim: carried nothing: " +
-                        why_nothing(options, settings, tally, wait_status));
+    if (has_started || !tally.busy().empty()) {
+        print_summary(options, settings, tally, wait_status != 0);
     }
     return end_like(wait_status);
 }
