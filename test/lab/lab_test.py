@@ -5,12 +5,13 @@ import sys
 import unittest
 
 import launch
-from lab import USUAL_SOCKET_BUFFER, Lab, Port, lab_network
+from lab import USUAL_SOCKET_BUFFER, Lab, Port, lab_network, use_cubic
+from network import Conditions, Network, private_network
 
 TIMEOUT = 120
 # Takes one connection, and says how much came.
 SINK = """import socket
-peer, _ = socket.create_server(("192.0.2.1", 5001)).accept()
+peer, _ = socket.create_server(("", 5001)).accept()
 print("received", len(peer.makefile("rb").read()))"""
 SOURCE = """import socket, sys, time
 start = time.monotonic()
@@ -26,10 +27,10 @@ class Switch(unittest.TestCase):
     def lab(self, *ports: Port) -> Lab:
         return self.enterContext(lab_network(os.environ["SWITCH"], ports))
 
-    def send_by_tcp(self, lab: Lab) -> float:
+    def send_by_tcp(self, network: Network) -> float:
         """From the last host to the first. Returns the seconds that it took."""
-        output = launch.run_pair(lab, [sys.executable, "-c", SINK], [sys.executable, "-c", SOURCE],
-                                 TIMEOUT)
+        output = launch.run_pair(network, [sys.executable, "-c", SINK],
+                                 [sys.executable, "-c", SOURCE], TIMEOUT)
         self.assertRegex(output, r"\Acubic\nseconds \S+\nreceived 500000\n\Z")
         return float(output.split()[2])
 
@@ -42,6 +43,12 @@ class Switch(unittest.TestCase):
         # The kernel counts a packet only if its checksum holds.
         self.assertRegex(lab.hosts[0].run("nstat --ignore --noupdate IpExtInCEPkts"),
                          rf"IpExtInCEPkts +{port.marked} ")
+
+    def test_loopback_and_veth_can_have_cubic_too(self) -> None:
+        for hosts in (1, 2):
+            with private_network(Conditions(hosts=hosts)) as network:
+                use_cubic(network)
+                self.send_by_tcp(network)
 
     def test_a_hosts_nic_has_a_rate(self) -> None:
         self.assertGreater(self.send_by_tcp(self.lab(Port(), Port(nic_mbit=20))),

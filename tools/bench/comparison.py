@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from launch import JobFailed
-from network import Conditions, Network, private_network
+from links import Topology, network_of
+from network import Conditions, Network
 
 # One run of one contender: the figure for each row's key that it can measure.
 Measure = Callable[[Network, Sequence[str]], Mapping[str, float]]
@@ -40,8 +41,9 @@ class Comparison:
     title: str
     rows: Sequence[Row]
     contenders: Sequence[Contender]
-    conditions: Conditions = Conditions()
+    topology: Topology = Conditions()
     repeats: int = 3
+    programs: Sequence[str] = ()  # all that must be built for it, if that is known
 
 
 @dataclass(frozen=True)
@@ -111,7 +113,7 @@ def compare(comparison: Comparison, repeats: int) -> Result:
     result = Result(comparison)
     keys = [row.key for row in comparison.rows]
     samples: dict[tuple[str, str], dict[int, float]] = {}
-    with private_network(comparison.conditions) as network:
+    with network_of(comparison.topology) as network:
         for repeat in range(repeats):
             for contender in comparison.contenders:
                 if contender in result.failed:

@@ -1,4 +1,7 @@
-"""Every comparison, in named groups. Beyond naming its transport, ucshim runs on its defaults."""
+"""Comparisons on loopback and veth, in named groups.
+
+ucshim runs on its defaults, with the socket buffer that Linux usually allows.
+"""
 
 from __future__ import annotations
 
@@ -7,12 +10,13 @@ from dataclasses import replace
 
 import programs
 from comparison import Comparison, Contender, Measure, Row
+from links import KIB
 from network import Conditions
+from options import NEWEST, chosen
 from programs import Stack, mpi_speed
 
 Group = Callable[[], Iterator[Comparison]]
 
-KIB = 1 << 10
 MIB = 1 << 20
 
 UDP = Stack("udp", is_ours=True)
@@ -132,13 +136,13 @@ def containers() -> Iterator[Comparison]:
           for groups, length in ((1, 64), (16, 4), (1024, 1))),
         Row("arbiter_scattered/65536/4", "Arbiter, 65,536 × 4, scattered", "ns", 2)]
     yield Comparison("Containers, per operation", rows,
-                     [ours(programs.containers(programs.LIBRARY)),
+                     [ours(programs.containers(chosen.library)),
                       Contender("libucs 1.22",
-                                programs.containers(f"{programs.NEWEST}/lib/libucs.so.0")),
+                                programs.containers(f"{NEWEST}/lib/libucs.so.0")),
                       Contender("Bare", programs.containers(
-                          f"{programs.PROGRAMS}/libbare_containers.so"), "limit"),
+                          chosen.program("libbare_containers.so")), "limit"),
                       Contender("Empty calls", programs.containers(
-                          f"{programs.PROGRAMS}/libempty_arbiter.so"), "limit")])
+                          chosen.program("libempty_arbiter.so")), "limit")])
 
 
 def memory() -> Iterator[Comparison]:
@@ -189,8 +193,8 @@ def networks() -> Iterator[Comparison]:
             *(work("mixed", size) for size in (256, 2 * KIB, 16 * KIB))]
     for mtu in (1500, 9000):
         yield against_tcp(f"two namespaces, MTU {mtu}", rows, Conditions(hosts=2, mtu=mtu))
-    yield against_tcp("a 208 KiB socket buffer", BRIEF,
-                      stack=UDP.having(UCSHIM_UDP_SOCKET_BUFFER="208k"))
+    yield against_tcp("a 4 MiB socket buffer, if net.core.rmem_max allows it", BRIEF,
+                      stack=UDP.having(UCSHIM_UDP_SOCKET_BUFFER="4m"))
 
 
 def loss() -> Iterator[Comparison]:

@@ -6,11 +6,19 @@ foreach limit : ['bare_containers', 'empty_arbiter']
                 include_directories: include_directories('../../include'))
 endforeach
 
+bench_programs = []
 foreach mpi, package : {'mpich': 'mpich', 'openmpi': 'ompi-c'}
-  executable('mpi_speed-' + mpi, 'mpi_speed.cpp',
-             cpp_args: ['-DMPICH_SKIP_MPICXX', '-DOMPI_SKIP_MPICXX'],
-             dependencies: dependency(package, include_type: 'system'))
+  foreach program : ['mpi_speed', 'mpi_patterns']
+    bench_programs += executable(
+      f'@program@-@mpi@', program + '.cpp',
+      cpp_args: ['-DMPICH_SKIP_MPICXX', '-DOMPI_SKIP_MPICXX'],
+      dependencies: [dependency(package, include_type: 'system'), dependency('threads')])
+  endforeach
 endforeach
 
 executable('bare_udp', 'bare_udp.cpp', dependencies: headers_dep)
-executable('footprint', 'footprint.cpp', dependencies: dependency('ucx-uct'))
+foreach program : ['footprint', 'empty_progress']
+  bench_programs += executable(program, program + '.cpp', dependencies: dependency('ucx-uct'))
+endforeach
+bench_programs += executable('sleeping_workers', 'sleeping_workers.cpp',
+                             dependencies: [dependency('ucx'), dependency('threads')])

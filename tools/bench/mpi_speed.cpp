@@ -151,23 +151,16 @@ Step find_step(const std::string& kind) {
     return steps.at(kind);
 }
 
-/// Steps in growing batches until rank 0's time is up, and returns operations a second.
+/// Operations a second, until rank 0's time is up.
 double sample(Traffic& traffic, Step step, double seconds) {
-    double elapsed = 0;
-    double operations = 0;
-    long steps = 0;
-    for (long batch = 1; batch > 0;) {
-        const double start = bench::now();
-        for (long index = 0; index < batch; ++index) {
-            operations += (traffic.*step)();
-        }
-        elapsed += bench::now() - start;
-        steps += batch;
-        batch =
-            static_cast<long>(static_cast<double>(steps) * std::min(seconds / elapsed - 1, 1.0));
-        MPI_Bcast(&batch, 1, MPI_LONG, 0, MPI_COMM_WORLD);
-    }
-    return operations / elapsed;
+    int operations_per_step = 0;
+    const double steps = bench::steps_per_second(
+        seconds, [&] { operations_per_step = (traffic.*step)(); },
+        [](long batch) {
+            MPI_Bcast(&batch, 1, MPI_LONG, 0, MPI_COMM_WORLD);
+            return batch;
+        });
+    return steps * operations_per_step;
 }
 
 double held_microseconds(Traffic& traffic) {

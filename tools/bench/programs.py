@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-import os
+import operator
 import re
 import tempfile
 import time
@@ -13,21 +13,17 @@ from pathlib import Path
 
 import launch
 from comparison import Measure, NotInstalled
+from lab import USUAL_SOCKET_BUFFER, Lab
 from launch import Environment, JobFailed
-from network import Conditions, Network, private_network
+from links import network_of
+from network import Conditions, Network
+from options import CPUS, NEWEST, ROOT, chosen
 
-SOURCES = Path(__file__).resolve().parent
-APPLICATIONS = SOURCES.parent.parent / "test/applications"
-BUILD = SOURCES.parent.parent / "build-bench"
-PROGRAMS = BUILD / "tools/bench"
-LIBRARY = str(BUILD / "abi/libucshim.so")
-TEST_DEVICE = str(BUILD / "test/device/libtest_device.so")
-# conda-forge's MPICH 5 and UCX 1.22.
-NEWEST = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ucshim/hosts/mpich5"
-
-SAMPLE_SECONDS = "0.15"
+APPLICATIONS = ROOT / "test/applications"
+SAMPLE_SECONDS = 0.15
 TIMEOUT_SECONDS = 60
-CPUS = sorted(os.sched_getaffinity(0))
+
+Parameters = Mapping[str, float | str]
 
 
 @dataclass(frozen=True)
@@ -50,11 +46,14 @@ class Stack:
             is_verbs = self.transport == "ud_verbs"
             environment = launch.ucx_environment(
                 f"{'ud_v' if is_verbs else self.transport},self",
-                [LIBRARY] * self.is_ours + [TEST_DEVICE] * is_verbs,
+                [chosen.library] * self.is_ours
+                + [chosen.test_file("device/libtest_device.so")] * is_verbs,
                 str(NEWEST) if self.is_newest else None) | launch.USE_UCX.get(mpi, {})
+        environment = {**environment, **(USUAL_SOCKET_BUFFER if self.is_ours else {}),
+                       **self.settings, **chosen.environment}
         # The last CPUs, because the first tend to serve interrupts.
         return ["taskset", "--cpu-list", str(CPUS[-1 - rank % len(CPUS)]),
-                *launch.with_environment({**environment, **self.settings}, program)]
+                *launch.with_environment(environment, program)]
 
     @property
     def is_our_transport(self) -> bool:
@@ -77,8 +76,21 @@ def _results(output: str, keys: Sequence[str]) -> dict[str, float]:
     return {key: float(_find(rf"^result {key} (\S+)", output)) for key in keys}
 
 
-def _run_alone(network: Network, command: Sequence[str]) -> str:
-    return launch.run([*network.hosts[0].enter, *command], TIMEOUT_SECONDS)
+def _sample_seconds() -> str:
+    return str(chosen.seconds or SAMPLE_SECONDS)
+
+
+def _timeout() -> float:
+    return TIMEOUT_SECONDS + 10 * (chosen.seconds or 0)
+
+
+def _done_at(stack: Stack) -> str | None:
+    """Stock can stall as it closes. Ours must get through that, and then reports its traffic."""
+    return None if stack.is_our_transport else "done"
+
+
+def _run_alone(network: Network, command: Sequence[str], done_at: str | None = None) -> str:
+    return launch.run([*network.hosts[0].enter, *command], _timeout(), done_at)
 
 
 def _run_mpi(network: Network, stack: Stack, mpi: str, ranks: int, program: Sequence[str],
@@ -86,16 +98,99 @@ def _run_mpi(network: Network, stack: Stack, mpi: str, ranks: int, program: Sequ
     family, mpiexec = ("mpich", f"{NEWEST}/bin/mpiexec") if mpi == "mpich5" else (mpi, None)
     commands = [stack.command(rank, program, family) for rank in range(ranks)]
     command = launch.mpi_command(network, family, commands, mpiexec)
-    return stack.proven(launch.run(command, TIMEOUT_SECONDS, done_at), ranks)
+    return stack.proven(launch.run(command, _timeout(), done_at), ranks)
 
 
 def mpi_speed(stack: Stack, mpi: str = "mpich", ranks: int = 2) -> Measure:
     """Keys are the program's works, such as `rate:8`."""
     def measure(network: Network, keys: Sequence[str]) -> Mapping[str, float]:
-        program = [f"{PROGRAMS}/mpi_speed-{mpi}", SAMPLE_SECONDS, *keys]
-        # Stock can stall in MPI_Finalize. Ours must get through it, and then reports its traffic.
-        done_at = None if stack.is_our_transport else "done"
-        return _results(_run_mpi(network, stack, mpi, ranks, program, done_at), keys)
+        program = [chosen.program(f"mpi_speed-{mpi}"), _sample_seconds(), *keys]
+        return _results(_run_mpi(network, stack, mpi, ranks, program, _done_at(stack)), keys)
+    return measure
+
+
+def _words(parameters: Parameters) -> list[str]:
+    return [f"{name}={value}" for name, value in parameters.items()]
+
+
+def _on_device(stack: Stack, network: Network) -> Stack:
+    is_verbs = stack.transport == "ud_verbs"
+    return stack if is_verbs else stack.having(UCX_NET_DEVICES=network.conditions.device)
+
+
+def _switch_totals(network: Network) -> tuple[int, int]:
+    """Packets offered to the first host's port, and those that its queue has dropped."""
+    if not isinstance(network, Lab):
+        return 0, 0
+    port = network.counters()[0]
+    return port.offered, port.dropped
+
+
+def mpi_pattern(stack: Stack, mpi: str, pattern: str, parameters: Parameters) -> Measure:
+    """Keys are the pattern's figures, and two percentages of the whole job: `dropped` on the way
+    to rank 0, and our datagrams that were `resent`."""
+    def measure(network: Network, keys: Sequence[str]) -> Mapping[str, float]:
+        ranks = int(parameters["ranks"])
+        program = [chosen.program(f"mpi_patterns-{mpi}"), pattern, *_words(
+            {**parameters, "crowded": int(ranks > len(CPUS)), "address": network.address(0)})]
+        before = _switch_totals(network)
+        output = _run_mpi(network, _on_device(stack, network), mpi, ranks, program, _done_at(stack))
+        offered, dropped = map(operator.sub, _switch_totals(network), before)
+        figures = _results(output, [key for key in keys if key not in ("dropped", "resent")])
+        if offered:
+            figures["dropped"] = 100 * dropped / offered
+        if stack.transport and stack.is_our_transport:
+            interfaces = launch.require_carried(output, stack.transport, ranks)
+            figures["resent"] = (100 * sum(one.resends for one in interfaces)
+                                 / sum(one.datagrams for one in interfaces))
+        return figures
+    return measure
+
+
+def sleeping_workers(stack: Stack, parameters: Parameters) -> Measure:
+    """Keys are `cpu_ms` and `round_ms`. The workers share two cores."""
+    def measure(network: Network, keys: Sequence[str]) -> Mapping[str, float]:
+        program = ["taskset", "--cpu-list", ",".join(map(str, CPUS[-2:])),
+                   chosen.program("sleeping_workers"), "alltoall", *_words(parameters)]
+        output = _run_alone(network, _on_device(stack, network).command(0, program),
+                            _done_at(stack))
+        return _results(stack.proven(output, int(parameters["workers"])), keys)
+    return measure
+
+
+def _run_on_uct(network: Network, stack: Stack, name: str, *arguments: str) -> str:
+    """For programs that open a transport and send nothing."""
+    program = [chosen.program(name), str(stack.transport), *arguments]
+    output = _run_alone(network, stack.command(0, program))
+    if stack.is_ours:
+        _find(f"(ucshim transport={stack.transport})", output)
+    return output
+
+
+def empty_progress(stack: Stack, parameters: Parameters) -> Measure:
+    """The one key is `call_ns`."""
+    def measure(network: Network, keys: Sequence[str]) -> Mapping[str, float]:
+        words = _words({**parameters, "device": network.conditions.device})
+        return _results(_run_on_uct(network, stack, "empty_progress", *words), keys)
+    return measure
+
+
+def hpcc(stack: Stack, parameters: Parameters) -> Measure:
+    """Keys are `seconds`, from launch to exit, and RandomAccess's `updates` a second."""
+    def measure(network: Network, _: Sequence[str]) -> Mapping[str, float]:
+        example = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt").read_text()
+        with tempfile.TemporaryDirectory() as folder:
+            text = re.sub(r"(?m)^\d+(?= +Ps)", "1", example)
+            text = re.sub(r"(?m)^\d+(?= +Ns)", str(parameters["order"]), text)
+            Path(folder, "hpccinf.txt").write_text(text)
+            start = time.monotonic()
+            _run_mpi(network, _on_device(stack, network), "openmpi", 2,
+                     ["env", "--chdir", folder, "hpcc"])
+            seconds = time.monotonic() - start
+            summary = Path(folder, "hpccoutf.txt").read_text()
+        _find("^(Success=1)", summary)
+        return {"seconds": seconds,
+                "updates": 1e9 * float(_find(r"^MPIRandomAccess_GUPs=(\S+)", summary))}
     return measure
 
 
@@ -103,8 +198,8 @@ def bare_udp(network: Network, keys: Sequence[str]) -> Mapping[str, float]:
     # For small messages the kernel's byte rate is no meaningful limit.
     keys = [key for key in keys if key.startswith("latency") or int(key.split(":")[1]) >= 1 << 16]
     cpus = ",".join(map(str, CPUS[-2:]))
-    return _results(_run_alone(network, ["taskset", "--cpu-list", cpus, f"{PROGRAMS}/bare_udp",
-                                         SAMPLE_SECONDS, *keys]), keys)
+    return _results(_run_alone(network, ["taskset", "--cpu-list", cpus, chosen.program("bare_udp"),
+                                         _sample_seconds(), *keys]), keys)
 
 
 def perftest(stack: Stack, arguments: str) -> Measure:
@@ -142,7 +237,7 @@ def containers(library: str) -> Measure:
     def measure(network: Network, _: Sequence[str]) -> Mapping[str, float]:
         with tempfile.NamedTemporaryFile() as report:
             _run_alone(network, Stack(None, is_newest=True).command(0, [
-                f"{PROGRAMS}/bench_containers", library, "--benchmark_min_time=0.1",
+                chosen.program("bench_containers"), library, "--benchmark_min_time=0.1",
                 f"--benchmark_out={report.name}"]))
             rows = json.load(report)["benchmarks"]
         if any(row.get("error_occurred") for row in rows):
@@ -154,17 +249,13 @@ def containers(library: str) -> Measure:
 def footprint(stack: Stack, device: str) -> Measure:
     """Keys are `interface` and `endpoint`."""
     def measure(network: Network, keys: Sequence[str]) -> Mapping[str, float]:
-        program = [f"{PROGRAMS}/footprint", str(stack.transport), device]
-        output = _run_alone(network, stack.command(0, program))
-        if stack.is_ours:
-            _find(f"(ucshim transport={stack.transport})", output)
-        return _results(output, keys)
+        return _results(_run_on_uct(network, stack, "footprint", device), keys)
     return measure
 
 
 def elsewhere(conditions: Conditions, measure: Measure) -> Measure:
     """For a contender that needs another network than the rest of its comparison."""
     def moved(_: Network, keys: Sequence[str]) -> Mapping[str, float]:
-        with private_network(conditions) as network:
+        with network_of(conditions) as network:
             return measure(network, keys)
     return moved

@@ -23,6 +23,8 @@ def _cell(figure: Figure) -> str:
 
 def _target(outcome: Outcome) -> str:
     row = outcome.row
+    if row.at_most is None and row.target is None:
+        return ""
     wanted = f"≤ {number(row.at_most)}" if row.at_most else f"{row.target:.3g}x"
     return wanted + {True: ", met", False: ", missed", None: ""}[outcome.is_met]
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <chrono>
 #include <cstdio>
@@ -21,10 +22,13 @@ struct Work {
     std::size_t size;
 };
 
-[[noreturn]] inline void refuse(std::string_view argument) {
-    std::fprintf(stderr, "bad argument '%s'; expected SECONDS KIND:BYTES...\n",
-                 std::string(argument).c_str());
+[[noreturn]] inline void die(const std::string& problem) {
+    std::fprintf(stderr, "%s\n", problem.c_str());
     std::exit(2);
+}
+
+[[noreturn]] inline void refuse(std::string_view argument) {
+    die("bad argument '" + std::string(argument) + "'; the program's source opens with its usage");
 }
 
 template <class Number>
@@ -56,6 +60,24 @@ struct Plan {
 inline double now() {
     return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch())
         .count();
+}
+
+/// Steps in growing batches until the time is up. `agree` turns this process's idea of the next
+/// batch into the one that all take.
+template <class Step, class Agree>
+double steps_per_second(double seconds, Step step, Agree agree) {
+    double elapsed = 0;
+    double steps = 0;
+    for (long batch = 1; batch > 0;) {
+        const double start = now();
+        for (long index = 0; index < batch; ++index) {
+            step();
+        }
+        elapsed += now() - start;
+        steps += static_cast<double>(batch);
+        batch = agree(static_cast<long>(steps * std::min(seconds / elapsed - 1, 1.0)));
+    }
+    return steps / elapsed;
 }
 
 /// The figure of `latency` is round trips a second, and is given as half of one in microseconds.

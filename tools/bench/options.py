@@ -1,0 +1,37 @@
+"""What the command line has chosen. It is set once, before any comparison is made."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+# conda-forge's MPICH 5 and UCX 1.22.
+NEWEST = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ucshim/hosts/mpich5"
+CPUS = sorted(os.sched_getaffinity(0))
+
+
+@dataclass
+class Options:
+    build: Path = ROOT / "build-bench"  # holds the benchmark programs
+    library_build: Path | None = None  # holds the library, if `build` does not
+    seconds: float | None = None  # of each sample
+    environment: dict[str, str] = field(default_factory=dict)  # for every contender
+    # For the lab's rows only:
+    mpi: str | None = None
+    link: str | None = None
+    changes: dict[str, float] = field(default_factory=dict)  # to the link and the pattern
+
+    @property
+    def library(self) -> str:
+        return str((self.library_build or self.build) / "abi/libucshim.so")
+
+    def program(self, name: str) -> str:
+        return str(self.build / "tools/bench" / name)
+
+    def test_file(self, name: str) -> str:
+        return str(self.build / "test" / name)
+
+
+chosen = Options()
