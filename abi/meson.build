@@ -10,6 +10,7 @@ abi_sources = files(
   'memory_domain.cpp',
   'names.cpp',
   'refusals.cpp',
+  'ucp_ep.cpp',
   'ud_iface.cpp',
   'worker.cpp',
 )
