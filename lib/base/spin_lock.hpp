@@ -1,10 +1,37 @@
 #pragma once
 
 #include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <atomic>
+#include <ctime>
 
 namespace ucshim {
+
+/// Waits for another thread, which may need this very core. `sched_yield` is quickest, but from a
+/// real-time thread it never yields to a lower priority. So a wait that goes on turns to sleeping.
+class Backoff {
+public:
+    /// Yields that no one takes cost about 1 µs each, so all of them cost less than one sleep.
+    static constexpr int yields = 16;
+
+    [[gnu::cold, gnu::noinline]] void pause() {
+        if (pauses_ < yields) {
+            ++pauses_;
+            sched_yield();
+        } else {
+            // Not through libc, where it would be a cancellation point.
+            syscall(SYS_clock_nanosleep, long{CLOCK_MONOTONIC}, 0L, &nap, nullptr);
+        }
+    }
+
+private:
+    /// Linux's default timer slack, so a shorter sleep would end little sooner.
+    static constexpr timespec nap{.tv_nsec = 50'000};
+
+    int pauses_ = 0;
+};
 
 /// For locks that are almost never contended: unlocking is a plain store.
 class SpinLock {
@@ -12,37 +39,44 @@ public:
     bool try_lock() { return !locked_.exchange(true, std::memory_order_acquire); }
 
     void lock() {
-        while (!try_lock())
-            [[unlikely]] {
-                wait();
-            }
+        if (!try_lock()) [[unlikely]] {
+            lock_contended();
+        }
     }
 
-    /// For callers that may have interrupted the holder, which then cannot go on.
+    /// For callers that may have interrupted the holder, which then cannot go on. It sleeps once
+    /// at most.
     bool try_lock_briefly() {
-        for (int attempt = 0; attempt < brief_attempts; ++attempt) {
-            if (try_lock()) {
+        Backoff backoff;
+        for (int attempt = 0; attempt <= Backoff::yields; ++attempt) {
+            if (spin()) {
                 return true;
             }
-            wait();
+            backoff.pause();
         }
-        return false;
+        return try_lock();
     }
 
     void unlock() { locked_.store(false, std::memory_order_release); }
 
 private:
-    static constexpr int brief_attempts = 64;
-    static constexpr int spins_before_yield = 256;
+    /// At a few cycles each, they take less time than the yield that they may save.
+    static constexpr int spins = 256;
 
-    /// The holder may be waiting for this very core.
-    [[gnu::cold, gnu::noinline]] void wait() const {
-        for (int spin = 0; spin < spins_before_yield; ++spin) {
-            if (!locked_.load(std::memory_order_relaxed)) {
-                return;
+    /// True if it took the lock.
+    bool spin() {
+        for (int count = 0; count < spins; ++count) {
+            if (!locked_.load(std::memory_order_relaxed) && try_lock()) {
+                return true;
             }
         }
-        sched_yield();
+        return false;
+    }
+
+    [[gnu::cold, gnu::noinline]] void lock_contended() {
+        for (Backoff backoff; !spin();) {
+            backoff.pause();
+        }
     }
 
     std::atomic<bool> locked_ = false;

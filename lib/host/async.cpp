@@ -1,6 +1,6 @@
 #include "host/async.hpp"
 
-#include "base/bell.hpp"
+#include "base/event_fd.hpp"
 #include "base/thread.hpp"
 #include "host/host.hpp"
 #include "host/registry.hpp"
@@ -60,20 +60,44 @@ private:
     ucs_async_mode_t mode_;
 };
 
-/// A sleeping thread. It shares what it uses, because its own callback may end the watch.
-class OwnWatch final : public Watch {
+/// The watches of a context of ours. Its thread shares this, because a callback may end the last
+/// watch, and the context.
+class OwnLoop {
 public:
-    OwnWatch(std::shared_ptr<std::mutex> turn, int descriptor, Call call)
-        : stop_(std::make_shared<Bell>()),
-          thread_(start_thread([turn = std::move(turn), stop = stop_, descriptor, call] {
-              while (!sleep_until(never, stop->descriptor(), descriptor).front()) {
-                  const std::lock_guard lock(*turn);
-                  call.callback(call.argument);
-              }
-          })) {}
+    /// These two wait for a callback that runs on another thread.
+    void add(int descriptor, Call& call) {
+        const std::lock_guard lock(mutex_);
+        check_errno(watched_.add(descriptor, &call), "epoll_ctl");
+    }
+    void remove(int descriptor) {
+        const std::lock_guard lock(mutex_);
+        watched_.remove(descriptor);
+    }
 
-    ~OwnWatch() override {
-        stop_->ring();
+    void run() {
+        while (!sleep_until(never, stop_.descriptor(), watched_.descriptor()).front()) {
+            // One at a time, and under the lock, so that no watch is called after its end.
+            const std::lock_guard lock(mutex_);
+            std::array<epoll_event, 1> room;
+            for (const epoll_event& event : watched_.ready(room)) {
+                const Call call = *static_cast<Call*>(event.data.ptr);
+                call.callback(call.argument);
+            }
+        }
+    }
+    void stop() const { stop_.signal(); }
+
+private:
+    std::recursive_mutex mutex_;
+    const Epoll watched_;
+    const EventFd stop_;
+};
+
+/// Runs a loop for as long as it lives.
+class OwnThread {
+public:
+    ~OwnThread() {
+        loop_->stop();
         if (thread_.get_id() == std::this_thread::get_id()) {
             thread_.detach();
         } else {
@@ -81,9 +105,26 @@ public:
         }
     }
 
+    OwnLoop& loop() const { return *loop_; }
+
 private:
-    std::shared_ptr<Bell> stop_;
-    std::thread thread_;
+    const std::shared_ptr<OwnLoop> loop_ = std::make_shared<OwnLoop>();
+    std::thread thread_ = start_thread([loop = loop_] { loop->run(); });
+};
+
+class OwnWatch final : public Watch {
+public:
+    OwnWatch(std::shared_ptr<OwnThread> thread, int descriptor, Call call)
+        : thread_(std::move(thread)), descriptor_(descriptor), call_(call) {
+        thread_->loop().add(descriptor_, call_);
+    }
+
+    ~OwnWatch() override { thread_->loop().remove(descriptor_); }
+
+private:
+    std::shared_ptr<OwnThread> thread_;
+    int descriptor_;
+    Call call_;
 };
 
 class OwnContext final : public AsyncContext {
@@ -101,12 +142,13 @@ public:
         if (mode_ == UCS_ASYNC_MODE_POLL) {
             return nullptr;
         }
-        return std::make_unique<OwnWatch>(turn_, descriptor, Call{callback, argument});
+        return std::make_unique<OwnWatch>(thread_.get<OwnThread>(), descriptor,
+                                          Call{callback, argument});
     }
 
 private:
     ucs_async_mode_t mode_;
-    std::shared_ptr<std::mutex> turn_ = std::make_shared<std::mutex>();
+    SharedThread thread_;
 };
 
 }  // namespace

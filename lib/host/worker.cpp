@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "base/guard.hpp"
 #include "host/host.hpp"
 #include "host/registry.hpp"
 
@@ -56,6 +57,7 @@ public:
     uct_worker_h handle() const { return handle_; }
     bool is_ours() const { return handle_ == &own_; }
     AsyncContext* async() const { return async_.get(); }
+    SharedThread& background_thread() { return background_thread_; }
 
     ProgressSlot& take_slot(unsigned (*callback)(void*), void* argument) {
         const std::lock_guard lock(mutex_);
@@ -82,6 +84,7 @@ private:
     uct_worker_t own_{};
     uct_worker_h handle_;
     std::shared_ptr<AsyncContext> async_;
+    SharedThread background_thread_;
     std::mutex mutex_;
     /// Only ever grows at the front, so that progress can walk it without the mutex.
     std::atomic<ProgressSlot*> slots_ = nullptr;
@@ -108,6 +111,11 @@ void destroy_worker(uct_worker_h handle) {
     }
 }
 
+std::shared_ptr<SharedThread> background_thread_of(uct_worker_h worker) {
+    const std::shared_ptr<Worker> owner = Worker::of(worker);
+    return {owner, &owner->background_thread()};
+}
+
 ProgressHook::ProgressHook(uct_worker_h worker, unsigned (*callback)(void*), void* argument)
     : worker_(Worker::of(worker)), slot_(worker_->take_slot(callback, argument)) {
     if (!worker_->is_ours()) {
@@ -120,6 +128,29 @@ ProgressHook::~ProgressHook() {
     slot_.argument = &slot_;
     if (!worker_->is_ours()) {
         UCSHIM_HOST(uct, uct_worker_progress_unregister_safe)(worker_->handle(), &id_);
+    }
+}
+
+void ProgressSwitch::enable(unsigned flags) {
+    flags_ |= flags & ~UCT_PROGRESS_THREAD_SAFE;
+    apply();
+}
+
+void ProgressSwitch::disable(unsigned flags) {
+    flags_ &= ~flags;
+    apply();
+}
+
+void ProgressSwitch::apply() {
+    if (changes_++ != 0) {
+        return;
+    }
+    for (unsigned seen = 1; seen != 0; seen = changes_ -= seen) {
+        if (flags_ == 0) {
+            hook_.reset();
+        } else if (!hook_) {
+            guard([this] { hook_.emplace(worker_, callback_, argument_); });
+        }
     }
 }
 

@@ -9,7 +9,7 @@
 namespace ucshim::transport {
 
 /// Moves received messages to where the user wants them: `offset` bytes before a multiple of
-/// `alignment`.
+/// `alignment`. As in stock, the offset may be the larger: UCP asks for 8 with any alignment.
 class Aligner {
 public:
     Aligner(std::size_t alignment, std::size_t offset, std::size_t headroom)

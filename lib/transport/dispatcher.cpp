@@ -1,9 +1,11 @@
 #include "transport/dispatcher.hpp"
 
+#include <climits>
 #include <cstdlib>
 #include <mutex>
 
 #include "base/log.hpp"
+#include "host/peer_errors.hpp"
 #include "transport/pending.hpp"
 
 namespace ucshim::transport {
@@ -20,7 +22,7 @@ constexpr std::size_t always_retainable = 16 << 10;
 
 // Leaves time for receiving when requests never run out of room.
 constexpr unsigned max_turns = 4096;
-// A backlog's list is given back; a burst's is kept.
+// The memory of a longer list is given back.
 constexpr std::size_t max_kept_deliveries = 4096;
 
 template <class T>
@@ -31,6 +33,24 @@ T field_or(const uct_iface_params_t& params, std::uint64_t bit, T uct_iface_para
 
 std::size_t user_headroom(const uct_iface_params_t& params) {
     return field_or(params, UCT_IFACE_PARAM_FIELD_RX_HEADROOM, &uct_iface_params_t::rx_headroom, 0);
+}
+
+Aligner make_aligner(const uct_iface_params_t& params) {
+    if ((params.field_mask & UCT_IFACE_PARAM_FIELD_AM_ALIGN_OFFSET) != 0 &&
+        (params.field_mask & UCT_IFACE_PARAM_FIELD_AM_ALIGNMENT) == 0) {
+        fail(UCS_ERR_INVALID_PARAM, "am_align_offset is given without am_alignment");
+    }
+    return {
+        field_or(params, UCT_IFACE_PARAM_FIELD_AM_ALIGNMENT, &uct_iface_params_t::am_alignment, 1),
+        field_or(params, UCT_IFACE_PARAM_FIELD_AM_ALIGN_OFFSET,
+                 &uct_iface_params_t::am_align_offset, 0),
+        Dispatcher::headroom_for(params)};
+}
+
+std::uint8_t first_handler(const Delivery& delivery) {
+    MutableBytes rest = delivery.payload.bytes;
+    return delivery.is_bundle && !rest.empty() ? protocol::take_record(rest).handler
+                                               : delivery.handler;
 }
 
 bool is_worth_lending(const Payload& payload) {
@@ -49,11 +69,7 @@ Dispatcher::Dispatcher(protocol::Engine& engine, SpinLock& lock, const uct_iface
                      field_or(params, UCT_IFACE_PARAM_FIELD_ERR_HANDLER_ARG,
                               &uct_iface_params_t::err_handler_arg, nullptr)},
       user_headroom_(user_headroom(params)),
-      aligner_(field_or(params, UCT_IFACE_PARAM_FIELD_AM_ALIGNMENT,
-                        &uct_iface_params_t::am_alignment, 1),
-               field_or(params, UCT_IFACE_PARAM_FIELD_AM_ALIGN_OFFSET,
-                        &uct_iface_params_t::am_align_offset, 0),
-               headroom_for(params)) {}
+      aligner_(make_aligner(params)) {}
 
 std::size_t Dispatcher::headroom_for(const uct_iface_params_t& params) {
     return user_headroom(params) + sizeof(uct_recv_desc_t*);
@@ -61,11 +77,26 @@ std::size_t Dispatcher::headroom_for(const uct_iface_params_t& params) {
 
 void Dispatcher::set_handler(std::uint8_t id, uct_am_callback_t callback, void* argument,
                              unsigned flags) {
-    if (id >= handlers_.size()) {
-        fail(UCS_ERR_INVALID_PARAM, "handler id {} is past the last, {}", id, handlers_.size() - 1);
+    if (id >= protocol::handler_count) {
+        fail(UCS_ERR_INVALID_PARAM, "handler id {} is past the last, {}", id,
+             protocol::handler_count - 1);
     }
-    handlers_[id] = {callback, argument};
-    engine_.inbox().set_urgent(id, callback != nullptr && (flags & UCT_CB_FLAG_ASYNC) != 0);
+    const bool is_async = callback != nullptr && (flags & UCT_CB_FLAG_ASYNC) != 0;
+    handlers_.by_id[id] = {callback, argument};
+    is_async_handler_[id] = is_async;
+    must_recheck_.store(true, std::memory_order_relaxed);
+    engine_.inbox().set_urgent(id, is_async);
+}
+
+void Dispatcher::set_tracer(uct_am_tracer_t tracer, void* argument) {
+    handlers_.tracer = {tracer, argument};
+    must_recheck_.store(true, std::memory_order_relaxed);
+}
+
+bool Dispatcher::has_async_work() const {
+    const bool has_message = has_backlog() ? is_async_handler_[first_handler(backlog_.front())]
+                                           : engine_.inbox().has_urgent();
+    return has_message || (async_requests_ != 0 && !engine_.turns().empty());
 }
 
 template <class Body>
@@ -87,23 +118,41 @@ unsigned Dispatcher::exclusively(Body&& body) {
 
 unsigned Dispatcher::dispatch_all() {
     return exclusively([this] {
+        const bool had_backlog = has_backlog();
         unsigned calls = take_and_deliver(&Inbox::take_all);
+        const bool reports_failures = may_report_failures(had_backlog);
         if (engine_.has_events()) {
             calls += complete(protocol::EndpointId::none);
-            calls += report_failures();
+            calls += reports_failures ? report_failures() : 0;
             calls += serve_requests(nullptr);
         }
         return calls;
     });
 }
 
+/// A peer's last messages come before its failure. Some may have reached the inbox while a backlog
+/// was delivered, so failures then wait for one more batch; no longer, or other peers' traffic
+/// could put them off for ever.
+bool Dispatcher::may_report_failures(bool had_backlog) {
+    if (has_backlog()) {
+        return false;
+    }
+    failures_were_deferred_ = had_backlog && !engine_.inbox().empty() && !failures_were_deferred_;
+    return !failures_were_deferred_;
+}
+
 unsigned Dispatcher::dispatch_one(Delivery& message) {
-    return exclusively([&] { return deliver({&message, 1}); });
+    return exclusively([&] {
+        std::span one(&message, 1);
+        return deliver(one);
+    });
 }
 
 unsigned Dispatcher::dispatch_async() {
     return exclusively([this] {
         is_async_ = true;
+        must_recheck_.store(true, std::memory_order_relaxed);
+        async_backoff_ = {};
         const unsigned calls = take_and_deliver(&Inbox::take_urgent);
         return calls + serve_requests([](const Arbiter::Element& request) {
                    return static_cast<const Pending&>(request).is_async;
@@ -120,10 +169,22 @@ unsigned Dispatcher::dispatch_completions(protocol::EndpointId of) {
 }
 
 void Dispatcher::wait_for_async_turn(const protocol::Endpoint& endpoint) {
+    Backoff backoff;
     while (engine_.turns().is_serving(endpoint) && is_async_ &&
            dispatching_thread_ != this_thread()) {
         const Unlocked unlocked(lock_);
-        sched_yield();
+        backoff.pause();
+    }
+}
+
+void Dispatcher::yield_to_async_dispatch() {
+    if (is_async_ && dispatching_thread_ != this_thread()) {
+        Backoff backoff = async_backoff_;
+        {
+            const Unlocked unlocked(lock_);
+            backoff.pause();
+        }
+        async_backoff_ = backoff;
     }
 }
 
@@ -131,46 +192,89 @@ bool Dispatcher::interrupt() {
     if (dispatching_thread_ != this_thread()) {
         return false;
     }
+    must_recheck_.store(true, std::memory_order_relaxed);
     return interrupted_ = true;
 }
 
 unsigned Dispatcher::take_and_deliver(void (Inbox::*take)(std::vector<Delivery>&)) {
-    if (engine_.inbox().empty()) {
-        return 0;
+    std::span<Delivery> rest = std::exchange(backlog_, {});
+    if (rest.empty()) {
+        if (engine_.inbox().empty()) {
+            return 0;
+        }
+        deliveries_.clear();
+        (engine_.inbox().*take)(deliveries_);
+        engine_.resume_peers();
+        rest = deliveries_;
     }
-    deliveries_.clear();
-    (engine_.inbox().*take)(deliveries_);
-    engine_.resume_peers();
-    const unsigned calls = deliver(deliveries_);
-    deliveries_.clear();
-    if (deliveries_.capacity() > max_kept_deliveries) [[unlikely]] {
-        deliveries_.shrink_to_fit();
+    const unsigned calls = deliver(rest);
+    backlog_ = rest;
+    if (rest.empty()) {
+        deliveries_.clear();
+        if (deliveries_.capacity() > max_kept_deliveries) [[unlikely]] {
+            deliveries_.shrink_to_fit();
+        }
     }
     return calls;
 }
 
-unsigned Dispatcher::deliver(std::span<Delivery> deliveries) {
-    unsigned calls = 0;
+/// Delivers from the front of `deliveries`, and leaves the rest there.
+unsigned Dispatcher::deliver(std::span<Delivery>& deliveries) {
+    // The async context has no caller to return to, and the next wake-up may be far off.
+    const unsigned most_calls = is_async_ ? UINT_MAX : max_deliveries;
     const std::ptrdiff_t may_retain = max_retained - retained_;
     std::ptrdiff_t newly_retained = 0;
+    unsigned calls = 0;
+    auto next = deliveries.begin();
     {
         const Unlocked unlocked(lock_);
-        for (auto next = deliveries.begin(); next != deliveries.end() && !interrupted_; ++next) {
+        for (; next != deliveries.end(); ++next) {
             if (next->is_bundle) [[unlikely]] {
-                for (MutableBytes rest = next->payload.bytes; !rest.empty() && !interrupted_;) {
-                    const protocol::Record record = protocol::take_record(rest);
-                    show(record.handler, record.bytes);
-                    ++calls;
+                calls += deliver_records(next->payload.bytes, most_calls - calls);
+                if (!next->payload.bytes.empty()) {
+                    break;
                 }
-            } else {
+            } else if (calls < most_calls && may_deliver(next->handler)) [[likely]] {
                 const bool may_lend = newly_retained < may_retain;
                 newly_retained += deliver_message(next->handler, next->payload, may_lend) ? 1 : 0;
                 ++calls;
+            } else {
+                break;
             }
         }
     }
+    deliveries = {next, deliveries.end()};
     retained_ += newly_retained;
     return calls;
+}
+
+/// As `deliver`, for the messages of a bundle.
+unsigned Dispatcher::deliver_records(MutableBytes& bundle, unsigned most_calls) {
+    unsigned calls = 0;
+    MutableBytes rest = bundle;
+    for (; calls < most_calls && !rest.empty(); ++calls) {
+        MutableBytes after = rest;
+        const protocol::Record record = protocol::take_record(after);
+        if (!may_deliver(record.handler)) [[unlikely]] {
+            break;
+        }
+        rest = after;
+        show(record.handler, record.bytes);
+    }
+    bundle = rest;
+    return calls;
+}
+
+/// Before each message, without the lock.
+bool Dispatcher::may_deliver(std::uint8_t id) {
+    return !must_recheck_.load(std::memory_order_relaxed) || recheck(id);
+}
+
+bool Dispatcher::recheck(std::uint8_t id) {
+    const std::lock_guard held(lock_);
+    handlers_in_use_ = handlers_;
+    must_recheck_.store(interrupted_ || is_async_, std::memory_order_relaxed);
+    return !interrupted_ && (!is_async_ || is_async_handler_[id]);
 }
 
 /// True if the handler has retained the message, and with it our reference to the buffer.
@@ -203,7 +307,8 @@ void Dispatcher::show(std::uint8_t id, MutableBytes message) {
 }
 
 ucs_status_t Dispatcher::call_handler(std::uint8_t id, MutableBytes message, unsigned flags) {
-    if (const auto [callback, argument] = handlers_[id]; callback != nullptr) [[likely]] {
+    if (const auto [callback, argument] = handlers_in_use_.by_id[id]; callback != nullptr)
+        [[likely]] {
         return callback(argument, message.data(), message.size(), flags);
     }
     report_unhandled(id, message);
@@ -212,9 +317,9 @@ ucs_status_t Dispatcher::call_handler(std::uint8_t id, MutableBytes message, uns
 
 void Dispatcher::report_unhandled(std::uint8_t id, MutableBytes message) {
     std::array<char, 256> description{};
-    if (tracer_.callback != nullptr) {
-        tracer_.callback(tracer_.argument, UCT_AM_TRACE_TYPE_RECV_DROP, id, message.data(),
-                         message.size(), description.data(), description.size());
+    if (const auto [tracer, argument] = handlers_in_use_.tracer; tracer != nullptr) {
+        tracer(argument, UCT_AM_TRACE_TYPE_RECV_DROP, id, message.data(), message.size(),
+               description.data(), description.size());
     }
     log::warn("dropped a message of {} bytes for id {}, which has no handler {}", message.size(),
               id, description.data());
@@ -237,7 +342,7 @@ unsigned Dispatcher::complete(protocol::EndpointId of) {
         }
         auto& completion = *static_cast<uct_completion_t*>(due->cookie);
         if (completion.status == UCS_OK) {
-            completion.status = due->status;
+            completion.status = user_status(due->status);
         }
         if (--completion.count == 0) {
             const Unlocked unlocked(lock_);
@@ -272,6 +377,14 @@ unsigned Dispatcher::serve_requests(protocol::Turns::Eligible eligible) {
     return calls;
 }
 
+/// True if the program has dealt with the failure.
+bool Dispatcher::call_error_handler(uct_ep_h endpoint, ucs_status_t status) const {
+    const auto [callback, argument] = error_handler_;
+    const unsigned unhandled = host::unhandled_peer_errors();
+    return callback != nullptr && callback(argument, endpoint, status) == UCS_OK &&
+           host::unhandled_peer_errors() == unhandled;
+}
+
 unsigned Dispatcher::report_failures() {
     unsigned calls = 0;
     for (; !interrupted_; ++calls) {
@@ -286,9 +399,7 @@ unsigned Dispatcher::report_failures() {
         const bool timed_out = status == UCS_ERR_ENDPOINT_TIMEOUT;
         timed_out ? log::warn("{}", message) : log::diag("{}", message);
         const bool handled =
-            error_handler_.callback != nullptr &&
-            error_handler_.callback(error_handler_.argument, static_cast<uct_ep_h>(failure->owner),
-                                    status) == UCS_OK;
+            call_error_handler(static_cast<uct_ep_h>(failure->owner), user_status(status));
         if (timed_out && !handled) {
             // As in stock. To go on would leave the job waiting for ever.
             log::fatal("the application does not handle the loss of a peer");

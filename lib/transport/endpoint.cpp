@@ -128,8 +128,9 @@ ucs_status_t Endpoint::send_copy(std::uint8_t id, Source source, std::size_t siz
     const ucs_status_t status = engine->admit(*connection_);
     if (status == UCS_OK) [[likely]] {
         engine->send(*connection_, id, source, size);
+        return UCS_OK;
     }
-    return status;
+    return user_status(status);
 }
 
 [[gnu::flatten]] ucs_status_t Endpoint::am_short(std::uint8_t id, std::uint64_t header,
@@ -157,7 +158,7 @@ ssize_t Endpoint::am_bcopy(std::uint8_t id, uct_pack_callback_t pack, void* argu
     check_message("am_bcopy", id, 0, 0);
     const Interface::Access engine(interface());
     if (const ucs_status_t status = engine->admit(*connection_); status != UCS_OK) {
-        return status;
+        return user_status(status);
     }
     // The one callback made under the lock: it only copies, and what it packs must be sent.
     BufferRef buffer = engine->take_buffer();
@@ -197,7 +198,7 @@ ucs_status_t Endpoint::am_zcopy(std::uint8_t id, Bytes header, std::span<const u
 
     const Interface::Access engine(interface());
     if (const ucs_status_t status = engine->admit(*connection_); status != UCS_OK) {
-        return status;
+        return user_status(status);
     }
     engine->send_borrowed(*connection_, id, header, {slices.data(), slices.size()}, completion);
     return UCS_INPROGRESS;
@@ -205,12 +206,13 @@ ucs_status_t Endpoint::am_zcopy(std::uint8_t id, Bytes header, std::span<const u
 
 ucs_status_t Endpoint::flush(unsigned flags, uct_completion_t* completion) {
     const Interface::Access engine(interface());
-    return (flags & UCT_FLUSH_FLAG_CANCEL) != 0 ? engine->cancel(*connection_, completion)
-                                                : engine->flush(*connection_, completion);
+    return (flags & UCT_FLUSH_FLAG_CANCEL) != 0
+               ? engine->cancel(*connection_, completion)
+               : user_status(engine->flush(*connection_, completion));
 }
 
 ucs_status_t Endpoint::check(uct_completion_t* completion) {
-    return Interface::Access(interface())->check(*connection_, completion);
+    return user_status(Interface::Access(interface())->check(*connection_, completion));
 }
 
 ucs_status_t Endpoint::pending_add(uct_pending_req_t& request, unsigned flags) {

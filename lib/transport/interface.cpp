@@ -17,12 +17,14 @@ using protocol::Application;
 
 // How long `exit` waits for the lock, whose holder it may have interrupted.
 constexpr Duration lock_wait_at_exit = 500ms;
-// The async context may have been busy when we last rang.
+// The async context may have been busy when we last signalled it. Signalling again wakes two
+// threads, at 10 µs each, which is 0.4% of this.
 constexpr Duration async_retry = 5ms;
-// Reading the clock takes longer than polling a card.
+// Reading the clock takes longer than polling an HCA; this spreads it to a few percent of a poll.
 constexpr unsigned idle_polls_per_clock_read = 16;
-// The background thread lets go of the lock after this many bursts.
-constexpr int max_background_bursts = 64;
+// The background thread then lets go of the lock, and turns to the worker's other interfaces. At 32
+// arrivals a burst and 2 µs an arrival, they wait about as long as a held message may.
+constexpr int max_background_bursts = 8;
 
 protocol::Config engine_config(const wire::Wire& wire, const uct_iface_params_t& params,
                                const Settings& settings) {
@@ -54,7 +56,7 @@ Interface::Interface(wire::Domain& domain, std::string_view transport_name, uct_
       dispatcher_(engine_, lock_, params),
       wakeup_(wire_->event_descriptor()),
       background_(
-          lock_, wire_->event_descriptor(), [this] { release_in_background(); },
+          worker, lock_, wire_->event_descriptor(), [this] { send_held_in_background(); },
           [this] { return serve_in_background(); }) {
     start_services();
     duties_.emplace(ProcessDuties::Actions{.at_exit = [this] { leave_at_exit(); },
@@ -63,7 +65,7 @@ Interface::Interface(wire::Domain& domain, std::string_view transport_name, uct_
 
 Interface::~Interface() {
     duties_.reset();
-    progress_hook_.reset();
+    progress_.disable(~0U);
     stop_services();
     take_leave();
 }
@@ -74,7 +76,7 @@ void Interface::start_services() {
         const auto serve = [](void* self) {
             guard([self] { static_cast<Interface*>(self)->serve_async_context(); });
         };
-        async_hook_.emplace(worker_, async_bell_.descriptor(), serve, this);
+        async_hook_.emplace(worker_, async_eventfd_.descriptor(), serve, this);
     }
 }
 
@@ -154,7 +156,10 @@ unsigned Interface::progress() {
     std::unique_lock held(lock_);
     engine_.transmit_at_poll();
     watch_held();
-    const bool is_overdue = background_.note_poll();
+    if (dispatcher_.has_backlog()) [[unlikely]] {
+        return deliver_backlog(std::move(held));
+    }
+    const bool is_overdue = background_.policy().on_poll();
     if (is_overdue || !dispatcher_.is_idle() || !engine_.is_quiet()) [[unlikely]] {
         return finish_poll(std::move(held), engine_.receive(Application::present), is_overdue);
     }
@@ -175,8 +180,20 @@ unsigned Interface::progress() {
     return finish_poll(std::move(held), arrivals, false);
 }
 
+/// The wire is not read until the backlog is delivered, so that flow control holds the senders
+/// back. For the same reason this does not count as a poll: if it takes long, the background thread
+/// acknowledges and runs the timers.
+[[gnu::flatten]] unsigned Interface::deliver_backlog(std::unique_lock<SpinLock> held) {
+    const unsigned calls = dispatcher_.dispatch_all();
+    finish_dispatch(held);
+    return calls;
+}
+
 [[gnu::flatten]] unsigned Interface::finish_poll(std::unique_lock<SpinLock> held,
                                                  std::size_t arrivals, bool is_overdue) {
+    if (!dispatcher_.is_idle()) [[unlikely]] {
+        dispatcher_.yield_to_async_dispatch();
+    }
     auto events = static_cast<unsigned>(arrivals);
     if (events == 0 && !engine_.has_events()) {
         events = wait_idly();
@@ -214,7 +231,8 @@ unsigned Interface::dispatch_completions(protocol::EndpointId of) {
 /// arrivals came meanwhile.
 unsigned Interface::wait_idly() {
     const std::uint64_t traffic = engine_.counters().messages + engine_.counters().accepted;
-    if (!engine_.has_timers() && !courtesy_.is_waiting(traffic)) {
+    SchedulingPolicy& policy = background_.policy();
+    if (!engine_.has_timers() && !policy.may_yield(traffic)) {
         return 0;
     }
     const Time before = Clock::now();
@@ -222,14 +240,14 @@ unsigned Interface::wait_idly() {
     if (engine_.has_output()) {
         engine_.transmit();
     }
-    if (!courtesy_.should_yield(traffic, before)) {
+    if (!policy.should_yield(traffic, this_thread(), before)) {
         return 0;
     }
     {
         const Unlocked unlocked(lock_);
         sched_yield();
     }
-    courtesy_.note_yield(before, Clock::now());
+    policy.on_yield(before, Clock::now());
     // The caller may yield too if we have nothing, and so miss a whole turn.
     return static_cast<unsigned>(engine_.receive(Application::present));
 }
@@ -241,26 +259,15 @@ void Interface::finish_dispatch(std::unique_lock<SpinLock>& held) {
     if (engine_.is_stalled()) [[unlikely]] {
         watch_held();
     }
+    if (dispatcher_.has_backlog()) [[unlikely]] {
+        wakeup_.wake();
+    }
     if (!engine_.warnings().empty()) [[unlikely]] {
         log_warnings();
     }
     if (dispatcher_.is_finished()) [[unlikely]] {
         held.unlock();
         delete this;
-    }
-}
-
-void Interface::enable_progress(unsigned flags) {
-    progress_flags_ |= flags & ~UCT_PROGRESS_THREAD_SAFE;
-    if (progress_flags_ != 0 && !progress_hook_) {
-        progress_hook_.emplace(worker_, poll, this);
-    }
-}
-
-void Interface::disable_progress(unsigned flags) {
-    progress_flags_ &= ~flags;
-    if (progress_flags_ == 0) {
-        progress_hook_.reset();
     }
 }
 
@@ -271,7 +278,7 @@ ucs_status_t Interface::flush(uct_completion_t* completion) {
 ucs_status_t Interface::arm() {
     const std::lock_guard held(lock_);
     engine_.transmit();
-    if (engine_.has_events()) {
+    if (dispatcher_.has_events()) {
         return UCS_ERR_BUSY;
     }
     if (!wakeup_.arm()) {
@@ -287,8 +294,12 @@ ucs_status_t Interface::arm() {
     return UCS_ERR_BUSY;
 }
 
-void Interface::release_in_background() {
+void Interface::send_held() {
     guard([this] { engine_.transmit(); });
+}
+
+void Interface::send_held_in_background() {
+    send_held();
     if (engine_.is_stalled()) {
         watch_held();
     }
@@ -308,19 +319,19 @@ Time Interface::serve_in_background() {
         return UCS_OK;
     });
     // An acknowledgement is an event too: it may have made room for a send.
-    if (bursts != 0 || engine_.has_events()) {
+    if (bursts != 0 || dispatcher_.has_events()) {
         wakeup_.wake();
     }
     Time next = bursts == max_background_bursts ? Clock::now() : engine_.next_deadline();
     if (dispatcher_.has_async_work()) {
-        async_bell_.ring();
+        async_eventfd_.signal();
         next = std::min(next, Clock::now() + async_retry);
     }
     return status == UCS_OK ? next : Clock::now() + async_retry;
 }
 
 void Interface::serve_async_context() {
-    async_bell_.silence();
+    async_eventfd_.clear();
     // In signal mode this may have interrupted the holder.
     if (lock_.try_lock_briefly()) {
         std::unique_lock held(lock_, std::adopt_lock);

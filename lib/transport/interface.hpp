@@ -13,7 +13,6 @@
 #include "protocol/engine.hpp"
 #include "transport/address.hpp"
 #include "transport/background.hpp"
-#include "transport/courtesy.hpp"
 #include "transport/dispatcher.hpp"
 #include "transport/endpoint.hpp"
 #include "transport/process_duties.hpp"
@@ -22,7 +21,7 @@
 
 namespace ucshim::transport {
 
-/// A UCT interface: the engine on one wire, under one lock, with a thread to look after it.
+/// A UCT interface: the engine on one wire, under one lock, served by its worker's thread.
 class alignas(own_pages) Interface : public uct_iface_t {
 public:
     /// Make it with `new`; `close` deletes it.
@@ -76,8 +75,8 @@ public:
     /// The parts of `poll` that deliver what has arrived, and call completions that are due.
     unsigned dispatch_messages();
     unsigned dispatch_completions(protocol::EndpointId of);
-    void enable_progress(unsigned flags);
-    void disable_progress(unsigned flags);
+    void enable_progress(unsigned flags) { progress_.enable(flags); }
+    void disable_progress(unsigned flags) { progress_.disable(flags); }
     ucs_status_t flush(uct_completion_t* completion);
     int event_descriptor() const { return wakeup_.descriptor(); }
     ucs_status_t arm();
@@ -103,14 +102,21 @@ private:
 
     void watch_held() {
         if (engine_.is_holding()) [[unlikely]] {
-            background_.note_holding(engine_.held_since());
+            watch_held_since(engine_.held_since());
         } else if (engine_.is_stalled()) [[unlikely]] {
-            background_.note_holding(engine_.last_time());
+            watch_held_since(engine_.last_time());
         } else {
             background_.note_nothing_held(engine_.last_time());
         }
     }
+    void watch_held_since(Time since) {
+        if (!background_.note_holding(since)) [[unlikely]] {
+            send_held();
+        }
+    }
+    [[gnu::cold, gnu::noinline]] void send_held();
     unsigned progress();
+    [[gnu::noinline]] unsigned deliver_backlog(std::unique_lock<SpinLock> held);
     [[gnu::noinline]] unsigned finish_poll(std::unique_lock<SpinLock> held, std::size_t arrivals,
                                            bool is_overdue);
     void note_busy_poll() {
@@ -119,7 +125,7 @@ private:
     }
     [[gnu::noinline]] unsigned wait_idly();
     void finish_dispatch(std::unique_lock<SpinLock>& held);
-    void release_in_background();
+    void send_held_in_background();
     Time serve_in_background();
     void serve_async_context();
     [[gnu::noinline]] void log_warnings();
@@ -142,16 +148,14 @@ private:
     Dispatcher dispatcher_;
     ObjectPool<Endpoint> endpoint_pool_;
     Wakeup wakeup_;
-    Courtesy courtesy_;
     unsigned idle_polls_ = 0;
     bool has_left_ = false;
     bool is_inherited_ = false;
 
-    const Bell async_bell_;
-    unsigned progress_flags_ = 0;
+    const EventFd async_eventfd_;
     Background background_;
     std::optional<host::AsyncHook> async_hook_;
-    std::optional<host::ProgressHook> progress_hook_;
+    host::ProgressSwitch progress_{worker_, poll, this};
     std::optional<ProcessDuties> duties_;
 };
 

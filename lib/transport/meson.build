@@ -1,7 +1,8 @@
 transport_sources = files(
-  'absence.cpp', 'address.cpp', 'background.cpp', 'component.cpp', 'config.cpp', 'directory.cpp',
-  'dispatcher.cpp', 'endpoint.cpp', 'interface.cpp', 'memory_domain.cpp', 'modules.cpp',
-  'operations.cpp', 'process_duties.cpp', 'registration_cache.cpp', 'takeover.cpp',
+  'address.cpp', 'background.cpp', 'background_thread.cpp', 'component.cpp', 'config.cpp',
+  'directory.cpp', 'dispatcher.cpp', 'endpoint.cpp', 'interface.cpp', 'memory_domain.cpp',
+  'modules.cpp', 'operations.cpp', 'process_duties.cpp', 'registration_cache.cpp',
+  'scheduling_policy.cpp', 'takeover.cpp', 'thread_priority.cpp',
 )
 
 transport_dep = declare_dependency(

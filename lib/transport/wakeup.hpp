@@ -1,8 +1,6 @@
 #pragma once
 
-#include <sys/epoll.h>
-
-#include "base/bell.hpp"
+#include "base/event_fd.hpp"
 
 namespace ucshim::transport {
 
@@ -11,21 +9,21 @@ namespace ucshim::transport {
 class Wakeup {
 public:
     explicit Wakeup(int wire_descriptor) : wire_descriptor_(wire_descriptor) {
-        check_errno(control(EPOLL_CTL_ADD, bell_.descriptor()), "epoll_ctl");
+        check_errno(poll_set_.add(eventfd_.descriptor()), "epoll_ctl");
     }
 
-    int descriptor() const { return poll_set_.get(); }
+    int descriptor() const { return poll_set_.descriptor(); }
 
     /// False if something happened while it was not armed, which the caller may not have seen.
     bool arm() {
         if (std::exchange(missed_, false)) {
             return false;
         }
-        if (std::exchange(rung_, false)) {
-            bell_.silence();
+        if (std::exchange(signalled_, false)) {
+            eventfd_.clear();
         }
         if (bursts_left_ == 0) {
-            check_errno(control(EPOLL_CTL_ADD, wire_descriptor_), "epoll_ctl");
+            check_errno(poll_set_.add(wire_descriptor_), "epoll_ctl");
         }
         bursts_left_ = bursts_while_watching;
         return armed_ = true;
@@ -33,8 +31,8 @@ public:
 
     void wake() {
         if (std::exchange(armed_, false)) {
-            rung_ = true;
-            bell_.ring();
+            signalled_ = true;
+            eventfd_.signal();
         } else {
             missed_ = true;
         }
@@ -44,26 +42,22 @@ public:
     void note_polled_burst() {
         if (bursts_left_ != 0) [[unlikely]] {
             if (--bursts_left_ == 0) {
-                control(EPOLL_CTL_DEL, wire_descriptor_);
+                poll_set_.remove(wire_descriptor_);
             }
         }
     }
 
 private:
+    /// Spreads the two `epoll_ctl` calls over enough polls to cost a few percent of one each.
     static constexpr unsigned bursts_while_watching = 64;
 
-    int control(int operation, int member) const {
-        epoll_event event{.events = EPOLLIN};
-        return epoll_ctl(descriptor(), operation, member, &event);
-    }
-
-    const Descriptor poll_set_{epoll_create1(EPOLL_CLOEXEC), "epoll_create1"};
-    const Bell bell_;
+    const Epoll poll_set_;
+    const EventFd eventfd_;
     const int wire_descriptor_;
     unsigned bursts_left_ = 0;
     bool armed_ = false;
     bool missed_ = false;
-    bool rung_ = false;
+    bool signalled_ = false;
 };
 
 }  // namespace ucshim::transport

@@ -19,6 +19,14 @@ struct Pair {
         run_until(both, [&] { return to.received.size() >= count; });
     }
 
+    /// Sends numbered messages, which the receiver's background thread takes in.
+    void queue_at_receiver(std::size_t count, std::size_t size, std::uint8_t id = 0) {
+        for (std::size_t index = 0; index < count; ++index) {
+            send({&from}, endpoint, numbered(index, size), id);
+        }
+        flush({&from}, endpoint);
+    }
+
     Node from;
     Node to;
     const Nodes both{&from, &to};
@@ -153,6 +161,88 @@ TEST_CASE("messages that may not be retained are aligned too") {
     REQUIRE(is_stream(heard, size));
     REQUIRE(retained.size() < heard.size());
     std::ranges::for_each(retained, uct_iface_release_desc);
+}
+
+TEST_CASE("an alignment offset needs an alignment, and may exceed it") {
+    REQUIRE_THROWS_WITH(Node({.align_offset = 11}), ucs_status_string(UCS_ERR_INVALID_PARAM));
+
+    const std::size_t offset = GENERATE(3, 8, 11);
+    Pair pair({.alignment = 8, .align_offset = offset});
+    std::optional<std::uintptr_t> place;
+    pair.to.on(1, [&](char* data, std::size_t, unsigned) {
+        place = reinterpret_cast<std::uintptr_t>(data);
+        return UCS_OK;
+    });
+    send(pair.both, pair.endpoint, numbered(0, 100), 1);
+    run_until(pair.both, [&] { return place.has_value(); });
+    REQUIRE((place.value_or(0) + offset) % 8 == 0);
+}
+
+TEST_CASE_METHOD(Pair,
+                 "a progress call delivers at most 128 messages, and the rest prevent sleep") {
+    constexpr std::size_t count = 1000;
+    const std::size_t size = GENERATE(8, 1000);
+    queue_at_receiver(count, size);
+    while (to.received.size() < count) {
+        const std::size_t before = to.received.size();
+        REQUIRE(uct_iface_event_arm(to.interface, UCT_EVENT_RECV) == UCS_ERR_BUSY);
+        REQUIRE(uct_iface_progress(to.interface) != 0);
+        REQUIRE(to.received.size() - before == std::min<std::size_t>(128, count - before));
+    }
+    REQUIRE(is_stream(to.received, size));
+    arm(to);
+}
+
+TEST_CASE_METHOD(Pair, "async messages keep their place behind what a progress call left",
+                 "[threads]") {
+    constexpr std::size_t count = 300;
+    std::atomic<std::size_t> heard = 0;
+    std::atomic<std::size_t> ordinary_before = 0;
+    const auto note = [&](char*, std::size_t, unsigned) {
+        ordinary_before = to.received.size();
+        ++heard;
+        return UCS_OK;
+    };
+    to.on(1, note, UCT_CB_FLAG_ASYNC);
+
+    SECTION("they wait for ordinary ones") {
+        queue_at_receiver(count, 8);
+        uct_iface_progress(to.interface);
+        queue_at_receiver(1, 8, 1);
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        CHECK(heard == 0);
+        run_until({&to}, [&] { return heard == 1; });
+        CHECK(ordinary_before == count);
+    }
+    SECTION("and need no more progress once those are delivered") {
+        queue_at_receiver(1, 8);
+        queue_at_receiver(count, 8, 1);
+        uct_iface_progress(to.interface);
+        queue_at_receiver(1, 8, 1);
+        run_until({}, [&] { return heard == count + 1; });
+        CHECK(ordinary_before == 1);
+    }
+    to.close();
+}
+
+TEST_CASE_METHOD(Pair, "a peer's failure is reported after its last message, however many wait") {
+    constexpr std::size_t count = 300;
+    uct_ep_h back = to.connect(from);
+    flush(both, back);
+    queue_at_receiver(count, 8);
+    uct_iface_progress(to.interface);
+    queue_at_receiver(count, 8);
+    from.close();
+
+    Completion failed;
+    REQUIRE(try_send(back, "to no one") == UCS_OK);
+    const ucs_status_t flushing = uct_ep_flush(back, 0, &failed);
+    std::size_t delivered_before = 0;
+    to.on_error = [&](uct_ep_h) { delivered_before = to.received.size(); };
+    run_until({}, [&] { return uct_ep_flush(back, 0, nullptr) == UCS_ERR_NO_RESOURCE; });
+    run_until({&to}, [&] { return !to.errors.empty(); });
+    CHECK(delivered_before == 2 * count);
+    CHECK(failed.status == (flushing == UCS_INPROGRESS ? UCS_ERR_ENDPOINT_TIMEOUT : UCS_OK));
 }
 
 TEST_CASE("endpoints that the user pairs carry messages both ways") {
@@ -421,8 +511,11 @@ TEST_CASE_METHOD(Pair, "a check passes while the peer lives, and fails once it h
         uct_ep_check(endpoint, 0, nullptr);
         return !from.errors.empty();
     });
-    REQUIRE(from.errors == decltype(from.errors){{endpoint, UCS_ERR_CONNECTION_RESET}});
-    REQUIRE(try_send(endpoint, "too late") == UCS_ERR_CONNECTION_RESET);
+    REQUIRE(from.errors == decltype(from.errors){{endpoint, UCS_ERR_ENDPOINT_TIMEOUT}});
+    REQUIRE(try_send(endpoint, "too late") == UCS_ERR_ENDPOINT_TIMEOUT);
+    REQUIRE(uct_ep_am_short(endpoint, 0, 0, nullptr, 0) == UCS_ERR_ENDPOINT_TIMEOUT);
+    REQUIRE(uct_ep_check(endpoint, 0, nullptr) == UCS_ERR_ENDPOINT_TIMEOUT);
+    REQUIRE(uct_ep_flush(endpoint, 0, nullptr) == UCS_ERR_ENDPOINT_TIMEOUT);
     REQUIRE(uct_ep_flush(endpoint, UCT_FLUSH_FLAG_CANCEL, nullptr) == UCS_OK);
 }
 

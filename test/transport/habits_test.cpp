@@ -9,6 +9,7 @@
 #include <catch2/catch.hpp>
 #include <csignal>
 #include <cstring>
+#include <deque>
 #include <filesystem>
 #include <fstream>
 #include <optional>
@@ -45,6 +46,10 @@ long background_sleeps() {
         }
     }
     return total;
+}
+
+std::ptrdiff_t threads_in_process() {
+    return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
 }
 
 /// A peer that answers in the background until it is killed.
@@ -102,6 +107,89 @@ TEST_CASE("threads may send and progress at once", "[threads]") {
         REQUIRE(stream.size() == count);
         REQUIRE(is_stream(stream, size));
     }
+}
+
+TEST_CASE("other threads may set handlers and switch progress while messages arrive", "[threads]") {
+    struct Counts {
+        std::atomic<std::size_t> first = 0;
+        std::atomic<std::size_t> second = 0;
+    };
+    static Counts counts;
+    static std::atomic<bool> was_mismatched;
+    counts.first = counts.second = 0;
+    // Each checks that it got its own argument.
+    const uct_am_callback_t count_first = [](void* count, void*, std::size_t, unsigned) {
+        count == &counts.first ? void(++counts.first) : void(was_mismatched = true);
+        return UCS_OK;
+    };
+    const uct_am_callback_t count_second = [](void* count, void*, std::size_t, unsigned) {
+        count == &counts.second ? void(++counts.second) : void(was_mismatched = true);
+        return UCS_OK;
+    };
+    Node from;
+    Node to({.thread_mode = UCS_THREAD_MODE_MULTI});
+    uct_ep_h endpoint = from.connect(to);
+    check(uct_iface_set_am_handler(to.interface, 1, count_first, &counts.first, 0));
+
+    std::size_t sent = 0;
+    {
+        const auto meddle = [&](const std::stop_token& stop, unsigned flag,
+                                uct_am_callback_t handler, void* argument) {
+            while (!stop.stop_requested()) {
+                uct_iface_progress_disable(to.interface, flag);
+                uct_iface_set_am_handler(to.interface, 1, handler, argument, 0);
+                uct_iface_set_am_tracer(to.interface, nullptr, nullptr);
+                std::this_thread::sleep_for(20us);
+                uct_iface_progress_enable(to.interface, flag | UCT_PROGRESS_THREAD_SAFE);
+                std::this_thread::sleep_for(20us);
+            }
+        };
+        const std::jthread first(meddle, UCT_PROGRESS_SEND, count_first, &counts.first);
+        const std::jthread second(meddle, UCT_PROGRESS_RECV, count_second, &counts.second);
+        for (; (counts.first < 3000 || counts.second < 3000) && !was_mismatched; ++sent) {
+            send({&from, &to}, endpoint, "message", 1);
+            if (sent % 50 == 0) {
+                to.progress();
+            }
+        }
+    }
+    REQUIRE_FALSE(was_mismatched);
+    run_until({&from, &to}, [&] { return counts.first + counts.second == sent; });
+}
+
+TEST_CASE("the interfaces of a worker share its threads, and each is served", "[threads]") {
+    Node peer;
+    Node first;
+    const std::ptrdiff_t threads = threads_in_process();
+    std::deque<Node> others;
+    while (others.size() < 8) {
+        others.emplace_back(Node::Options{.beside = &first});
+    }
+    REQUIRE(threads_in_process() <= threads);
+
+    // Nothing progresses this worker: each acknowledgement, async call and held message is the
+    // work of its threads.
+    std::atomic<std::size_t> heard = 0;
+    const auto count = [&](char*, std::size_t, unsigned) {
+        ++heard;
+        return UCS_OK;
+    };
+    std::vector<uct_ep_h> endpoints;
+    for (Node& node : others) {
+        node.on(1, count, UCT_CB_FLAG_ASYNC);
+        send({&peer}, peer.connect(node), "async", 1);
+        flush({}, endpoints.emplace_back(node.connect(peer)));
+    }
+    run_until({&peer}, [&] { return heard == others.size(); });
+    first.close();
+    constexpr std::size_t burst = 7;
+    for (uct_ep_h endpoint : endpoints) {
+        for (std::size_t index = 0; index < burst; ++index) {
+            check(uct_ep_am_short(endpoint, 0, 0, nullptr, 0));
+        }
+    }
+    run_until({&peer}, [&] { return peer.received.size() == burst * others.size(); });
+    others.clear();
 }
 
 TEST_CASE("callbacks may send, destroy their endpoint and close their interface", "[threads]") {
@@ -382,6 +470,7 @@ TEST_CASE("a job that is stopped for longer than the timeout goes on") {
 TEST_CASE("an idle interface does not wake, and still answers") {
     Node from;
     Node to;
+    const Node unused({.beside = &to});
     uct_ep_h endpoint = from.connect(to);
     send({&from, &to}, endpoint, "first");
     flush({&from, &to}, endpoint);

@@ -35,10 +35,21 @@ test('the registration cache', isolate,
                        dependencies: [catch_dep, node_dep], override_options: test_options)],
      env: {'TEST_TRANSPORT': 'ud_verbs'}, depends: wire_modules, suite: 'transport', timeout: 600)
 
-test('the pace of looks',
-     executable('look_pace_test', 'look_pace_test.cpp', dependencies: [base_dep, catch_dep],
+test('the scheduling policy',
+     executable('scheduling_policy_test', 'scheduling_policy_test.cpp',
+                '../../lib/transport/scheduling_policy.cpp', dependencies: [base_dep, catch_dep],
                 override_options: test_options),
      suite: 'unit')
+
+realtime_test = executable('realtime_test', 'realtime_test.cpp',
+                           dependencies: [base_dep, catch_dep, node_dep],
+                           override_options: test_options)
+foreach transport, device : {'udp': [], 'ud_verbs': [test_device.full_path()]}
+  test(f'@transport@ under real-time scheduling', isolate,
+       args: ['env', 'LD_PRELOAD=' + ':'.join([libucshim.full_path()] + device), realtime_test],
+       env: {'TEST_TRANSPORT': transport}, depends: [wire_modules, test_device],
+       suite: 'transport', timeout: 60, is_parallel: false)
+endforeach
 
 test('udp on real networks', isolate,
      args: executable('network_test', 'network_test.cpp', dependencies: [catch_dep, node_dep],

@@ -53,27 +53,41 @@ Variable::~Variable() {
     unsetenv(name_);
 }
 
-Node::Node(const Options& options) {
+Node::Node(const Options& options) : owns_worker_(options.beside == nullptr) {
     const std::string transport = transport_name();
     const FoundDomain found = open_domain(transport, options.device);
     domain = found.domain;
-    check(ucs_async_context_create(options.async_mode, &async));
-    check(uct_worker_create(async, options.thread_mode, &worker));
+    if (owns_worker_) {
+        check(ucs_async_context_create(options.async_mode, &async));
+        check(uct_worker_create(async, options.thread_mode, &worker));
+    } else {
+        worker = options.beside->worker;
+    }
 
     uct_iface_params_t params{};
     params.field_mask = UCT_IFACE_PARAM_FIELD_OPEN_MODE | UCT_IFACE_PARAM_FIELD_DEVICE |
-                        UCT_IFACE_PARAM_FIELD_RX_HEADROOM | UCT_IFACE_PARAM_FIELD_AM_ALIGNMENT |
-                        UCT_IFACE_PARAM_FIELD_ERR_HANDLER | UCT_IFACE_PARAM_FIELD_ERR_HANDLER_ARG;
+                        UCT_IFACE_PARAM_FIELD_RX_HEADROOM | UCT_IFACE_PARAM_FIELD_ERR_HANDLER |
+                        UCT_IFACE_PARAM_FIELD_ERR_HANDLER_ARG;
     params.open_mode = UCT_IFACE_OPEN_MODE_DEVICE;
     params.mode.device = {transport.c_str(), found.device.c_str()};
     params.rx_headroom = options.headroom;
-    params.am_alignment = options.alignment;
+    if (options.alignment) {
+        params.field_mask |= UCT_IFACE_PARAM_FIELD_AM_ALIGNMENT;
+        params.am_alignment = *options.alignment;
+    }
+    if (options.align_offset) {
+        params.field_mask |= UCT_IFACE_PARAM_FIELD_AM_ALIGN_OFFSET;
+        params.am_align_offset = *options.align_offset;
+    }
     params.err_handler = options.handles_errors ? note_error : nullptr;
     params.err_handler_arg = this;
     uct_iface_config_t* config = nullptr;
     check(uct_md_iface_config_read(domain, transport.c_str(), nullptr, nullptr, &config));
     const ucs_status_t status = uct_iface_open(domain, worker, &params, config, &interface);
     uct_config_release(config);
+    if (status != UCS_OK) {
+        release();
+    }
     check(status);
 
     check(uct_iface_query(interface, &attributes));
@@ -85,12 +99,18 @@ Node::Node(const Options& options) {
 }
 
 Node::~Node() {
+    release();
+}
+
+void Node::release() {
     close();
     for (uct_mem_h registration : registrations_) {
         uct_md_mem_dereg(domain, registration);
     }
-    uct_worker_destroy(worker);
-    ucs_async_context_destroy(async);
+    if (owns_worker_) {
+        uct_worker_destroy(worker);
+        ucs_async_context_destroy(async);
+    }
     uct_md_close(domain);
 }
 

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <chrono>
 #include <functional>
+#include <optional>
 #include <string>
 #include <thread>
 #include <vector>
@@ -68,10 +69,13 @@ public:
     struct Options {
         std::string device;  ///< The first, if empty.
         std::size_t headroom = 0;
-        std::size_t alignment = 1;
+        std::optional<std::size_t> alignment{};
+        std::optional<std::size_t> align_offset{};
         bool handles_errors = true;
         ucs_async_mode_t async_mode = UCS_ASYNC_MODE_THREAD_SPINLOCK;
         ucs_thread_mode_t thread_mode = UCS_THREAD_MODE_SINGLE;
+        /// Another node, whose worker this one shares.
+        const Node* beside = nullptr;
     };
     using Handler = std::function<ucs_status_t(char* data, std::size_t size, unsigned flags)>;
 
@@ -99,6 +103,9 @@ public:
     std::function<void(uct_ep_h)> on_error;
 
 private:
+    void release();
+
+    const bool owns_worker_;
     std::array<Handler, UCT_AM_ID_MAX> handlers_;
     std::vector<uct_mem_h> registrations_;
 };
