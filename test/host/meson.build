@@ -4,7 +4,7 @@ test('the worker and the async context with no host',
      suite: 'host')
 
 build_folder = meson.project_build_root()
-host_needs = [libucshim, wire_modules, test_device, checked['mpich']]
+host_needs = [libucshim, wire_modules, test_device, checked['mpich'], stopped_rank]
 
 # Each case is a script and its arguments after the build folder.
 host_cases = {
@@ -21,6 +21,8 @@ if find_program('micromamba', required: in_ci).found()
     'UCX 1.9': ['unsupported', '1.9'],
     'UCX 1.12': ['on-host', '1.12'],
     'UCX 1.22': ['on-host', '1.22'],
+    'promises under UCX 1.12': ['promises', '1.12'],
+    'promises under UCX 1.22': ['promises', '1.22'],
   }
 else
   warning('The tests under UCX 1.9, 1.12 and 1.22 are left out: they need micromamba.')

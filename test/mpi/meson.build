@@ -9,6 +9,9 @@ foreach mpi, package : {'mpich': 'mpich', 'openmpi': 'ompi-c'}
     override_options: ['optimization=1'])}
 endforeach
 
+stopped_rank = executable('stopped-rank', 'stopped_rank.c',
+                          dependencies: dependency('mpich', include_type: 'system'))
+
 ours = ['--library', libucshim]
 lossy = ['--mtu', '1500', '--loss', '2']
 small = ['--max-size', '300000']
