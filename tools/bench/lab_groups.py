@@ -86,8 +86,9 @@ CASES: Mapping[str, Case] = {
     "beside_cubic_8": BESIDE_TCP.but(ranks=10),
     "beside_cubic_ecn_1": BESIDE_TCP.but(link="ecn"),
     "beside_cubic_ecn_8": BESIDE_TCP.but(link="ecn", ranks=10),
-    "streams_16": replace(STREAM.but("Streams into one port", "shallow", ranks=17, window=2),
-                          rows=[DROPPED, RATE]),
+    "streams_16": replace(
+        STREAM.but("Many streams", "shallow", ranks=17, size=16 * KIB, window=4, seconds=2),
+        rows=[DROPPED, RATE]),
     **{f"incast_{senders}": INCAST.but(ranks=senders + 1) for senders in (8, 16, 32)},
     "send_then_compute": mpi_case(
         "Sends, then computing", "shallow_200", "send_then_compute",

@@ -38,7 +38,8 @@ def table(result: Result) -> str:
         lines.append([f"{outcome.row.label} ({outcome.row.unit})",
                       *(cells.get(one.name, "failed" if one in result.failed else "")
                         for one in contenders),
-                      f"{number(outcome.gain)}x" if outcome.gain else "", _target(outcome)])
+                      f"{number(outcome.gain)}x" if outcome.gain is not None else "",
+                      _target(outcome)])
     widths = [max(map(len, column)) for column in zip(*lines)]
     lines.insert(1, ["-" * width for width in widths])
     rows = ("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)

@@ -112,6 +112,7 @@ void run(std::deque<Worker>& workers, double seconds) {
     std::atomic<ucp_tag_t> end = ~ucp_tag_t();
     std::atomic<std::size_t> busy = workers.size();
     std::vector<std::jthread> threads;
+    threads.reserve(workers.size());
     for (Worker& worker : workers) {
         threads.emplace_back([&] {
             if (&worker == &workers.front()) {
