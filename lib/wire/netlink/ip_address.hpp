@@ -23,7 +23,7 @@ public:
         append(octets_.data() + octets_.size() - bytes.size(), bytes);
     }
 
-    bool operator==(const IpAddress&) const = default;
+    auto operator<=>(const IpAddress&) const = default;
 
     bool is_v4() const {
         const in6_addr address = as_v6();
@@ -45,6 +45,9 @@ public:
         const in6_addr address = as_v6();
         return IN6_IS_ADDR_LINKLOCAL(&address);
     }
+
+    /// In 169.254/16, which no router forwards.
+    bool is_v4_link_local() const { return is_v4() && as_v4() >> 16U == 0xa9feU; }
 
     bool is_unicast() const {
         if (is_v4()) {

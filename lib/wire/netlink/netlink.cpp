@@ -39,6 +39,14 @@ void dump(const char* what, auto fill, auto visit) {
     }
 }
 
+std::string hardware_address_of(rtnl_link* link) {
+    const nl_addr* address = rtnl_link_get_addr(link);
+    if (address == nullptr) {
+        return {};
+    }
+    return {static_cast<const char*>(nl_addr_get_binary_addr(address)), nl_addr_get_len(address)};
+}
+
 Link to_link(rtnl_link* link) {
     const unsigned flags = rtnl_link_get_flags(link);
     return {.index = rtnl_link_get_ifindex(link),
@@ -47,7 +55,8 @@ Link to_link(rtnl_link* link) {
             .is_up = (flags & IFF_UP) != 0,
             .has_carrier = (flags & IFF_RUNNING) != 0,
             .is_loopback = (flags & IFF_LOOPBACK) != 0,
-            .is_ethernet = rtnl_link_get_arptype(link) == ARPHRD_ETHER};
+            .is_ethernet = rtnl_link_get_arptype(link) == ARPHRD_ETHER,
+            .hardware_address = hardware_address_of(link)};
 }
 
 Address to_address(rtnl_addr* address) {

@@ -21,6 +21,8 @@ struct Link {
     bool has_carrier;
     bool is_loopback;
     bool is_ethernet;
+    /// Raw bytes; empty or all zeros if it has none.
+    std::string hardware_address;
 };
 
 struct Address {
@@ -49,6 +51,8 @@ struct RouteQuery {
     std::optional<IpAddress> source;
     /// Considers only the routing table's entries for this link.
     std::optional<int> link;
+
+    auto operator<=>(const RouteQuery&) const = default;
 };
 
 /// Asks about the network namespace in which it was made. Nothing is cached, calls may overlap,

@@ -38,7 +38,7 @@ Port::Port(const Card& card, std::uint8_t number, Settings::Verbs settings)
       settings_(std::move(settings)),
       attributes_(query_active(card, number)),
       gids_(card, number, attributes_.gid_tbl_len),
-      source_(is_roce() ? gids_.choose_for_roce(settings_, kernel_)
+      source_(is_roce() ? gids_.choose_for_roce(settings_, routes_.uncached())
                         : gids_.choose_for_infiniband(settings_)),
       address_{.gid = {source_.gid.prefix, needs_grh() ? source_.gid.id : 0},
                .mtu = advertised_mtu()},
@@ -46,7 +46,7 @@ Port::Port(const Card& card, std::uint8_t number, Settings::Verbs settings)
     choose_path_bits();
     if (is_roce()) {
         address_.roce = source_.roce_v2 ? RoceVersion::v2 : RoceVersion::v1;
-        link_ = link_of(source_, kernel_);
+        link_ = link_of(source_, routes_.uncached());
         return;
     }
     if (settings_.subnet_prefix.value_or(source_.gid.prefix) != source_.gid.prefix) {
@@ -183,13 +183,16 @@ const char* Port::roce_obstacle(const DeviceAddress& peer) const {
 
 bool Port::has_route_to(const IpAddress& ip) const {
     // The routes of a link in another namespace cannot be seen from here.
-    if (!link_ || ip.is_link_local() ||
-        kernel_.route({.destination = ip, .source = source_.gid.ip(), .link = link_->index})) {
+    if (!link_ || ip.is_link_local()) {
+        return true;
+    }
+    const netlink::RouteCache::View kernel = routes_.view();
+    if (kernel.route({.destination = ip, .source = source_.gid.ip(), .link = link_->index})) {
         return true;
     }
     // With VRFs, the way to another table or to this machine need not name our link.
-    return kernel_.route({.destination = ip, .link = loopback_link}) ||
-           std::ranges::count(kernel_.addresses(), ip, &netlink::Address::ip) != 0;
+    return kernel.route({.destination = ip, .link = loopback_link}) ||
+           std::ranges::count(kernel.addresses(), ip, &netlink::Address::ip) != 0;
 }
 
 unsigned Port::subnet_bits() const {
@@ -197,7 +200,8 @@ unsigned Port::subnet_bits() const {
     const unsigned width = ip.bytes().size() * 8;
     unsigned length = settings_.roce_subnet_prefix_len.value_or(0);
     if (!settings_.roce_subnet_prefix_len) {
-        for (const netlink::Address& address : kernel_.addresses()) {
+        const netlink::RouteCache::View kernel = routes_.view();
+        for (const netlink::Address& address : kernel.addresses()) {
             if (address.link == source_.link && address.ip == ip) {
                 length = address.prefix_length;
             }

@@ -3,13 +3,14 @@
 #include <string>
 #include <vector>
 
+#include "wire/netlink/route_cache.hpp"
 #include "wire/verbs/address.hpp"
 #include "wire/verbs/gid_table.hpp"
 
 namespace ucshim::wire::verbs {
 
 /// One port as the settings configure it: our address, and the way from it to any other.
-/// Immutable, so calls may overlap.
+/// Calls may overlap.
 class Port {
 public:
     /// Fails with the reason if the port cannot be used.
@@ -59,7 +60,7 @@ private:
     std::uint8_t number_;
     Settings::Verbs settings_;
     ibv_port_attr attributes_;
-    netlink::Socket kernel_;
+    netlink::RouteCache routes_;
     GidTable gids_;
     GidEntry source_;
     std::optional<netlink::Link> link_;
