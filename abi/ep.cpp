@@ -3,6 +3,7 @@
 #include "dispatch.hpp"
 #include "transport/endpoint.hpp"
 #include "transport/interface.hpp"
+#include "transport/tcp_first.hpp"
 #include "v2.hpp"
 
 using namespace ucshim;
@@ -19,8 +20,13 @@ extern "C" {
 ucs_status_t uct_ep_create(const uct_ep_params_t* params, uct_ep_h* ep_p) {
     const bool is_ours = (params->field_mask & UCT_EP_PARAM_FIELD_IFACE) != 0 &&
                          transport::Interface::from(params->iface) != nullptr;
-    return is_ours ? params->iface->ops.ep_create(params, ep_p)
-                   : UCSHIM_FORWARD(uct_ep_create, params, ep_p);
+    if (is_ours) {
+        return params->iface->ops.ep_create(params, ep_p);
+    }
+    const auto create = [&] { return UCSHIM_FORWARD(uct_ep_create, params, ep_p); };
+    return host::passes_through()
+               ? create()
+               : guard([&] { return transport::tcp_first::create_endpoint(*params, create); });
 }
 
 void uct_ep_destroy(uct_ep_h ep) {
@@ -37,10 +43,17 @@ ucs_status_t uct_ep_connect_to_ep(uct_ep_h ep, const uct_device_addr_t* dev_addr
 }
 
 ucs_status_t uct_ep_connect_to_ep_v2(uct_ep_h ep, const uct_device_addr_t* dev_addr,
-                                     const uct_ep_addr_t* ep_addr, const void* params) {
-    return Endpoint::from(ep) != nullptr
-               ? uct_ep_connect_to_ep(ep, dev_addr, ep_addr)
-               : UCSHIM_FORWARD(uct_ep_connect_to_ep_v2, ep, dev_addr, ep_addr, params);
+                                     const uct_ep_addr_t* ep_addr, const abi::PairParams* params) {
+    const Endpoint* ours = Endpoint::from(ep);
+    if (ours == nullptr) {
+        return UCSHIM_FORWARD(uct_ep_connect_to_ep_v2, ep, dev_addr, ep_addr, params);
+    }
+    return guard([&] {
+        // The table's operation takes no lengths, so they are checked first.
+        ours->interface().addresses().read({.device = {dev_addr, params->device_addr_length()},
+                                            .endpoint = {ep_addr, params->ep_addr_length()}});
+        return uct_ep_connect_to_ep(ep, dev_addr, ep_addr);
+    });
 }
 
 int uct_ep_is_connected(uct_ep_h ep, const abi::ConnectedParams* params) {

@@ -7,6 +7,7 @@
 #include "transport/config.hpp"
 #include "transport/interface.hpp"
 #include "transport/memory_domain.hpp"
+#include "transport/tcp_first.hpp"
 #include "v2.hpp"
 
 using namespace ucshim;
@@ -22,19 +23,26 @@ extern "C" {
 
 ucs_status_t uct_iface_open(uct_md_h md, uct_worker_h worker, const uct_iface_params_t* params,
                             const uct_iface_config_t* config, uct_iface_h* iface_p) {
-    auto* ours = transport::MemoryDomain::from(md);
-    if (ours == nullptr) {
+    if (host::passes_through()) {
         return UCSHIM_FORWARD(uct_iface_open, md, worker, params, config, iface_p);
     }
-    return status_of([&] {
+    const auto open = [&] {
+        auto* ours = transport::MemoryDomain::from(md);
+        if (ours == nullptr) {
+            return UCSHIM_FORWARD(uct_iface_open, md, worker, params, config, iface_p);
+        }
         const auto* given = transport::Config::from(config);
         *iface_p = ours->open_interface(
             worker, *params,
             given != nullptr ? given->settings() : host::read_configuration().settings());
-    });
+        return UCS_OK;
+    };
+    return guard(
+        [&] { return transport::tcp_first::open_interface(worker, *params, *iface_p, open); });
 }
 
 void uct_iface_close(uct_iface_h iface) {
+    guard([&] { transport::tcp_first::forget_interface(iface); });
     return UCSHIM_IFACE_CALL(iface_close, iface);
 }
 
@@ -78,7 +86,9 @@ int uct_iface_is_reachable_v2(uct_iface_h iface, const abi::ReachableParams* par
         return UCSHIM_FORWARD(uct_iface_is_reachable_v2, iface, params);
     }
     const auto verdict = ours->addresses().check_reachable(
-        params->device_addr(), params->scope() == abi::ReachableParams::Scope::same_device);
+        {.device = {params->device_addr(), params->device_addr_length()},
+         .interface = {params->iface_addr(), params->iface_addr_length()}},
+        params->scope() == abi::ReachableParams::Scope::same_device);
     if (params->info_string() != nullptr) {
         copy_text({params->info_string(), params->info_string_length()},
                   verdict ? std::string_view() : verdict.error().message);

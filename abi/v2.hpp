@@ -57,12 +57,26 @@ struct ReachableParams {
     char* info_string_;
     std::size_t info_string_length_;
     Scope scope_;
+    std::size_t device_addr_length_;
+    std::size_t iface_addr_length_;
 
     auto device_addr() const { return given(field_mask, 0, device_addr_); }
     auto iface_addr() const { return given(field_mask, 1, iface_addr_); }
     auto info_string() const { return given(field_mask, 2, info_string_); }
     auto info_string_length() const { return given(field_mask, 3, info_string_length_); }
     auto scope() const { return given(field_mask, 4, scope_, Scope::network); }
+    auto device_addr_length() const { return given(field_mask, 5, device_addr_length_); }
+    auto iface_addr_length() const { return given(field_mask, 6, iface_addr_length_); }
+};
+
+/// uct_ep_connect_to_ep_params_t
+struct PairParams {
+    std::uint64_t field_mask;
+    std::size_t device_addr_length_;
+    std::size_t ep_addr_length_;
+
+    auto device_addr_length() const { return given(field_mask, 0, device_addr_length_); }
+    auto ep_addr_length() const { return given(field_mask, 1, ep_addr_length_); }
 };
 
 /// uct_ep_is_connected_params_t

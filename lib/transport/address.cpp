@@ -5,23 +5,37 @@
 namespace ucshim::transport {
 namespace {
 
-/// Reads the low `size` bytes of a number.
+/// Reads a number from its low bytes.
 template <class T>
-T load_low(const void* from, std::size_t offset, std::size_t size) {
+T load_low(Bytes bytes) {
     T value{};
-    std::memcpy(&value, static_cast<const std::byte*>(from) + offset, size);
+    append(reinterpret_cast<std::byte*>(&value), bytes);
     return value;
 }
 
 }  // namespace
 
+Bytes GivenAddress::peek(std::size_t size) const {
+    if (size > left_) {
+        fail(UCS_ERR_INVALID_ADDR, "the peer's address is cut short");
+    }
+    return {next_, size};
+}
+
+Bytes GivenAddress::take(std::size_t size) {
+    const Bytes bytes = peek(size);
+    next_ += size;
+    left_ -= size;
+    return bytes;
+}
+
 void AddressCodec::write(uct_device_addr_t* to) const {
-    std::ranges::copy(wire_.address().device, reinterpret_cast<std::byte*>(to));
+    append(reinterpret_cast<std::byte*>(to), own_device());
 }
 
 void AddressCodec::write(uct_iface_addr_t* to, protocol::Token token) const {
-    auto* const start = reinterpret_cast<std::byte*>(to);
-    append(append(start, bytes_of(wire_.address().queue).first(number_size)),
+    std::byte* const rest = append(reinterpret_cast<std::byte*>(to), repeated_device());
+    append(append(rest, bytes_of(wire_.address().queue).first(number_size)),
            bytes_of(token).first(token_size()));
 }
 
@@ -32,40 +46,53 @@ void AddressCodec::write(uct_ep_addr_t* to, const protocol::Credentials& credent
            bytes_of(credentials.nonce).first(nonce_size()));
 }
 
-Bytes AddressCodec::read(const uct_device_addr_t* device) const {
-    const auto* const start = reinterpret_cast<const std::byte*>(device);
-    return {start, start == nullptr ? 0 : wire_.device_address_size(start)};
+Bytes AddressCodec::take_device(GivenAddress& from) const {
+    const std::byte* const first = from.peek(1).data();
+    return value_or_fail(wire_.recognises(*first)) ? from.take(wire_.device_address_size(first))
+                                                   : Bytes();
 }
 
-AddressCodec::Remote AddressCodec::read(const uct_device_addr_t* device,
-                                        const uct_iface_addr_t* interface) const {
-    if (device == nullptr || interface == nullptr) {
-        fail(UCS_ERR_INVALID_PARAM, "the peer's {} address is missing",
-             device == nullptr ? "device" : "interface or endpoint");
+Bytes AddressCodec::read_device(GivenAddress device, GivenAddress& interface) const {
+    if (!device) {
+        fail(UCS_ERR_INVALID_PARAM, "no device address was given");
     }
-    const Bytes bytes = read(device);
-    return {{load_low<std::uint32_t>(interface, 0, number_size), {bytes.begin(), bytes.end()}},
-            {.token = load_low<protocol::Token>(interface, number_size, token_size())}};
+    Bytes address = take_device(device);
+    if (is_wide_ && interface) {
+        if (address.empty()) {
+            address = take_device(interface);
+        } else {
+            interface.take(address.size());
+        }
+    }
+    if (address.empty()) {
+        fail(UCS_ERR_INVALID_ADDR, "the device address is another transport's");
+    }
+    return address;
 }
 
-AddressCodec::Remote AddressCodec::read(const uct_device_addr_t* device,
-                                        const uct_ep_addr_t* endpoint) const {
-    Remote remote = read(device, reinterpret_cast<const uct_iface_addr_t*>(endpoint));
-    remote.credentials.id = load_low<protocol::EndpointId>(endpoint, interface_size(), number_size);
-    remote.credentials.nonce =
-        load_low<protocol::Nonce>(endpoint, interface_size() + number_size, nonce_size());
+AddressCodec::Remote AddressCodec::read(const GivenAddresses& given) const {
+    GivenAddress rest = given.endpoint ? given.endpoint : given.interface;
+    if (!rest) {
+        fail(UCS_ERR_INVALID_PARAM, "the peer's interface or endpoint address is missing");
+    }
+    const Bytes device = read_device(given.device, rest);
+    Remote remote{.address = {.device = {device.begin(), device.end()}}};
+    remote.address.queue = load_low<std::uint32_t>(rest.take(number_size));
+    remote.credentials.token = load_low<protocol::Token>(rest.take(token_size()));
+    if (given.endpoint) {
+        remote.credentials.id = load_low<protocol::EndpointId>(rest.take(number_size));
+        remote.credentials.nonce = load_low<protocol::Nonce>(rest.take(nonce_size()));
+    }
     return remote;
 }
 
-Result<void> AddressCodec::check_reachable(const uct_device_addr_t* device,
+Result<void> AddressCodec::check_reachable(const GivenAddresses& given,
                                            bool must_be_same) const noexcept {
     Result<void> verdict = attempt([&] {
-        if (device == nullptr) {
-            fail(UCS_ERR_UNREACHABLE, "no device address was given");
-        }
-        const Bytes address = read(device);
+        GivenAddress interface = given.interface;
+        const Bytes address = read_device(given.device, interface);
         value_or_fail(wire_.check_reachable(address));
-        if (must_be_same && !std::ranges::equal(address, wire_.address().device)) {
+        if (must_be_same && !std::ranges::equal(address, own_device())) {
             fail(UCS_ERR_UNREACHABLE, "it is another device");
         }
     });

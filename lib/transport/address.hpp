@@ -7,12 +7,40 @@
 
 namespace ucshim::transport {
 
-/// UCT's interface and endpoint addresses, for one wire.
+/// One of a peer's addresses, as UCT's caller gave it.
+class GivenAddress {
+public:
+    /// A `size` of 0 means that the caller did not tell. Older UCP never does, and newer UCP gives
+    /// 0 for an address from a connection manager.
+    GivenAddress(const void* start = nullptr, std::size_t size = 0)
+        : next_(static_cast<const std::byte*>(start)), left_(size != 0 ? size : SIZE_MAX) {}
+
+    explicit operator bool() const { return next_ != nullptr; }
+
+    /// These fail if the address ends sooner.
+    Bytes peek(std::size_t size) const;
+    Bytes take(std::size_t size);
+
+private:
+    const std::byte* next_;
+    std::size_t left_;
+};
+
+/// An endpoint address stands in for the interface address, which it starts with.
+struct GivenAddresses {
+    GivenAddress device;
+    GivenAddress interface;
+    GivenAddress endpoint;
+};
+
+/// UCT's addresses, for one wire.
 ///
-///     interface:  queue (3 bytes)  [token (8)]
+///     interface:  [device address]  queue (3 bytes)  [token (8)]
 ///     endpoint:   interface address  id (3)  [nonce (4)]
 ///
-/// The parts in brackets belong to the wide format. Without them these are stock's.
+/// The parts in brackets belong to the wide format. Without them these are stock's. The device
+/// address is repeated because UCP sends none when it connects by socket address. It gives every
+/// transport what the connection manager reports instead, which is in tcp's format.
 class AddressCodec {
 public:
     struct Remote {
@@ -26,21 +54,32 @@ public:
           transport_name_(transport_name),
           is_wide_(wire.traits().format == protocol::Format::wide) {}
 
-    std::size_t interface_size() const { return number_size + token_size(); }
+    std::size_t interface_size() const {
+        return repeated_device().size() + number_size + token_size();
+    }
     std::size_t endpoint_size() const { return interface_size() + number_size + nonce_size(); }
 
     void write(uct_device_addr_t* to) const;
     void write(uct_iface_addr_t* to, protocol::Token token) const;
     void write(uct_ep_addr_t* to, const protocol::Credentials& credentials) const;
 
-    Bytes read(const uct_device_addr_t* device) const;
-    Remote read(const uct_device_addr_t* device, const uct_iface_addr_t* interface) const;
-    Remote read(const uct_device_addr_t* device, const uct_ep_addr_t* endpoint) const;
+    /// Fails if an address is missing or cut short.
+    Remote read(const GivenAddresses&) const;
 
-    Result<void> check_reachable(const uct_device_addr_t* device, bool must_be_same) const noexcept;
+    /// The interface address is optional.
+    Result<void> check_reachable(const GivenAddresses&, bool must_be_same) const noexcept;
 
 private:
     static constexpr std::size_t number_size = 3;
+
+    Bytes own_device() const {
+        return {wire_.address().device.data(), wire_.address().device.size()};
+    }
+    Bytes repeated_device() const { return is_wide_ ? own_device() : Bytes(); }
+    /// Empty if it is another transport's.
+    Bytes take_device(GivenAddress& from) const;
+    /// Leaves `interface` at its queue.
+    Bytes read_device(GivenAddress device, GivenAddress& interface) const;
 
     std::size_t token_size() const { return is_wide_ ? sizeof(protocol::Token) : 0; }
     std::size_t nonce_size() const { return is_wide_ ? sizeof(protocol::Nonce) : 0; }

@@ -7,7 +7,8 @@ Directory::Directory(Interface& interface, const uct_device_addr_t* device,
     : interface_(interface),
       engine_(interface),
       key_(value_or_fail(interface.wire().identify(
-          interface.addresses().read(device, address).address, path_index))) {}
+          interface.addresses().read({.device = device, .interface = address}).address,
+          path_index))) {}
 
 void Directory::insert(Endpoint& endpoint, std::optional<std::uint32_t> number) {
     protocol::Endpoint& connection = endpoint.connection();

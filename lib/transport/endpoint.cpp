@@ -22,6 +22,16 @@ std::size_t size_of(std::span<const uct_iov_t> pieces) {
     return size;
 }
 
+/// Later releases append a length for each address to uct_ep_params_t.
+GivenAddresses addresses_in(const uct_ep_params_t& params) {
+    constexpr unsigned first_length_bit = 17;
+    const auto length = [&](unsigned index) -> std::size_t {
+        const auto* const lengths = reinterpret_cast<const std::size_t*>(&params + 1);
+        return (params.field_mask & UCS_BIT(first_length_bit + index)) != 0 ? lengths[index] : 0;
+    };
+    return {.device = {params.dev_addr, length(0)}, .interface = {params.iface_addr, length(1)}};
+}
+
 [[noreturn, gnu::cold, gnu::noinline]] void refuse(const Interface& interface,
                                                    const char* operation, std::uint8_t id,
                                                    std::size_t size, std::size_t limit) {
@@ -56,7 +66,7 @@ Endpoint& Endpoint::create(const uct_ep_params_t& params) {
     if (!has(UCT_EP_PARAM_FIELD_DEV_ADDR) || !has(UCT_EP_PARAM_FIELD_IFACE_ADDR)) {
         return handle_for(interface, engine->create(path_index));
     }
-    const auto remote = interface.addresses().read(params.dev_addr, params.iface_addr);
+    const auto remote = interface.addresses().read(addresses_in(params));
     return handle_for(interface,
                       engine->connect(remote.address, remote.credentials.token, path_index));
 }
@@ -94,19 +104,17 @@ void Endpoint::get_address(uct_ep_addr_t* address) const {
 }
 
 void Endpoint::connect(const uct_device_addr_t* device, const uct_ep_addr_t* address) {
-    const auto remote = interface().addresses().read(device, address);
+    const auto remote = interface().addresses().read({.device = device, .endpoint = address});
     Interface::Access(interface())->pair(*connection_, remote.address, remote.credentials);
 }
 
 bool Endpoint::is_connected_to(const uct_device_addr_t* device,
                                const uct_iface_addr_t* interface_address,
                                const uct_ep_addr_t* endpoint_address) const {
-    const AddressCodec& addresses = interface().addresses();
     if (device == nullptr || (interface_address == nullptr && endpoint_address == nullptr)) {
         return false;
     }
-    const auto remote = endpoint_address != nullptr ? addresses.read(device, endpoint_address)
-                                                    : addresses.read(device, interface_address);
+    const auto remote = interface().addresses().read({device, interface_address, endpoint_address});
     const Interface::Access engine(interface());
     const protocol::Endpoint& own = *connection_;
     return own.peer != nullptr && !own.has_failed() &&

@@ -105,8 +105,8 @@ void add_connecting(uct_iface_ops_t& ops) {
         return status_of([&] { ours(iface).get_address(address); });
     };
     ops.iface_is_reachable = [](uct_iface_h iface, const uct_device_addr_t* device,
-                                const uct_iface_addr_t* /*address*/) {
-        return ours(iface).addresses().check_reachable(device, false) ? 1 : 0;
+                                const uct_iface_addr_t* address) {
+        return ours(iface).addresses().check_reachable({device, address}, false) ? 1 : 0;
     };
 }
 

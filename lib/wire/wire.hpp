@@ -24,7 +24,10 @@ struct Performance {
 /// A link, with what UCT asks of it beyond the protocol's needs.
 class Wire : public protocol::Link {
 public:
-    /// UCT passes device addresses without a length.
+    /// By its first byte, whether a device address is this wire's, or another transport's that a
+    /// connection manager has supplied. Fails for another build's, which must be read no further.
+    virtual Result<bool> recognises(std::byte /*first*/) const noexcept { return true; }
+    /// UCT often passes device addresses without a length. This reads only the first byte.
     virtual std::size_t device_address_size(const std::byte* address) const noexcept = 0;
     /// Says why not, if not. Unlike the other calls, it may overlap with any.
     virtual Result<void> check_reachable(Bytes device_address) const noexcept = 0;

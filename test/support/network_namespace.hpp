@@ -44,6 +44,11 @@ public:
         run(fmt::format("until ip link show {} | grep -q 'state UP'; do sleep 0.01; done", device));
     }
 
+    /// Turns IPv6 off, whose address configuration would announce changes for seconds to come.
+    void silence(const std::string& device) const {
+        run(fmt::format("echo 1 >/proc/sys/net/ipv6/conf/{}/disable_ipv6", device));
+    }
+
 private:
     struct Excursion {
         ~Excursion() { setns(home.get(), CLONE_NEWNET); }

@@ -176,7 +176,7 @@ void run_until(const Nodes& nodes, const std::function<bool()>& done) {
 }
 
 ucs_status_t pair(uct_ep_h endpoint, const Node& peer, uct_ep_h other) {
-    std::array<char, 32> address{};
+    std::array<char, 64> address{};
     auto* const typed = reinterpret_cast<uct_ep_addr_t*>(address.data());
     check(uct_ep_get_address(other, typed));
     return uct_ep_connect_to_ep(endpoint, peer.addresses().device_address(), typed);

@@ -35,7 +35,7 @@ private:
 
 struct Addresses {
     std::array<char, 64> device{};
-    std::array<char, 32> interface {};
+    std::array<char, 64> interface {};
 
     const uct_device_addr_t* device_address() const {
         return reinterpret_cast<const uct_device_addr_t*>(device.data());

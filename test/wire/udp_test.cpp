@@ -1,19 +1,24 @@
 #include <poll.h>
+#include <sys/mount.h>
 #include <sys/socket.h>
 
 #include <catch2/catch.hpp>
+#include <future>
 #include <map>
 #include <numeric>
 #include <vector>
 
+#include "kernel_spy.hpp"
 #include "support/network_namespace.hpp"
 #include "wire/udp/provider.hpp"
+#include "wire/udp/socket.hpp"
 
 namespace ucshim::wire {
 namespace {
 
 using Catch::Contains;
 using test::NetworkNamespace;
+namespace spy = test::kernel_spy;
 using Payload = std::vector<std::byte>;
 using Sizes = std::vector<std::size_t>;
 
@@ -231,9 +236,9 @@ TEST_CASE("udp on loopback") {
         bad[0].queue = 0;
         bad[1].queue = 65'536;
         bad[2].device.pop_back();
-        bad[3].device[0] = std::byte{6};
+        bad[3].device[0] ^= std::byte{4};    // the version
         bad[4].device[3] = std::byte{0};     // the MTU's high byte
-        bad[5].device[24] = std::byte{224};  // multicast
+        bad[5].device[11] = std::byte{224};  // multicast
         for (const protocol::Address& address : bad) {
             CHECK_FALSE(from->identify(address, 0).has_value());
             CHECK_FALSE(from->resolve(address, 0).has_value());
@@ -390,6 +395,210 @@ TEST_CASE("udp takes an interface's own address, wherever the kernel lists an al
                          GENERATE("169.254.7.1/16 scope link", "203.0.113.1/32 label net:vip")));
     const auto wire = open(host, "net");
     CHECK_THAT(path(*wire, *wire)->describe(), Contains("192.0.2.1"));
+}
+
+TEST_CASE("udp ranks a link-local address last, but uses it if there is no other") {
+    const Subnet subnet;
+    subnet.near.connect(subnet.far, "cable");
+    subnet.near.run("ip address add 169.254.0.1/16 dev cable");
+    subnet.far.run("ip address add 169.254.0.2/16 dev cable");
+
+    SECTION("alone on its device") {
+        const auto from = open(subnet.near, "cable");
+        const auto to = open(subnet.far, "cable");
+        CHECK(reaches(*from, *to) == "yes");
+        CHECK(carries(*from, *path(*from, *to), *to, {8}));
+        const Performance routable = open(subnet.near, "net")->performance();
+        CHECK(from->performance().latency_seconds > 2 * routable.latency_seconds);
+        CHECK(from->performance().bytes_per_second < 10e6 / 8);
+    }
+    SECTION("beside a routable one of either family") {
+        const auto [prefix, suffix] = GENERATE(
+            table<std::string, std::string>({{"2001:db8::", "/64 nodad"}, {"198.51.100.", "/24"}}));
+        subnet.near.run("ip address add dev cable " + prefix + "1" + suffix);
+        subnet.far.run("ip address add dev cable " + prefix + "2" + suffix);
+        const auto from = open(subnet.near, "cable");
+        CHECK_THAT(path(*from, *open(subnet.far, "cable"))->describe(), Contains(prefix));
+        CHECK(from->performance().latency_seconds ==
+              open(subnet.near, "net")->performance().latency_seconds);
+    }
+    SECTION("never through a router") {
+        subnet.near.run("ip route add default via 192.0.2.2");
+        subnet.far.run("ip route add 203.0.113.0/24 via 169.254.0.1");
+        CHECK_THAT(reaches(*open(subnet.near, "net"), *open(subnet.far, "cable")),
+                   Contains("link-local"));
+    }
+}
+
+Settings with_families(std::vector<int> families) {
+    Settings settings = Settings::defaults();
+    settings.udp.families = std::move(families);
+    return settings;
+}
+
+TEST_CASE("udp on a dual-stack device") {
+    const Subnet subnet;
+    subnet.near.run("ip address add dev net 2001:db8::1/64 nodad");
+    subnet.far.run("ip address add dev net 2001:db8::2/64 nodad");
+    const auto dual = open(subnet.near, "net");
+    const auto only_v4 = open(subnet.far, "net", with_families({AF_INET}));
+    const auto only_v6 = open(subnet.far, "net", with_families({AF_INET6}));
+
+    SECTION("talks to peers of either family, in one burst") {
+        const auto way_v4 = path(*dual, *only_v4);
+        const auto way_v6 = path(*dual, *only_v6);
+        CHECK(way_v4->max_datagram == 1472);
+        CHECK(way_v6->max_datagram == 1452);
+        Burst burst;
+        for (protocol::Path* next : {way_v4.get(), way_v6.get(), way_v6.get(), way_v4.get()}) {
+            burst.add(*next, 500);
+        }
+        REQUIRE(burst.send(*dual));
+        const auto& sent = burst.payloads;
+        CHECK((Inbox(*only_v4, 2).payloads() == std::vector{sent[0], sent[3]}));
+        CHECK((Inbox(*only_v6, 2).payloads() == std::vector{sent[1], sent[2]}));
+        for (Wire* peer : {only_v4.get(), only_v6.get()}) {
+            CHECK(reaches(*dual, *peer) == "yes");
+            CHECK(reaches(*peer, *dual) == "yes");
+            REQUIRE(Burst(*path(*peer, *dual), {8}).send(*peer));
+            CHECK(Inbox(*dual, 1).arrivals.at(0).sender == path(*dual, *peer)->sender);
+        }
+    }
+    SECTION("heeds UCX_TCP_AF_PRIO") {
+        const auto peer = open(subnet.far, "net");
+        const auto v6_first = open(subnet.near, "net", with_families({AF_INET6, AF_INET}));
+        CHECK_THAT(path(*dual, *peer)->describe(), Contains("192.0.2.2"));
+        CHECK_THAT(path(*v6_first, *peer)->describe(), Contains("2001:db8::2"));
+        CHECK_THAT(reaches(*only_v4, *only_v6), Contains("UCX_TCP_AF_PRIO"));
+    }
+    SECTION("takes the other family if only that has a route") {
+        const auto peer = open(subnet.far, "net");
+        subnet.near.run("ip route delete 192.0.2.0/24");
+        CHECK(reaches(*dual, *peer) == "yes");
+        CHECK(carries(*dual, *path(*dual, *peer), *peer, {8}));
+    }
+    SECTION("makes one system call for a send, and one for an empty poll") {
+        const auto way = path(*dual, *only_v6);
+        std::array<protocol::Arrival, 4> arrivals;
+        REQUIRE(dual->receive(arrivals) == 0);
+        const std::size_t before = spy::raw_system_calls;
+        for (int round = 0; round < 200; ++round) {
+            REQUIRE(dual->receive(arrivals) == 0);
+            REQUIRE(Burst(*way, {8}).send(*dual));
+        }
+        CHECK(spy::raw_system_calls - before == 400);
+    }
+    SECTION("hears one family while the other is never empty, and wakes for both") {
+        const auto way_v4 = path(*only_v4, *dual);
+        const auto way_v6 = path(*only_v6, *dual);
+        const auto next_size = [&] {
+            std::array<protocol::Arrival, 1> arrival;
+            return dual->receive(arrival) == 1 ? arrival[0].bytes.size() : 0;
+        };
+        REQUIRE(next_size() == 0);
+        for (int round = 0; round < 200; ++round) {
+            REQUIRE(Burst(*way_v4, {4}).send(*only_v4));
+            while (next_size() == 0) {
+            }
+        }
+        REQUIRE(Burst(*way_v6, {6}).send(*only_v6));
+        do {
+            REQUIRE(Burst(*way_v4, {4}).send(*only_v4));
+        } while (next_size() != 6);
+
+        do {
+            dual->arm();
+        } while (next_size() != 0 || is_readable(*dual, 50));
+        for (const auto& [from, way] : {std::pair{&*only_v6, &*way_v6}, {&*only_v4, &*way_v4}}) {
+            dual->arm();
+            REQUIRE(Burst(*way, {8}).send(*from));
+            REQUIRE(is_readable(*dual, patience_ms));
+            CHECK(next_size() == 8);
+        }
+    }
+    SECTION("skips a port that is taken in either family") {
+        Settings settings = with_families({AF_INET6});
+        settings.udp.port_range = {7000, 7001};
+        const auto squatter = open(subnet.near, "net", settings);
+        settings.udp.families = {AF_INET, AF_INET6};
+        CHECK(open(subnet.near, "net", settings)->address().queue == 7001);
+    }
+}
+
+TEST_CASE("udp runs where /proc is hidden, and still tells hosts apart") {
+    const char* const hidden = GENERATE("/proc/sys", "/proc");
+    const auto open_hidden = [&](const NetworkNamespace& host, const char* device) {
+        const auto in_sandbox = [&] {
+            check_errno(unshare(CLONE_NEWNS), "unshare");
+            check_errno(mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), "mount");
+            check_errno(mount("none", hidden, "tmpfs", 0, nullptr), "mount");
+            const auto domain = value_or_fail(udp::provider().open_domain("udp"));
+            return value_or_fail(domain->open_wire(device, Settings::defaults(), {headroom}));
+        };
+        return host.inside([&] { return std::async(std::launch::async, in_sandbox).get(); });
+    };
+    const Subnet subnet;
+    const auto near = open_hidden(subnet.near, "net");
+    const auto far = open_hidden(subnet.far, "net");
+    CHECK(reaches(*near, *far) == "yes");
+    CHECK(carries(*near, *path(*near, *far), *far, {8}));
+    const auto loopback = open_hidden(subnet.near, "lo");
+    CHECK(reaches(*loopback, *open_hidden(subnet.near, "lo")) == "yes");
+    CHECK_THAT(reaches(*loopback, *open_hidden(subnet.far, "lo")), Contains("loopback"));
+}
+
+TEST_CASE("udp runs on a kernel without GRO or GSO") {
+    const NetworkNamespace host;
+    const auto modern = open(host, "lo");
+    const int missing = spy::unknown_udp_option = GENERATE(UDP_GRO, UDP_SEGMENT);
+    const auto old = try_open(host, "lo").value_or(nullptr);
+    spy::unknown_udp_option = 0;
+    REQUIRE(old);
+
+    // With both offloads, the run would arrive as one packet.
+    Wire& from = missing == UDP_SEGMENT ? *old : *modern;
+    Wire& to = missing == UDP_SEGMENT ? *modern : *old;
+    const auto way = path(from, to);
+    const Burst burst(*way, {1000, 1000, 7});
+    REQUIRE(burst.send(from));
+    const Inbox inbox(to, 3);
+    CHECK((inbox.payloads() == burst.payloads));
+    CHECK(inbox.arrivals.size() == 3);
+}
+
+TEST_CASE("udp asks the kernel about a peer once, and again when its routes change") {
+    const Subnet subnet;
+    subnet.near.silence("net");
+    const NetworkNamespace container;
+    add_bridge(subnet.far, container, "172.17.0.1");
+    const auto from = open(subnet.near, "net");
+    const auto to = open(subnet.far, "net");
+    const auto bridge = open(subnet.far, "docker0");
+    const auto requests_for_endpoint = [&] {
+        const std::size_t before = spy::netlink_requests;
+        REQUIRE(reaches(*from, *to) == "yes");
+        REQUIRE(reaches(*from, *bridge) != "yes");
+        path(*from, *to);
+        return spy::netlink_requests - before;
+    };
+    CHECK(requests_for_endpoint() > 0);
+    std::size_t later = 0;
+    for (int endpoint = 0; endpoint < 100; ++endpoint) {
+        later += requests_for_endpoint();
+    }
+    CHECK(later == 0);
+
+    const auto [breaks, mends] = GENERATE(table<const char*, const char*>(
+        {{"ip route add unreachable 192.0.2.2", "ip route delete unreachable 192.0.2.2"},
+         {"ip rule add to 192.0.2.2 prohibit", "ip rule delete to 192.0.2.2 prohibit"},
+         {"ip link set net down", "ip link set net up"},
+         {"ip address add 192.0.2.2/32 dev lo", "ip address delete 192.0.2.2/32 dev lo"}}));
+    subnet.near.run(breaks);
+    CHECK(reaches(*from, *to) != "yes");
+    // The change that matters comes after more notifications than the kernel holds for us.
+    subnet.near.run("seq -f 'route add 10.0.0.%g dev lo' 100 | ip -batch -");
+    subnet.near.run(mends);
+    CHECK(reaches(*from, *to) == "yes");
 }
 
 TEST_CASE("udp keeps to its port range") {

@@ -3,29 +3,33 @@
 #include <netinet/ip.h>
 #include <netinet/ip6.h>
 #include <netinet/udp.h>
-#include <sys/stat.h>
-#include <xxhash.h>
 
 #include <algorithm>
-#include <fstream>
 
 namespace ucshim::wire::udp {
 namespace {
 
-constexpr std::uint8_t gateway_flag = 1;
-
-struct [[gnu::packed]] PackedAddress {
-    std::uint8_t ip_version;
-    std::uint8_t flags;
+/// A packed address is this, and then the IP address of each family that it has.
+struct [[gnu::packed]] AddressHeader {
+    /// The format's version, above a bit for each family. Stock's tcp starts its address with 0 or
+    /// 1, which reads as version 0.
+    std::uint8_t version_and_families;
+    /// A bit for each family.
+    std::uint8_t gateways;
     std::uint16_t mtu;
     StackId stack;
-    std::array<std::byte, sizeof(IpAddress)> ip;
 };
-static_assert(sizeof(PackedAddress) == DeviceAddress::packed_size);
 
-std::uint8_t version_of(const IpAddress& ip) {
-    return ip.is_v4() ? 4 : 6;
-}
+struct Family {
+    int number;
+    unsigned bit;
+    std::size_t size;
+};
+constexpr std::array<Family, max_families> families{
+    {{AF_INET, 1, sizeof(in_addr)}, {AF_INET6, 2, sizeof(in6_addr)}}};
+
+static_assert(sizeof(AddressHeader) + sizeof(in_addr) + sizeof(in6_addr) <= 31,
+              "older UCP carries no longer device address");
 
 unsigned usable_mtu(unsigned mtu) {
     return std::min<unsigned>(mtu, IP_MAXPACKET);
@@ -33,49 +37,77 @@ unsigned usable_mtu(unsigned mtu) {
 
 }  // namespace
 
-StackId current_stack() {
-    constexpr auto boot_file = "/proc/sys/kernel/random/boot_id";
-    constexpr auto namespace_file = "/proc/thread-self/ns/net";
-
-    std::string boot;
-    if (!(std::ifstream(boot_file) >> boot)) {
-        fail(UCS_ERR_IO_ERROR, "cannot read {}", boot_file);
+bool DeviceAddress::recognises(std::byte first) {
+    const unsigned version = std::to_integer<unsigned>(first) >> max_families;
+    if (version != 0 && version != format_version) {
+        fail(UCS_ERR_INVALID_ADDR,
+             "the peer has another build of ucshim: its udp format is version {}, and ours {}",
+             version, format_version);
     }
-    struct stat status {};
-    check_errno(stat(namespace_file, &status), namespace_file);
-    return StackId{XXH64(boot.data(), boot.size(), status.st_ino)};
+    return version != 0;
+}
+
+std::size_t DeviceAddress::packed_size(std::byte first) {
+    std::size_t size = sizeof(AddressHeader);
+    for (const Family& family : families) {
+        size += (std::to_integer<unsigned>(first) & family.bit) != 0 ? family.size : 0;
+    }
+    return size;
 }
 
 DeviceAddress DeviceAddress::unpack(Bytes bytes) {
-    if (bytes.size() != packed_size) {
-        fail(UCS_ERR_INVALID_ADDR, "a udp device address has {} bytes, not {}", packed_size,
-             bytes.size());
+    if (bytes.empty() || !recognises(bytes[0]) || bytes.size() != packed_size(bytes[0]) ||
+        bytes.size() == sizeof(AddressHeader)) {
+        fail(UCS_ERR_INVALID_ADDR, "malformed udp device address of {} bytes", bytes.size());
     }
-    const auto packed = load<PackedAddress>(bytes.data());
-    const DeviceAddress address{.ip = IpAddress(packed.ip),
-                                .mtu = packed.mtu,
-                                .stack = packed.stack,
-                                .has_gateway = (packed.flags & gateway_flag) != 0};
-    if (packed.ip_version != version_of(address.ip) || !address.ip.is_unicast() ||
-        address.mtu < min_mtu) {
-        fail(UCS_ERR_INVALID_ADDR, "malformed udp device address: IPv{} {} with MTU {}",
-             unsigned{packed.ip_version}, address.ip.to_string(), address.mtu);
+    const auto header = load<AddressHeader>(bytes.data());
+    DeviceAddress address{.mtu = header.mtu, .stack = header.stack};
+    bool is_valid = address.mtu >= min_mtu;
+    Bytes rest = bytes.subspan(sizeof header);
+    for (const Family& family : families) {
+        if ((header.version_and_families & family.bit) != 0) {
+            const IpAddress ip(rest.first(family.size));
+            is_valid = is_valid && ip.family() == family.number && ip.is_unicast();
+            address.ip.push_back({ip, (header.gateways & family.bit) != 0});
+            rest = rest.subspan(family.size);
+        }
+    }
+    if (!is_valid) {
+        fail(UCS_ERR_INVALID_ADDR, "malformed udp device address: {} with MTU {}",
+             address.to_string(), address.mtu);
     }
     return address;
 }
 
 decltype(protocol::Address::device) DeviceAddress::pack() const {
-    const PackedAddress packed{.ip_version = version_of(ip),
-                               .flags = has_gateway ? gateway_flag : std::uint8_t{0},
-                               .mtu = static_cast<std::uint16_t>(usable_mtu(mtu)),
-                               .stack = stack,
-                               .ip = std::bit_cast<decltype(PackedAddress::ip)>(ip)};
-    const Bytes bytes = bytes_of(packed);
-    return {bytes.begin(), bytes.end()};
+    AddressHeader header{.version_and_families = format_version << max_families,
+                         .mtu = static_cast<std::uint16_t>(usable_mtu(mtu)),
+                         .stack = stack};
+    decltype(protocol::Address::device) packed(sizeof header);
+    for (const Family& family : families) {
+        for (const Ip& each : ip) {
+            if (each.address.family() == family.number) {
+                header.version_and_families |= family.bit;
+                header.gateways |= each.has_gateway ? family.bit : 0;
+                std::ranges::copy(each.address.bytes(), std::back_inserter(packed));
+            }
+        }
+    }
+    append(packed.data(), bytes_of(header));
+    return packed;
+}
+
+std::string DeviceAddress::to_string() const {
+    const std::string first = ip.front().address.to_string();
+    return ip.size() == 1 ? first : first + " and " + ip.back().address.to_string();
 }
 
 std::uint32_t max_payload(unsigned mtu, const IpAddress& ip) {
     return usable_mtu(mtu) - (ip.is_v4() ? sizeof(iphdr) : sizeof(ip6_hdr)) - sizeof(udphdr);
+}
+
+std::uint32_t max_payload(unsigned mtu, const PerFamily<DeviceAddress::Ip>& ip) {
+    return std::max(max_payload(mtu, ip.front().address), max_payload(mtu, ip.back().address));
 }
 
 SocketAddress::SocketAddress(const IpAddress& ip, std::uint16_t port) : v6{} {

@@ -7,31 +7,43 @@
 
 #include "protocol/link.hpp"
 #include "wire/netlink/ip_address.hpp"
+#include "wire/udp/stack_id.hpp"
 
 namespace ucshim::wire::udp {
 
-/// Names one network namespace of one running kernel.
-enum class StackId : std::uint64_t {};
+/// Raise it with every change to udp's addresses or packets. Builds that differ in it take each
+/// other for unreachable, and read no further than the first byte of an address.
+inline constexpr unsigned format_version = 2;
 
-/// The calling thread's.
-StackId current_stack();
+/// IPv4 and IPv6.
+inline constexpr std::size_t max_families = 2;
+
+template <class T>
+using PerFamily = boost::container::static_vector<T, max_families>;
 
 /// What a peer is told of a network interface.
-struct DeviceAddress {
-    /// Older UCP versions carry at most 31 bytes.
-    static constexpr std::size_t packed_size = 28;
+struct DeviceAddress {  // NOLINT(bugprone-exception-escape): equal capacities cannot overflow.
+    struct Ip {
+        IpAddress address;
+        /// Or a default route. Without either, it cannot answer anyone beyond its own subnets.
+        bool has_gateway;
+    };
 
-    /// Fails if the bytes are malformed.
+    /// As `Wire`'s.
+    static bool recognises(std::byte first);
+    static std::size_t packed_size(std::byte first);
+    /// Fails if the bytes are malformed, or another version's.
     static DeviceAddress unpack(Bytes packed);
     decltype(protocol::Address::device) pack() const;
 
-    IpAddress ip;
+    /// "192.0.2.1", or "192.0.2.1 and 2001:db8::1".
+    std::string to_string() const;
+
+    /// For one family or both. Packing keeps no order: IPv4 comes out first.
+    PerFamily<Ip> ip;
     unsigned mtu;
     /// Loopback and bridge addresses repeat from host to host, so `ip` alone identifies nothing.
     StackId stack;
-    /// Or a default route. Without either, the interface cannot answer anyone beyond its own
-    /// subnets.
-    bool has_gateway;
 };
 
 /// The least MTU that every IPv4 host must accept.
@@ -39,6 +51,8 @@ inline constexpr unsigned min_mtu = 576;
 
 /// The largest UDP payload that an MTU carries to `ip` unfragmented.
 std::uint32_t max_payload(unsigned mtu, const IpAddress& ip);
+/// The same for the family with the shorter header.
+std::uint32_t max_payload(unsigned mtu, const PerFamily<DeviceAddress::Ip>& ip);
 
 /// An address and port as the socket calls take them.
 union SocketAddress {

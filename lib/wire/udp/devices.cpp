@@ -9,16 +9,38 @@
 namespace ucshim::wire::udp {
 namespace {
 
-/// IPv4 first, as the host's tcp does; then the host's own, lasting address; then the kernel's
-/// order.
-std::optional<IpAddress> choose_ip(std::vector<netlink::Address> addresses, int link) {
+/// A routable address before a link-local one; then the host's own, lasting address; then the
+/// kernel's order.
+std::optional<IpAddress> choose_ip(std::vector<netlink::Address> addresses, int link, int family) {
     std::erase_if(addresses, [&](const netlink::Address& address) {
-        return address.link != link || !address.is_ready || address.ip.is_link_local();
+        return address.link != link || address.ip.family() != family || !address.is_ready ||
+               address.ip.is_link_local();
     });
     const auto best = std::ranges::min_element(addresses, {}, [](const netlink::Address& address) {
-        return std::tuple(!address.ip.is_v4(), address.is_auxiliary, address.is_transient);
+        return std::tuple(address.ip.is_v4_link_local(), address.is_auxiliary,
+                          address.is_transient);
     });
     return best == addresses.end() ? std::nullopt : std::optional(best->ip);
+}
+
+/// One for each of `families` that the link has, in that order but for a link-local one.
+std::vector<IpAddress> choose_ips(const std::vector<netlink::Address>& addresses,
+                                  const netlink::Link& link, const std::vector<int>& families) {
+    std::vector<IpAddress> ips;
+    for (const int family : families) {
+        const std::optional<IpAddress> ip = choose_ip(addresses, link.index, family);
+        if (ip && std::ranges::count(ips, *ip) == 0) {
+            ips.push_back(*ip);
+        }
+    }
+    if (ips.size() > 1 && ips.front().is_v4_link_local()) {
+        std::ranges::reverse(ips);
+    }
+    // Peers on loopback have the very addresses that we have, so a second would only cost time.
+    if (ips.size() > 1 && ips.front().is_loopback()) {
+        ips.pop_back();
+    }
+    return ips;
 }
 
 std::string reason_to_skip(const netlink::Link& link, bool has_ip) {
@@ -29,7 +51,7 @@ std::string reason_to_skip(const netlink::Link& link, bool has_ip) {
         return "the interface has no carrier";
     }
     if (!has_ip) {
-        return "the interface has no IPv4 or routable IPv6 address";
+        return "the interface has no IPv4 or routable IPv6 address that UCX_TCP_AF_PRIO allows";
     }
     if (link.mtu < min_mtu) {
         return fmt::format("its MTU of {} is below {}", link.mtu, min_mtu);
@@ -39,18 +61,19 @@ std::string reason_to_skip(const netlink::Link& link, bool has_ip) {
 
 }  // namespace
 
-std::vector<NetworkDevice> list_devices(const netlink::Socket& netlink) {
+std::vector<NetworkDevice> list_devices(const Settings::Udp& settings) {
+    const netlink::Socket netlink;
     const std::vector<netlink::Address> addresses = netlink.addresses();
     std::vector<NetworkDevice> devices;
     for (const netlink::Link& link : netlink.links()) {
-        const std::optional<IpAddress> ip = choose_ip(addresses, link.index);
-        devices.push_back({link, ip, reason_to_skip(link, ip.has_value())});
+        const std::vector<IpAddress> ips = choose_ips(addresses, link, settings.families);
+        devices.push_back({link, ips, reason_to_skip(link, !ips.empty())});
     }
     return devices;
 }
 
-NetworkDevice find_usable_device(const netlink::Socket& netlink, std::string_view name) {
-    for (const NetworkDevice& device : list_devices(netlink)) {
+NetworkDevice find_usable_device(std::string_view name, const Settings::Udp& settings) {
+    for (const NetworkDevice& device : list_devices(settings)) {
         if (device.link.name != name) {
             continue;
         }

@@ -18,20 +18,22 @@ public:
         std::string_view device, const Settings& settings,
         const protocol::LinkOptions& options) noexcept override {
         return attempt([&]() -> std::unique_ptr<Wire> {
-            return std::make_unique<UdpWire>(device, settings, options);
+            return std::make_unique<UdpWire>(find_usable_device(device, settings.udp), settings.udp,
+                                             options);
         });
     }
 };
 
 class UdpProvider final : public Provider {
 public:
-    Result<std::vector<Device>> devices(const Settings&, std::string_view) const noexcept override {
-        return attempt([] {
+    Result<std::vector<Device>> devices(const Settings& settings,
+                                        std::string_view) const noexcept override {
+        return attempt([&] {
             std::vector<Device> devices;
-            for (const NetworkDevice& found : list_devices(netlink::Socket())) {
+            for (const NetworkDevice& found : list_devices(settings.udp)) {
                 devices.push_back({.name = found.link.name,
                                    .domain = std::string(domain_name),
-                                   .address = found.ip ? found.ip->to_string() : "",
+                                   .address = found.ips.empty() ? "" : found.ips[0].to_string(),
                                    .mtu = found.link.mtu,
                                    .skip_reason = found.skip_reason});
             }

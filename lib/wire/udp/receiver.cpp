@@ -1,7 +1,5 @@
 #include "wire/udp/receiver.hpp"
 
-#include <netinet/udp.h>
-
 #include <algorithm>
 #include <boost/align/align_up.hpp>
 

@@ -1,31 +1,54 @@
 #pragma once
 
-#include "wire/netlink/netlink.hpp"
+#include "wire/netlink/route_cache.hpp"
 #include "wire/udp/address.hpp"
+#include "wire/udp/socket.hpp"
 
 namespace ucshim::wire::udp {
 
-/// Decides from the kernel's routes which peers one device can reach. Calls may overlap.
+/// A way that datagrams might take to a peer: one of our addresses, and its own of that family.
+struct Candidate {
+    /// Counts our addresses, and so our sockets.
+    std::size_t source;
+    DeviceAddress::Ip destination;
+};
+
+/// Decides from the kernel's routes which peers one device can reach, and how. Calls may overlap.
 class Router {
 public:
-    /// Fails unless the device is usable.
-    explicit Router(std::string_view device);
+    /// The sockets are bound to addresses of `link`, best first.
+    Router(netlink::Link link, std::span<const Socket> sockets);
 
     const netlink::Link& link() const { return link_; }
     const DeviceAddress& local() const { return local_; }
 
-    /// Fails unless this device is a right choice for `peer`. It is stricter than `max_datagram`,
-    /// which must also serve a peer that has chosen us.
+    /// Fails unless this device is a right choice for `peer`.
     void check_reachable(const DeviceAddress& peer) const;
 
-    /// What the route and both ends allow now. Fails if no route leads to `peer`.
-    std::uint32_t max_datagram(const DeviceAddress& peer) const;
+    /// The best candidate. Fails only if no route leads to `peer`, because it must also serve one
+    /// that has chosen us.
+    Candidate choose(const DeviceAddress& peer) const;
+
+    /// What the route and both ends allow. Fails if the route has gone.
+    std::uint32_t max_datagram(const DeviceAddress& peer, const Candidate&) const;
+    /// The kernel has refused a datagram as too large, so it knows a lower path MTU than we do.
+    void note_lower_mtu() const { routes_.invalidate(); }
 
 private:
-    netlink::Route route_to(const DeviceAddress& peer) const;
+    /// Best first.
+    enum class Fitness : std::uint8_t { good, wrong_device, no_route };
+    struct Verdict {
+        Candidate candidate;
+        Fitness fitness;
+        std::string_view reason;
+    };
+
+    Verdict best_verdict(const DeviceAddress& peer) const;
+    Verdict judge(const netlink::RouteCache::View&, const DeviceAddress& peer,
+                  const Candidate&) const;
     [[noreturn]] void refuse(const DeviceAddress& peer, std::string_view reason) const;
 
-    netlink::Socket netlink_;
+    netlink::RouteCache routes_;
     netlink::Link link_;
     DeviceAddress local_;
 };

@@ -1,7 +1,5 @@
 #include "wire/udp/sender.hpp"
 
-#include <netinet/udp.h>
-
 #include <algorithm>
 
 #include "base/log.hpp"
@@ -89,13 +87,15 @@ std::size_t Sender::send(Datagrams datagrams) noexcept {
 
 std::size_t Sender::send_flattened(const Datagram& datagram) {
     const Bytes flat = flatten({&datagram, 1}, flat_.data());
-    return socket_.send_to(flat, path_of(datagram).destination) < 0 ? 0 : 1;
+    const Path& path = path_of(datagram);
+    return path.socket.send_to(flat, path.destination) < 0 ? 0 : 1;
 }
 
 std::size_t Sender::send_runs(Datagrams datagrams) {
     constexpr std::size_t pieces_per_datagram = 1 + protocol::max_datagram_slices;
     static_assert(max_segments * pieces_per_datagram <= max_pieces);
 
+    const Socket& socket = path_of(datagrams.front()).socket;
     std::array<std::size_t, max_runs> run_ends;
     std::size_t runs = 0;
     std::size_t pieces = 0;
@@ -104,7 +104,8 @@ std::size_t Sender::send_runs(Datagrams datagrams) {
         const Datagrams run = first_run(datagrams.subspan(next));
         const bool is_small = run.front().size <= flatten_limit;
         const std::size_t size = (run.size() - 1) * run.front().size + run.back().size;
-        if (pieces + run.size() * pieces_per_datagram > max_pieces ||
+        if (&path_of(run.front()).socket != &socket ||
+            pieces + run.size() * pieces_per_datagram > max_pieces ||
             (is_small && flattened + size > flat_capacity)) {
             break;
         }
@@ -127,7 +128,7 @@ std::size_t Sender::send_runs(Datagrams datagrams) {
         next += run.size();
         run_ends[runs] = next;
     }
-    const long sent = socket_.send({messages_.data(), runs});
+    const long sent = socket.send({messages_.data(), runs});
     return sent > 0 ? run_ends[sent - 1] : 0;
 }
 
@@ -137,7 +138,8 @@ std::size_t Sender::recover(Datagrams run, int error) {
 
     // Older kernels report an oversized segment as EINVAL.
     if (error == EMSGSIZE || (is_segmented && error == EINVAL)) {
-        const auto limit = attempt([&] { return router_.max_datagram(path.peer); });
+        router_.note_lower_mtu();
+        const auto limit = attempt([&] { return router_.max_datagram(path.peer, path.candidate); });
         path.max_datagram = std::min(path.max_datagram, limit.value_or(path.max_datagram));
         if (run.front().size > path.max_datagram) {
             return std::ranges::count_if(

@@ -11,7 +11,7 @@ namespace ucshim::wire::udp {
 /// and splits it as late as possible: in the card, or never, between two sockets of one machine.
 class Sender {
 public:
-    Sender(const Socket& socket, const Router& router) : socket_(socket), router_(router) {}
+    explicit Sender(const Router& router) : router_(router) {}
 
     /// As `Link::send`.
     std::size_t send(std::span<const protocol::Datagram> datagrams) noexcept;
@@ -39,7 +39,6 @@ private:
     /// Returns how many datagrams to drop: none if the run is worth another try.
     [[gnu::cold]] std::size_t recover(Datagrams run, int error);
 
-    const Socket& socket_;
     const Router& router_;
     std::uint64_t drops_ = 0;
 

@@ -4,37 +4,92 @@
 #include <linux/sock_diag.h>
 #include <linux/sockios.h>
 #include <net/if.h>
-#include <netinet/udp.h>
 #include <sys/ioctl.h>
 
 #include <algorithm>
 #include <climits>
 
+#include "base/log.hpp"
+
 namespace ucshim::wire::udp {
 
-Socket::Socket(const IpAddress& ip, const Settings::Udp& settings)
+Socket::Socket(const IpAddress& ip, std::size_t buffer_size)
     : descriptor_(socket(ip.family(), SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, IPPROTO_UDP),
-                  "cannot open a UDP socket") {
-    const int wanted = static_cast<int>(std::min<std::size_t>(settings.socket_buffer, INT_MAX));
-    set_option(SOL_SOCKET, SO_RCVBUF, wanted, "SO_RCVBUF");
-    set_option(SOL_SOCKET, SO_SNDBUF, wanted, "SO_SNDBUF");
-    set_option(SOL_UDP, UDP_GRO, 1, "UDP_GRO (Linux 5.0 or later)");
-    if (ip.is_v4()) {
-        set_option(SOL_IP, IP_MTU_DISCOVER, IP_PMTUDISC_DO, "IP_MTU_DISCOVER");
-    } else {
-        set_option(SOL_IPV6, IPV6_MTU_DISCOVER, IPV6_PMTUDISC_DO, "IPV6_MTU_DISCOVER");
-    }
-    bind_in_range(ip, settings.port_range);
+                  "cannot open a UDP socket"),
+      ip_(ip) {
+    const int wanted = static_cast<int>(std::min<std::size_t>(buffer_size, INT_MAX));
+    check_errno(set_option(SOL_SOCKET, SO_RCVBUF, wanted), "SO_RCVBUF");
+    check_errno(set_option(SOL_SOCKET, SO_SNDBUF, wanted), "SO_SNDBUF");
+    check_errno(ip.is_v4() ? set_option(SOL_IP, IP_MTU_DISCOVER, IP_PMTUDISC_DO)
+                           : set_option(SOL_IPV6, IPV6_MTU_DISCOVER, IPV6_PMTUDISC_DO),
+                "cannot forbid fragmentation");
 
-    SocketAddress bound;
-    socklen_t size = sizeof bound;
-    check_errno(getsockname(descriptor(), &bound.any, &size), "getsockname");
-    port_ = bound.port();
+    // Without GRO, datagrams come one by one.
+    set_option(SOL_UDP, UDP_GRO, 1);
+    // A kernel without GSO would ignore the control message, and send a whole run as one datagram.
+    can_segment_ = set_option(SOL_UDP, UDP_SEGMENT, 0) == 0;
 
     int granted = 0;
-    size = sizeof granted;
+    socklen_t size = sizeof granted;
     check_errno(getsockopt(descriptor(), SOL_SOCKET, SO_RCVBUF, &granted, &size), "SO_RCVBUF");
     receive_buffer_ = granted;
+}
+
+std::vector<Socket> Socket::bind_all(std::span<const IpAddress> ips,
+                                     const Settings::Udp& settings) {
+    // The port that the kernel picks for the first address may be taken on the second.
+    constexpr unsigned ephemeral_attempts = 64;
+    const PortRange range = settings.port_range;
+    const unsigned attempts = range.first == 0 ? ephemeral_attempts : range.last - range.first + 1;
+    for (unsigned index = 0; index < attempts; ++index) {
+        const std::uint16_t port = range.first == 0 ? 0 : range.first + index;
+        if (auto sockets = bind_all_to(port, ips, settings.socket_buffer); !sockets.empty()) {
+            return sockets;
+        }
+    }
+    if (range.first == 0) {
+        fail(UCS_ERR_BUSY, "the kernel has no free UDP port on {}", ips.front().to_string());
+    }
+    fail(UCS_ERR_BUSY,
+         "port range is full: UDP ports {}-{} of {} are all in use, and each UCX worker needs "
+         "one; widen UCSHIM_UDP_PORT_RANGE",
+         range.first, range.last, ips.front().to_string());
+}
+
+std::vector<Socket> Socket::bind_all_to(std::uint16_t port, std::span<const IpAddress> ips,
+                                        std::size_t buffer_size) {
+    std::vector<Socket> sockets;
+    for (const IpAddress& ip : ips) {
+        try {
+            Socket socket(ip, buffer_size);
+            if (!socket.bind_to(sockets.empty() ? port : sockets.front().port())) {
+                return {};
+            }
+            sockets.push_back(std::move(socket));
+        } catch (const Failure& failure) {
+            // A sandbox may forbid one family.
+            if (sockets.empty()) {
+                throw;
+            }
+            log::diag("udp does without {}: {}", ip.to_string(), failure.what());
+        }
+    }
+    return sockets;
+}
+
+bool Socket::bind_to(std::uint16_t port) {
+    SocketAddress address(ip_, port);
+    socklen_t size = address.size();
+    if (bind(descriptor(), &address.any, size) != 0) {
+        if (const int error = errno; error != EADDRINUSE) {
+            fail(UCS_ERR_IO_ERROR, "cannot bind a UDP socket to {}: {}", to_string(ip_, port),
+                 std::generic_category().message(error));
+        }
+        return false;
+    }
+    check_errno(getsockname(descriptor(), &address.any, &size), "getsockname");
+    port_ = address.port();
+    return true;
 }
 
 std::uint32_t Socket::kernel_drops() const noexcept {
@@ -58,25 +113,8 @@ std::optional<unsigned> Socket::megabits_per_second(const std::string& device) c
     return is_known ? std::optional(speed) : std::nullopt;
 }
 
-void Socket::set_option(int level, int name, int value, const char* what) const {
-    check_errno(setsockopt(descriptor(), level, name, &value, sizeof value), what);
-}
-
-void Socket::bind_in_range(const IpAddress& ip, PortRange range) const {
-    for (unsigned port = range.first; port <= range.last; ++port) {
-        const SocketAddress address(ip, port);
-        if (bind(descriptor(), &address.any, address.size()) == 0) {
-            return;
-        }
-        if (const int error = errno; error != EADDRINUSE || port == 0) {
-            fail(UCS_ERR_IO_ERROR, "cannot bind a UDP socket to {}: {}", to_string(ip, port),
-                 std::generic_category().message(error));
-        }
-    }
-    fail(UCS_ERR_BUSY,
-         "port range is full: UDP ports {}-{} of {} are all in use, and each UCX worker needs "
-         "one; widen UCSHIM_UDP_PORT_RANGE",
-         range.first, range.last, ip.to_string());
+int Socket::set_option(int level, int name, int value) const {
+    return setsockopt(descriptor(), level, name, &value, sizeof value);
 }
 
 }  // namespace ucshim::wire::udp

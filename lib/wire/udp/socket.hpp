@@ -1,24 +1,37 @@
 #pragma once
 
+#include <netinet/udp.h>
 #include <sys/syscall.h>
 
 #include <optional>
+#include <vector>
 
 #include "base/descriptor.hpp"
 #include "base/settings.hpp"
 #include "wire/udp/address.hpp"
 
+// Older C libraries lack these, whatever the kernel has.
+#ifndef UDP_SEGMENT
+#define UDP_SEGMENT 103
+#endif
+#ifndef UDP_GRO
+#define UDP_GRO 104
+#endif
+
 namespace ucshim::wire::udp {
 
-/// A bound, non-blocking UDP socket that never fragments and accepts coalesced datagrams.
+/// A bound, non-blocking UDP socket that never fragments, with GSO and GRO if the kernel has them.
 /// IP_RECVERR stays off, so no peer's ICMP error can fail a call made for another.
 class Socket {
 public:
-    /// Fails if the port range is full.
-    Socket(const IpAddress& ip, const Settings::Udp& settings);
+    /// One for each address, all on the same port. An address after the first that cannot be used
+    /// is left out. Fails if the port range is full.
+    static std::vector<Socket> bind_all(std::span<const IpAddress> ips, const Settings::Udp&);
 
     int descriptor() const { return descriptor_.get(); }
+    const IpAddress& ip() const { return ip_; }
     std::uint16_t port() const { return port_; }
+    bool can_segment() const { return can_segment_; }
     /// What the kernel granted, which net.core.rmem_max caps silently.
     std::size_t receive_buffer() const { return receive_buffer_; }
     /// Packets that found the receive buffer full or had a bad checksum.
@@ -45,12 +58,21 @@ public:
     }
 
 private:
+    Socket(const IpAddress& ip, std::size_t buffer_size);
+
+    /// Empty if the port is taken on any of the addresses.
+    static std::vector<Socket> bind_all_to(std::uint16_t port, std::span<const IpAddress> ips,
+                                           std::size_t buffer_size);
+    /// False if the port is taken.
+    bool bind_to(std::uint16_t port);
+
     long fd() const { return descriptor_.get(); }
-    void set_option(int level, int name, int value, const char* what) const;
-    void bind_in_range(const IpAddress& ip, PortRange range) const;
+    int set_option(int level, int name, int value) const;
 
     Descriptor descriptor_;
-    std::uint16_t port_;
+    IpAddress ip_;
+    std::uint16_t port_ = 0;
+    bool can_segment_;
     std::size_t receive_buffer_;
 };
 

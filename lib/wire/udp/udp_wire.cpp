@@ -23,7 +23,12 @@ protocol::LinkTraits traits_of(const DeviceAddress& local) {
             .batch_growth = 5};
 }
 
-/// The host's tcp claims 5.2 us plus the time of the shortest frame, an overhead of 50 us, and
+/// An interface with only a link-local address usually leads to a management controller, or
+/// nowhere. So it claims less than any real link, but still beats tcp for messages on a lone cable.
+constexpr Performance link_local_performance{
+    .latency_seconds = 70e-6, .overhead_seconds = 4e-6, .bytes_per_second = 1e6, .paths = 1};
+
+/// Stock's tcp claims 5.2 us plus the time of the shortest frame, an overhead of 50 us, and
 /// the line rate less its headers: of 100 Mbit/s if the speed is unknown, and in newer versions
 /// at most 2,200 MiB/s. Each figure here is better than that, and the latency and overhead are
 /// several times those of shared memory and RDMA.
@@ -34,18 +39,22 @@ Performance performance_of(const Router& router, const Socket& socket) {
     constexpr unsigned loopback_megabits = 100'000;
     constexpr unsigned unknown_megabits = 1'000;
 
+    const DeviceAddress::Ip& ip = router.local().ip.front();
+    if (ip.address.is_v4_link_local()) {
+        return link_local_performance;
+    }
     const netlink::Link& link = router.link();
     const unsigned megabits = socket.megabits_per_second(link.name).value_or(
         link.is_loopback ? loopback_megabits : unknown_megabits);
     const double line_rate = megabits * 1e6 / 8;
-    const double efficiency = max_payload(link.mtu, router.local().ip) /
+    const double efficiency = max_payload(link.mtu, ip.address) /
                               (link.mtu + (link.is_ethernet ? ethernet_framing_bytes : 0));
     return {.latency_seconds = 5e-6 + shortest_frame_bytes / line_rate,
             .latency_seconds_per_endpoint = 0,
             .overhead_seconds = 4e-6,
             .bytes_per_second = std::min(line_rate * efficiency, most_bytes_per_second),
             // As for tcp: the interface with the gateway is usually for management.
-            .priority = static_cast<std::uint8_t>(router.local().has_gateway ? 0 : 1),
+            .priority = static_cast<std::uint8_t>(ip.has_gateway ? 0 : 1),
             .paths = 1};
 }
 
@@ -64,18 +73,18 @@ struct Peer {
 
 }  // namespace
 
-UdpWire::UdpWire(std::string_view device, const Settings& settings,
+UdpWire::UdpWire(const NetworkDevice& device, const Settings::Udp& settings,
                  const protocol::LinkOptions& options)
-    : router_(device),
-      socket_(router_.local().ip, settings.udp),
+    : sockets_(Socket::bind_all(device.ips, settings)),
+      router_(device.link, sockets_),
       traits_(traits_of(router_.local())),
-      address_{.queue = socket_.port(), .device = router_.local().pack()},
-      performance_(performance_of(router_, socket_)),
-      receiver_(socket_, options.headroom),
-      sender_(socket_, router_) {
-    log::debug("udp on {} is at {}, with MTU {} and a receive buffer of {} bytes", device,
-               to_string(router_.local().ip, socket_.port()), router_.link().mtu,
-               socket_.receive_buffer());
+      address_{.queue = sockets_[0].port(), .device = router_.local().pack()},
+      performance_(performance_of(router_, sockets_[0])),
+      poller_(sockets_, options.headroom),
+      sender_(router_) {
+    log::debug("udp on {} is at {}, port {}, with MTU {} and a receive buffer of {} bytes",
+               device.link.name, router_.local().to_string(), address_.queue, device.link.mtu,
+               sockets_[0].receive_buffer());
 }
 
 Result<void> UdpWire::check_reachable(Bytes device_address) const noexcept {
@@ -88,8 +97,9 @@ Result<protocol::PeerKey> UdpWire::identify(const protocol::Address& address,
         const Peer peer(address);
         protocol::PeerKey key{};
         std::byte* end = key.data();
-        for (const Bytes field : {bytes_of(peer.device.ip), bytes_of(peer.device.stack),
-                                  bytes_of(peer.port), bytes_of(path_index)}) {
+        for (const Bytes field :
+             {bytes_of(peer.device.ip.front().address), bytes_of(peer.device.stack),
+              bytes_of(peer.port), bytes_of(path_index)}) {
             end = append(end, field);
         }
         return key;
@@ -100,7 +110,10 @@ Result<std::unique_ptr<protocol::Path>> UdpWire::resolve(const protocol::Address
                                                          unsigned) noexcept {
     return attempt([&]() -> std::unique_ptr<protocol::Path> {
         const Peer peer(address);
-        return std::make_unique<Path>(peer.device, peer.port, router_.max_datagram(peer.device));
+        const Candidate best = router_.choose(peer.device);
+        auto path = std::make_unique<Path>(sockets_[best.source], peer.device, best, peer.port);
+        path->max_datagram = router_.max_datagram(peer.device, best);
+        return path;
     });
 }
 

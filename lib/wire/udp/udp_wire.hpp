@@ -1,24 +1,28 @@
 #pragma once
 
-#include "wire/udp/receiver.hpp"
+#include "wire/udp/devices.hpp"
+#include "wire/udp/poller.hpp"
 #include "wire/udp/router.hpp"
 #include "wire/udp/sender.hpp"
 #include "wire/wire.hpp"
 
 namespace ucshim::wire::udp {
 
-/// One UDP socket on one network interface. It only moves datagrams: tokens, fragmentation and
-/// the detection of dead peers belong to the protocol.
+/// One network interface, with a UDP socket for each of its IP families. It only moves datagrams:
+/// tokens, fragmentation and the detection of dead peers belong to the protocol.
 class UdpWire final : public Wire {
 public:
-    UdpWire(std::string_view device, const Settings&, const protocol::LinkOptions&);
+    UdpWire(const NetworkDevice&, const Settings::Udp&, const protocol::LinkOptions&);
 
     const protocol::LinkTraits& traits() const noexcept override { return traits_; }
     const protocol::Address& address() const noexcept override { return address_; }
     Performance performance() const noexcept override { return performance_; }
 
-    std::size_t device_address_size(const std::byte*) const noexcept override {
-        return DeviceAddress::packed_size;
+    Result<bool> recognises(std::byte first) const noexcept override {
+        return attempt([&] { return DeviceAddress::recognises(first); });
+    }
+    std::size_t device_address_size(const std::byte* address) const noexcept override {
+        return DeviceAddress::packed_size(*address);
     }
     Result<void> check_reachable(Bytes device_address) const noexcept override;
     Result<protocol::PeerKey> identify(const protocol::Address&,
@@ -30,13 +34,13 @@ public:
         return sender_.send(datagrams);
     }
     std::size_t receive(std::span<protocol::Arrival> arrivals) noexcept override {
-        return receiver_.receive(arrivals);
+        return poller_.receive(arrivals);
     }
     /// The kernel charges its own overhead to the buffer, and frees what was read in batches.
-    std::size_t receive_capacity() const noexcept override { return socket_.receive_buffer() / 2; }
-    std::uint64_t drops() const noexcept override {
-        return sender_.drops() + receiver_.drops() + socket_.kernel_drops();
+    std::size_t receive_capacity() const noexcept override {
+        return sockets_[0].receive_buffer() / 2;
     }
+    std::uint64_t drops() const noexcept override { return sender_.drops() + poller_.drops(); }
 
     // The kernel copies during the call, so there is nothing to register or to wait for.
     Result<std::unique_ptr<Registration>> register_memory(MutableBytes) noexcept override {
@@ -44,17 +48,16 @@ public:
     }
     void drain() noexcept override {}
 
-    // A socket is readable for as long as it holds a datagram, armed or not.
-    int event_descriptor() const noexcept override { return socket_.descriptor(); }
-    void arm() noexcept override {}
+    int event_descriptor() const noexcept override { return poller_.event_descriptor(); }
+    void arm() noexcept override { poller_.arm(); }
 
 private:
+    const std::vector<Socket> sockets_;
     Router router_;
-    Socket socket_;
     protocol::LinkTraits traits_;
     protocol::Address address_;
     Performance performance_;
-    Receiver receiver_;
+    Poller poller_;
     Sender sender_;
 };
 

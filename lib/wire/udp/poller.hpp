@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+
+#include "wire/udp/receiver.hpp"
+
+namespace ucshim::wire::udp {
+
+/// Receives from a wire's one or two sockets, with one system call a poll.
+///
+/// Two sockets take turns. One that has been silent for long gets only an occasional turn, so a
+/// job that uses one IP family hardly notices the other.
+class Poller {
+public:
+    Poller(std::span<const Socket> sockets, std::size_t headroom);
+
+    /// As `Link::receive`. After `arm`, it returns 0 only if every socket is empty.
+    std::size_t receive(std::span<protocol::Arrival> arrivals) noexcept {
+        return poll_set_ ? receive_in_turn(arrivals) : sources_[0].receiver.receive(arrivals);
+    }
+
+    /// As `Wire`'s.
+    int event_descriptor() const;
+    void arm() noexcept;
+
+    std::uint64_t drops() const;
+
+private:
+    /// The other socket is read at least once in this many polls.
+    static constexpr unsigned longest_turn = 64;
+    /// This many empty reads in a row make a socket idle.
+    static constexpr unsigned reads_until_idle = 4096;
+    /// Being in a poll set slows a socket, so they leave after this many bursts with no `arm`.
+    static constexpr unsigned bursts_until_unwatched = 64;
+
+    struct Source {
+        Source(const Socket& from, std::size_t headroom) : socket(from), receiver(from, headroom) {}
+        bool is_idle() const { return empty_reads == reads_until_idle; }
+
+        const Socket& socket;
+        Receiver receiver;
+        unsigned empty_reads = reads_until_idle;
+    };
+
+    [[gnu::noinline]] std::size_t receive_in_turn(std::span<protocol::Arrival> arrivals);
+    std::size_t read_current(std::span<protocol::Arrival> arrivals);
+    void control_poll_set(int operation) const;
+
+    boost::container::static_vector<Source, max_families> sources_;
+    /// Only for two sockets.
+    std::optional<Descriptor> poll_set_;
+    unsigned current_ = 0;
+    unsigned turn_length_ = 0;
+    unsigned watched_bursts_left_ = 0;
+    bool is_armed_ = false;
+};
+
+}  // namespace ucshim::wire::udp
