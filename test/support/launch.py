@@ -86,6 +86,18 @@ class Job:
                     os.killpg(self._process.pid, number)
                     self._process.wait(timeout=10)
 
+    def interrupt(self, echo: bool = False) -> str:
+        """Ends a command that must still be running, and returns its output."""
+        assert self._process.stdout
+        was_running = self.is_running()
+        self.stop()
+        output = self._process.stdout.read()
+        if echo:
+            print(output, end="", flush=True)
+        if not was_running:
+            raise JobFailed(f"it ended by itself, with exit status {self._process.returncode}")
+        return output
+
     def finish(self, timeout: float, done_at: str | None = None, echo: bool = False) -> str:
         """Returns the output once the command has succeeded or printed `done_at`."""
         assert self._process.stdout
@@ -132,7 +144,7 @@ def run(command: Sequence[str], timeout: float, done_at: str | None = None,
 
 
 def run_pair(network: Network, server: Sequence[str], client: Sequence[str], timeout: float,
-             echo: bool = False) -> str:
+             echo: bool = False, is_server_endless: bool = False) -> str:
     """Once `server` listens on a TCP port, runs `client` with its address as the last argument."""
     near, far = network.hosts[0], network.hosts[-1]
     with start([*near.enter, *server]) as listener:
@@ -142,7 +154,14 @@ def run_pair(network: Network, server: Sequence[str], client: Sequence[str], tim
             time.sleep(0.02)
         if not listener.is_running():
             raise JobFailed(f"the server ended early\n{listener.finish(timeout)}")
-        output = run([*far.enter, *client, network.address(0)], timeout, echo=echo)
+        try:
+            output = run([*far.enter, *client, network.address(0)], timeout, echo=echo)
+        except JobFailed:
+            with suppress(JobFailed):
+                listener.interrupt(echo)  # what the server says often explains it
+            raise
+        if is_server_endless:
+            return output + listener.interrupt(echo)
         return output + listener.finish(timeout, echo=echo)
 
 

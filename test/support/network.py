@@ -19,6 +19,9 @@ class Conditions:
     hosts: int = 1  # one uses loopback; two are joined by a veth pair
     mtu: int | None = None
     ipv6: bool = False
+    dual_stack_server: bool = False  # beside IPv6, the first host has IPv4
+    dead_link_local: bool = False  # each host has a 169.254/16 interface that leads nowhere
+    hidden: str | None = None  # a folder that looks empty
     loss_percent: float = 0
     lossy_protocols: tuple[str, ...] = ("udp",)
     # With offload a segmented send stays one packet, and so is lost whole or not at all.
@@ -53,6 +56,10 @@ class Host:
     def run(self, command: str) -> str:
         return subprocess.check_output([*self.enter, *command.split()], text=True)
 
+    def wait_until_up(self, device: str) -> None:
+        while "state UP" not in self.run(f"ip link show {device}"):
+            time.sleep(0.01)
+
 
 @dataclass(frozen=True)
 class Network:
@@ -79,13 +86,25 @@ def _join(network: Network) -> None:
         host.run(f"ip address add dev net {network.address(index)}{suffix}")
         host.run("ip link set net up")
         host.run("mount --types sysfs sysfs /sys")  # where UCX's tcp looks for devices
-    while not all("state UP" in host.run("ip link show net") for host in network.hosts):
-        time.sleep(0.01)
+    if network.conditions.dual_stack_server:
+        near.run("ip address add dev net 192.0.2.1/24")
+    for index, host in enumerate(network.hosts):
+        host.wait_until_up("net")
+        if network.conditions.dead_link_local:
+            # A real link usually has the gateway, for which UCX ranks it lower.
+            host.run(f"ip route add default via {network.address(1 - index)}")
+            host.run("ip link add bmc type veth peer name nowhere")
+            host.run(f"ip address add dev bmc 169.254.0.{index + 1}/16")
+            host.run("ip link set nowhere up")
+            host.run("ip link set bmc up")
+            host.wait_until_up("bmc")
 
 
 def _impose(conditions: Conditions, host: Host) -> None:
-    if conditions.ipv6 and conditions.hosts == 1:
+    if conditions.ipv6 and conditions.hosts == 1 and not conditions.dual_stack_server:
         host.run("ip address delete 127.0.0.1/8 dev lo")
+    if conditions.hidden:
+        host.run(f"mount --types tmpfs none {conditions.hidden}")
     if conditions.mtu:
         host.run(f"ip link set {conditions.device} mtu {conditions.mtu}")
     if not conditions.offload:
