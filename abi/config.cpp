@@ -13,10 +13,12 @@ extern "C" {
 
 ucs_status_t uct_md_config_read(uct_component_h component, const char* env_prefix,
                                 const char* filename, uct_md_config_t** config_p) {
-    if (transport::Component::from(component) == nullptr) {
+    const auto* ours = transport::Component::from(component);
+    if (ours == nullptr) {
         return UCSHIM_FORWARD(uct_md_config_read, component, env_prefix, filename, config_p);
     }
-    return status_of([&] { *config_p = Config::read<uct_md_config_t>(env_prefix); });
+    return status_of(
+        [&] { *config_p = Config::read<uct_md_config_t>(ours->module().settings, env_prefix); });
 }
 
 ucs_status_t uct_md_iface_config_read(uct_md_h md, const char* tl_name, const char* env_prefix,
@@ -28,7 +30,7 @@ ucs_status_t uct_md_iface_config_read(uct_md_h md, const char* tl_name, const ch
     }
     return status_of([&] {
         ours->check_transport(tl_name);
-        *config_p = Config::read<uct_iface_config_t>(env_prefix);
+        *config_p = Config::read<uct_iface_config_t>(ours->module().settings, env_prefix);
     });
 }
 

@@ -4,6 +4,7 @@
 #include <cstdarg>
 
 #include "dispatch.hpp"
+#include "host/layouts.hpp"
 #include "transport/interface.hpp"
 #include "transport/memory_domain.hpp"
 #include "v2.hpp"
@@ -56,14 +57,13 @@ ucs_status_t uct_md_mkey_pack(uct_md_h md, uct_mem_h memh, void* rkey_buffer) {
     return UCSHIM_FORWARD(uct_md_mkey_pack, md, memh, rkey_buffer);
 }
 
-/// The buffer is the last argument: the fourth or the sixth, by release.
+/// The buffer is the last argument: the fourth, or from a late snapshot of 1.16 on, the sixth.
 ucs_status_t uct_md_mkey_pack_v2(uct_md_h md, uct_mem_h memh, Word third, void* fourth, Word fifth,
                                  void* sixth) {
     if (MemoryDomain::from(md) == nullptr) {
         return UCSHIM_FORWARD(uct_md_mkey_pack_v2, md, memh, third, fourth, fifth, sixth);
     }
-    return uct_md_mkey_pack(md, memh,
-                            host::current().release.key_pack_takes_range ? sixth : fourth);
+    return uct_md_mkey_pack(md, memh, host::key_pack_takes_range() ? sixth : fourth);
 }
 
 ucs_status_t uct_iface_mem_alloc(uct_iface_h iface, size_t length, unsigned flags, const char* name,
@@ -104,11 +104,19 @@ ucs_status_t uct_mem_alloc(size_t length, const uct_alloc_method_t* methods, uns
     }
     return guard([&] {
         std::vector<uct_md_h> domains(params->mds, params->mds + params->md_count());
-        std::erase_if(domains, MemoryDomain::from);
-        const abi::AllocateParams filtered{
-            params->field_mask, params->flags,       params->address,
-            params->mem_type,   domains.data(),      static_cast<unsigned>(domains.size()),
-            params->name,       params->sys_device()};
+        if (std::erase_if(domains, MemoryDomain::from) == 0) {
+            return allocate(params);
+        }
+        // A newer caller's further fields are not in the copy, so the mask must not claim them.
+        constexpr std::uint64_t known_fields = UCS_BIT(6) - 1;
+        const abi::AllocateParams filtered{params->field_mask & known_fields,
+                                           params->flags,
+                                           params->address,
+                                           params->mem_type,
+                                           domains.data(),
+                                           static_cast<unsigned>(domains.size()),
+                                           params->name,
+                                           params->sys_device()};
         return allocate(&filtered);
     });
 }

@@ -9,6 +9,7 @@
 #include "base/annotate.hpp"
 #include "base/bytes.hpp"
 #include "base/error.hpp"
+#include "base/huge_pages.hpp"
 
 namespace ucshim {
 
@@ -26,6 +27,8 @@ class Registrar {
 public:
     /// Null where the device needs no registration.
     virtual Result<std::unique_ptr<Registration>> register_memory(MutableBytes) noexcept = 0;
+    /// What a pool tries for its large slabs, in this order, before it takes ordinary pages.
+    virtual std::span<const HugePages> huge_pages() const noexcept { return {}; }
 
 protected:
     ~Registrar() = default;
@@ -95,6 +98,7 @@ private:
     class Slab;
 
     void grow();
+    std::unique_ptr<Slab> make_slab(std::size_t least_size) const;
     void add_free(Buffer* buffer) {
         annotate::forbidden(buffer->bytes());
         buffer->next_free_ = std::exchange(free_, buffer);

@@ -88,9 +88,13 @@ std::optional<std::size_t> which(std::string_view text,
 /// Whether `read` accepts every item of a list with commas.
 template <class Read>
 bool read_items(std::string_view text, Read read) {
-    const std::size_t comma = text.find(',');
-    return read(text.substr(0, comma)) &&
-           (comma == text.npos || read_items(text.substr(comma + 1), read));
+    for (std::size_t comma = 0; (comma = text.find(',')) != text.npos;
+         text.remove_prefix(comma + 1)) {
+        if (!read(text.substr(0, comma))) {
+            return false;
+        }
+    }
+    return read(text);
 }
 
 struct Families {
@@ -106,6 +110,23 @@ struct Families {
     }
 };
 
+struct AllocationMethods {
+    static std::string accepted() { return "a list of huge, thp, md, mmap and heap"; }
+    /// Only the sources of huge pages that come before the first source of ordinary ones matter.
+    static std::optional<std::vector<HugePages>> read(std::string_view text) {
+        std::vector<HugePages> sources;
+        bool is_settled = false;
+        const bool valid = read_items(text, [&](std::string_view item) {
+            is_settled |= which(item, {"mmap", "heap"}).has_value();
+            if (const auto source = which(item, {"huge", "thp"}); source && !is_settled) {
+                sources.push_back(static_cast<HugePages>(*source));
+            }
+            return which(item, {"huge", "thp", "md", "mmap", "heap"}).has_value();
+        });
+        return valid ? std::optional(sources) : std::nullopt;
+    }
+};
+
 struct AddressType {
     static std::string accepted() { return "auto, ib_local, eth, ib_site_local or ib_global"; }
     /// Only whether it forces global addresses matters.
@@ -116,7 +137,7 @@ struct AddressType {
 };
 
 struct CacheLimit {
-    static std::string accepted() { return "inf, or any limit that the host accepts"; }
+    static std::string accepted() { return "inf, or any limit that stock UCX accepts"; }
     /// Only whether there is one matters.
     static std::optional<bool> read(std::string_view text) { return !which(text, {"inf", "auto"}); }
 };
@@ -195,7 +216,7 @@ struct Subnets {
             const auto bits = Count<0, 128>::read(item.substr(slash + 1));
             Subnet& subnet = filter.subnets.emplace_back();
             subnet.bits = bits.value_or(0) + (is_v4 ? 96 : 0);
-            return bits && subnet.bits <= 128 &&
+            return slash != item.npos && bits && subnet.bits <= 128 &&
                    inet_pton(AF_INET6, ip.c_str(), subnet.address.data()) == 1;
         };
         const bool valid = list == "all" || read_items(list.substr(filter.excludes ? 1 : 0), add);
@@ -214,14 +235,16 @@ struct OrAuto {
 };
 
 /// Stores a value of `Kind` in the field that the member pointers in `path` lead to.
-template <class Kind, auto... path>
-constexpr Setting::Type into{&Kind::accepted, [](Settings& settings, std::string_view text) {
+template <class Kind, Transports users, auto... path>
+constexpr Setting::Type into{&Kind::accepted,
+                             [](Settings& settings, std::string_view text) {
                                  const auto value = Kind::read(text);
                                  if (value) {
                                      (settings.*....*path) = *value;
                                  }
                                  return value.has_value();
-                             }};
+                             },
+                             users};
 
 using Ud = Settings::Ud;
 using Verbs = Settings::Verbs;
@@ -229,18 +252,20 @@ using Udp = Settings::Udp;
 using Scope = Setting::Scope;
 
 template <class Kind, auto field>
-constexpr Setting::Type ud = into<Kind, &Settings::ud, field>;
+constexpr Setting::Type own = into<Kind, Transports::none, field>;
 template <class Kind, auto field>
-constexpr Setting::Type verbs = into<Kind, &Settings::verbs, field>;
+constexpr Setting::Type ud = into<Kind, Transports::both, &Settings::ud, field>;
 template <class Kind, auto field>
-constexpr Setting::Type udp = into<Kind, &Settings::udp, field>;
+constexpr Setting::Type verbs = into<Kind, Transports::ud_verbs, &Settings::verbs, field>;
+template <class Kind, auto field>
+constexpr Setting::Type udp = into<Kind, Transports::udp, &Settings::udp, field>;
 
 constexpr Setting table[] = {
-    {Scope::ucshim, "UDP", "auto", into<OrAuto<Switch>, &Settings::offer_udp>,
+    {Scope::ucshim, "UDP", "auto", own<OrAuto<Switch>, &Settings::offer_udp>,
      "Offer the udp transport. Under UCP, auto offers it only if UCX_TLS names it"},
-    {Scope::ucshim, "UD_VERBS", "y", into<Switch, &Settings::replace_ud_verbs>,
-     "Take the place of the host's ud_verbs; n leaves the host's in place"},
-    {Scope::ucshim, "STATS", "n", into<Switch, &Settings::stats>,
+    {Scope::ucshim, "UD_VERBS", "y", own<Switch, &Settings::replace_ud_verbs>,
+     "Take the place of stock's ud_verbs; n leaves stock's in place"},
+    {Scope::ucshim, "STATS", "n", own<Switch, &Settings::stats>,
      "Print one line of counters to stderr as each interface closes"},
     {Scope::ucshim, "UDP_PORT_RANGE", "0", udp<Ports, &Udp::port_range>,
      "Ports to listen on; each interface of each process takes one"},
@@ -262,7 +287,7 @@ constexpr Setting table[] = {
     {Scope::ud, "MAX_WINDOW", "1025", ud<Count<2, 1025>, &Ud::max_window>,
      "One more than the most packets that may await acknowledgement"},
     {Scope::ud, "RX_QUEUE_LEN_INIT", "128", verbs<Count<1>, &Verbs::rx_queue_len_init>,
-     "Receives posted at first"},
+     "Receives posted once the interface has an endpoint"},
     {Scope::ud, "ETH_DGID_CHECK", "y", verbs<Switch, &Verbs::eth_dgid_check>,
      "On RoCE, drop packets that were sent to another GID"},
 
@@ -270,16 +295,18 @@ constexpr Setting table[] = {
      "Largest packet; the port's MTU also caps it"},
     {Scope::ib, "TX_QUEUE_LEN", "256", verbs<Count<1>, &Verbs::tx_queue_len>,
      "Depth of the send queue"},
-    {Scope::ib, "RX_QUEUE_LEN", "4096", verbs<Count<1>, &Verbs::rx_queue_len>,
-     "Depth of the receive queue"},
+    {Scope::ib, "RX_QUEUE_LEN", "4096", verbs<Count<16>, &Verbs::rx_queue_len>,
+     "Depth of the receive queue, from 16 up"},
     {Scope::ib, "TX_MIN_INLINE", "64", verbs<Size<0, 1 << 16>, &Verbs::tx_min_inline>,
-     "Inline bytes to ask the card for"},
+     "Inline bytes to ask the HCA for"},
     {Scope::ib, "TX_MIN_SGE", "5", verbs<Count<1>, &Verbs::tx_min_sge>,
-     "Gather entries to ask the card for"},
+     "Scatter/gather entries to ask the HCA for"},
     {Scope::ib, "RX_MAX_BATCH", "16", verbs<Count<1>, &Verbs::rx_max_batch>,
      "Receives posted in one call"},
     {Scope::ib, "RX_MAX_POLL", "16", verbs<Count<1>, &Verbs::rx_max_poll>,
      "Receive completions taken in one call"},
+    {Scope::ib, "ALLOC", "thp,mmap,heap", verbs<AllocationMethods, &Verbs::huge_pages>,
+     "Where large buffer pools get their pages, best first; huge and thp give 2 MiB pages"},
     {Scope::ib, "IS_GLOBAL", "n", verbs<Switch, &Verbs::is_global>,
      "Send a global routing header even within an InfiniBand subnet"},
     {Scope::ib, "SL", "auto", verbs<OrAuto<Count<0, 15>>, &Verbs::service_level>, "Service level"},
@@ -289,14 +316,14 @@ constexpr Setting table[] = {
      "Hop limit of routed packets"},
     {Scope::ib, "PKEY", "auto", verbs<OrAuto<Count<0, 0xffff>>, &Verbs::pkey>,
      "Partition key; auto takes the first, preferring full membership"},
-    {Scope::ib, "NUM_PATHS", "auto", verbs<OrAuto<Count<1>>, &Verbs::num_paths>,
-     "Paths offered between two ports"},
+    {Scope::ib, "NUM_PATHS", "auto", verbs<OrAuto<Count<1, 255>>, &Verbs::num_paths>,
+     "Paths offered between two ports, up to 255"},
     {Scope::ib, "ROCE_PATH_FACTOR", "1", verbs<Count<>, &Verbs::roce_path_factor>,
      "Step between the UDP source ports of RoCE v2 paths"},
     {Scope::ib, "ADDR_TYPE", "auto", verbs<AddressType, &Verbs::global_address_type>,
      "The older form of IS_GLOBAL, which ib_site_local and ib_global switch on"},
     {Scope::ib, "PATH_MTU", "default", verbs<PathMtu, &Verbs::path_mtu>,
-     "MTU in the port's address, for the host's connected transports"},
+     "MTU in the port's address, for stock's connected transports"},
     {Scope::ib, "LID_PATH_BITS", "0", verbs<PathBits, &Verbs::lid_path_bits>,
      "Offsets from the base LID that InfiniBand paths take in turn"},
     {Scope::ib, "FLID_ROUTE", "y", verbs<Switch, &Verbs::flid_route>,
@@ -316,14 +343,52 @@ constexpr Setting table[] = {
     {Scope::device, "GID_INDEX", "auto", verbs<OrAuto<Count<0, 255>>, &Verbs::gid_index>,
      "Entry of the port's GID table to send from; auto picks a routable one"},
     {Scope::device, "FORK_INIT", "try", verbs<Attempt, &Verbs::prepares_for_fork>,
-     "Hide pinned pages from forked children, on kernels that would take them from the card"},
+     "Hide pinned pages from forked children, on kernels that would take them from the HCA"},
+    {Scope::device, "PCI_RELAXED_ORDERING", "auto",
+     verbs<OrAuto<Attempt>, &Verbs::relaxed_ordering>,
+     "Let the HCA reorder its PCIe writes; auto does so on AMD's Zen processors"},
     {Scope::cache, "RCACHE_MAX_SIZE", "inf", verbs<CacheLimit, &Verbs::limits_cache_size>,
-     "Limits the host's registration cache; with any limit, we keep none"},
+     "Limits stock's registration cache; with any limit, we keep none"},
     {Scope::cache, "RCACHE_MAX_REGIONS", "inf", verbs<CacheLimit, &Verbs::limits_cache_regions>,
      "The same, as a count"},
 };
 
+constexpr Setting::Type any_text{[] { return std::string("any text"); },
+                                 [](Settings&, std::string_view) { return true; },
+                                 Transports::none};
+
+constexpr Setting inert_table[] = {
+    {Scope::ud, "ASYNC_TIMER_TICK", "100ms", any_text},
+    {Scope::ud, "RX_ASYNC_MAX_POLL", "64", any_text},
+    {Scope::ib, "COUNTER_SET_ID", "auto", any_text},
+    {Scope::ib, "FAILURE", "diag", any_text},
+    {Scope::ib, "MAX_NUM_EPS", "inf", any_text},
+    {Scope::ib, "RESOURCE_DOMAIN", "y", any_text},
+    {Scope::ib, "REVERSE_SL", "auto", any_text},
+    {Scope::ib, "SEND_OVERHEAD", "auto", any_text},
+    {Scope::ib, "RX_BUFS_GROW", "0", any_text},
+    {Scope::ib, "RX_EVENT_MOD_COUNT", "0", any_text},
+    {Scope::ib, "RX_EVENT_MOD_PERIOD", "0us", any_text},
+    {Scope::ib, "RX_GROW_FACTOR", "1.0", any_text},
+    {Scope::ib, "RX_INLINE", "0", any_text},
+    {Scope::ib, "RX_MAX_BUFS", "-1", any_text},
+    {Scope::ib, "RX_MAX_CHUNK_SIZE", "128m", any_text},
+    {Scope::ib, "TX_BUFS_GROW", "1024", any_text},
+    {Scope::ib, "TX_EVENT_MOD_COUNT", "0", any_text},
+    {Scope::ib, "TX_EVENT_MOD_PERIOD", "0us", any_text},
+    {Scope::ib, "TX_GROW_FACTOR", "1.0", any_text},
+    {Scope::ib, "TX_INLINE_RESP", "0", any_text},
+    {Scope::ib, "TX_MAX_BATCH", "16", any_text},
+    {Scope::ib, "TX_MAX_BUFS", "-1", any_text},
+    {Scope::ib, "TX_MAX_CHUNK_SIZE", "128m", any_text},
+    {Scope::ib, "TX_MAX_POLL", "16", any_text},
+};
+
 }  // namespace
+
+std::span<const Setting> inert_settings() {
+    return inert_table;
+}
 
 std::span<const Setting> all_settings() {
     return table;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -8,6 +9,9 @@
 #include "base/settings.hpp"
 
 namespace ucshim {
+
+/// A set of our transports, as bits.
+enum class Transports { none = 0, udp = 1, ud_verbs = 2, both = 3 };
 
 /// One row of the table of settings.
 struct Setting {
@@ -25,6 +29,8 @@ struct Setting {
         std::string (*accepted)();
         /// Returns false, and changes nothing, if the value is not accepted.
         bool (*assign)(Settings&, std::string_view value);
+        /// The transports that it configures.
+        Transports users;
     };
 
     Scope scope;
@@ -38,6 +44,8 @@ struct Setting {
 };
 
 std::span<const Setting> all_settings();
+/// The settings of stock's ud_verbs that have no effect on ours. A program may set and get them.
+std::span<const Setting> inert_settings();
 
 /// Reads a variable. Job scripts clear one with NAME=, so blank text stands for unset.
 using VariableReader = std::string (*)(const std::string& name);
@@ -50,29 +58,35 @@ public:
     /// The defaults.
     Configuration();
 
-    /// Fails with the name, the value and what is accepted. With a `prefix`, PREFIX_UCX_NAME
-    /// overrides UCX_NAME. The first call warns about UCSHIM_ variables that name no setting.
+    /// Reads the UCSHIM_ variables and those of `transports`, so that a bad value stops only the
+    /// transports that it concerns. Fails with the name, the value and what is accepted. With a
+    /// `prefix`, PREFIX_UCX_NAME overrides UCX_NAME. The first call warns about UCSHIM_ variables
+    /// that name no setting.
     static Configuration from_environment(std::string_view prefix = {},
-                                          VariableReader read = &environment_variable);
+                                          VariableReader read = &environment_variable,
+                                          Transports transports = Transports::both);
 
-    /// Takes a variable's name, with or without its prefixes. Returns null for an unknown one.
+    /// The settings whose name, in any form that stock takes, matches a shell pattern.
+    static std::vector<const Setting*> find_all(std::string_view pattern);
+    /// The first of those, or null.
     static const Setting* find(std::string_view name);
 
     /// Fails as `from_environment` does.
     void set(const Setting& setting, std::string_view value);
     /// The same, naming `variable` if it fails.
     void set(const Setting& setting, std::string_view value, std::string_view variable);
-    const std::string& get(const Setting& setting) const;
+    std::string get(const Setting& setting) const;
 
-    /// For a host that asks for no route to a RoCE peer: nor do we, unless the user has said so.
+    /// Stock before 1.19 does not require a route to a RoCE peer. After this call, neither do we,
+    /// unless the user has set ROCE_REACHABILITY_MODE.
     void drop_default_route_check();
 
     const Settings& settings() const { return settings_; }
 
 private:
     Settings settings_{};
-    std::vector<std::string> texts_;  ///< in the table's order
-    std::vector<bool> is_given_;      ///< likewise
+    /// The texts of the settings that are not at their defaults.
+    std::map<const Setting*, std::string> given_;
 };
 
 /// One sentence for each UCSHIM_ variable in the environment that names no setting.

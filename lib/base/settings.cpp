@@ -1,6 +1,7 @@
 #include "base/settings.hpp"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -48,8 +49,28 @@ std::vector<std::string> variables_under(std::string_view prefix, const Setting&
     return names;
 }
 
-std::size_t index_of(const Setting& setting) {
-    return &setting - all_settings().data();
+bool is_needed(const Setting& setting, Transports transports) {
+    return setting.scope == Setting::Scope::ucshim ||
+           (static_cast<unsigned>(setting.type.users) & static_cast<unsigned>(transports)) != 0;
+}
+
+/// What uct_config_modify and uct_config_get know the setting by.
+std::vector<std::string> names_of(const Setting& setting) {
+    const std::string bare(setting.name);
+    std::vector<std::string> names{bare};
+    for (const std::string& variable : setting.variables()) {
+        names.push_back(variable);
+        if (variable.starts_with("UCX_")) {
+            names.push_back(variable.substr(4));
+        }
+    }
+    // Stock's uct_config_get wants the prefixes of all the nested tables that lead to a setting.
+    if (setting.scope == Setting::Scope::ib) {
+        names.push_back("UD_IB_" + bare);
+    } else if (setting.scope == Setting::Scope::ud) {
+        names.push_back("UD_UD_" + bare);
+    }
+    return names;
 }
 
 }  // namespace
@@ -86,14 +107,14 @@ std::vector<std::string> unknown_variables() {
     return complaints;
 }
 
-Configuration::Configuration() : texts_(all_settings().size()), is_given_(texts_.size()) {
+Configuration::Configuration() {
     for (const Setting& setting : all_settings()) {
-        set(setting, setting.default_value);
-        is_given_[index_of(setting)] = false;
+        setting.type.assign(settings_, setting.default_value);
     }
 }
 
-Configuration Configuration::from_environment(std::string_view prefix, VariableReader read) {
+Configuration Configuration::from_environment(std::string_view prefix, VariableReader read,
+                                              Transports transports) {
     static std::once_flag warned;
     std::call_once(warned, [] {
         for (const std::string& complaint : unknown_variables()) {
@@ -103,6 +124,9 @@ Configuration Configuration::from_environment(std::string_view prefix, VariableR
 
     Configuration configuration;
     for (const Setting& setting : all_settings()) {
+        if (!is_needed(setting, transports)) {
+            continue;
+        }
         bool is_set = false;
         for (const std::string& variable : variables_under(prefix, setting)) {
             // Overridden variables are read too: the host warns of any that nobody has read.
@@ -116,18 +140,25 @@ Configuration Configuration::from_environment(std::string_view prefix, VariableR
     return configuration;
 }
 
-const Setting* Configuration::find(std::string_view name) {
-    const std::string wanted = parse::normalised(name);
-    for (const Setting& setting : all_settings()) {
-        for (const std::string& variable : setting.variables()) {
-            const std::string full = parse::normalised(variable);
-            if (wanted == full || "ucx_" + wanted == full ||
-                wanted == parse::normalised(setting.name)) {
-                return &setting;
+std::vector<const Setting*> Configuration::find_all(std::string_view pattern) {
+    const std::string wanted = parse::normalised(pattern);
+    const auto matches = [&](const std::string& name) {
+        return fnmatch(wanted.c_str(), parse::normalised(name).c_str(), 0) == 0;
+    };
+    std::vector<const Setting*> found;
+    for (const std::span<const Setting> table : {all_settings(), inert_settings()}) {
+        for (const Setting& setting : table) {
+            if (std::ranges::any_of(names_of(setting), matches)) {
+                found.push_back(&setting);
             }
         }
     }
-    return nullptr;
+    return found;
+}
+
+const Setting* Configuration::find(std::string_view name) {
+    const std::vector<const Setting*> found = find_all(name);
+    return found.empty() ? nullptr : found.front();
 }
 
 void Configuration::set(const Setting& setting, std::string_view value) {
@@ -139,19 +170,19 @@ void Configuration::set(const Setting& setting, std::string_view value, std::str
         fail(UCS_ERR_INVALID_PARAM, "{}={:?} is not valid; expected {}", variable, value,
              setting.type.accepted());
     }
-    texts_[index_of(setting)] = parse::normalised(value);
-    is_given_[index_of(setting)] = true;
+    given_[&setting] = parse::normalised(value);
 }
 
 void Configuration::drop_default_route_check() {
-    if (const std::size_t mode = index_of(*find("ROCE_REACHABILITY_MODE")); !is_given_[mode]) {
+    static const Setting* const mode = find("ROCE_REACHABILITY_MODE");
+    if (given_.emplace(mode, "").second) {
         settings_.verbs.roce_reachability.reset();
-        texts_[mode].clear();
     }
 }
 
-const std::string& Configuration::get(const Setting& setting) const {
-    return texts_[index_of(setting)];
+std::string Configuration::get(const Setting& setting) const {
+    const auto given = given_.find(&setting);
+    return given != given_.end() ? given->second : std::string(setting.default_value);
 }
 
 Settings Settings::defaults() {

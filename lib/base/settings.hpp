@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/huge_pages.hpp"
 #include "base/time.hpp"
 
 namespace ucshim {
@@ -79,6 +80,8 @@ struct Settings {
         /// If empty, the same RoCE version and IP family will do.
         std::optional<Reachability> roce_reachability;
         bool prepares_for_fork;
+        std::optional<bool> relaxed_ordering;
+        std::vector<HugePages> huge_pages;
         bool limits_cache_size;
         bool limits_cache_regions;
 

@@ -20,9 +20,7 @@ Host from_markers() {
     Host host{.support = Support::unsupported, .has_stats = libucs_defines("ucs_stats_node_alloc")};
     const auto row = std::find_if(releases.rbegin(), releases.rend(),
                                   [](const Release& each) { return libucs_defines(each.marker); });
-    if (libucs_defines(successor_marker)) {
-        host.version = fmt::format("newer than 1.{}", newest);
-    } else if (row == releases.rend()) {
+    if (row == releases.rend()) {
         host.version = fmt::format("older than 1.{}", oldest);
     } else {
         host.support = Support::supported;

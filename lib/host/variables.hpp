@@ -11,6 +11,6 @@ namespace ucshim::host {
 std::string read_variable(const std::string& name);
 
 /// `prefix` is a UCX `env_prefix`, and may be null.
-Configuration read_configuration(const char* prefix = nullptr);
+Configuration read_configuration(Transports = Transports::both, const char* prefix = nullptr);
 
 }  // namespace ucshim::host

@@ -62,7 +62,7 @@ bool names_transport(std::string_view list, std::string_view transport) {
 }
 
 std::vector<uct_component_h> Component::list() {
-    const Configuration configuration = host::read_configuration();
+    const Configuration configuration = host::read_configuration(Transports::none);
     const bool has_host = host::is_loaded(host::Library::uct);
     auto components = has_host ? host_components() : std::vector<uct_component_h>();
     if (!has_host) {
@@ -88,8 +88,10 @@ const std::vector<std::string>& Component::domains() {
     domains_.emplace();
     const auto devices = attempt([&] { return module_.usable_devices(); });
     if (!devices) {
-        // A machine without rdma-core is ordinary; an install without the UDP module is not.
-        log::write(module_.registers_memory ? log::Level::diag : log::Level::warn, "{}",
+        // A machine without rdma-core is ordinary. A bad setting or a missing UDP module is not.
+        const bool is_ordinary =
+            &module_ == &verbs_module && devices.error().status == UCS_ERR_NO_DEVICE;
+        log::write(is_ordinary ? log::Level::diag : log::Level::warn, "{}",
                    fmt::make_format_args(devices.error().message));
         return *domains_;
     }

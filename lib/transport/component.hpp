@@ -21,6 +21,7 @@ public:
 
     explicit Component(const Module& module) : module_(module) {}
 
+    const Module& module() const { return module_; }
     void query(uct_component_attr_t& attributes);
     uct_md_h open_domain(std::string_view name);
 

@@ -9,9 +9,9 @@ namespace ucshim::transport {
 // A config of the host's may be zero bytes long, so nothing can be read through the handle.
 using Configs = host::Registry<Config>;
 
-Config* Config::create(const char* prefix) {
+Config* Config::create(Transports transports, const char* prefix) {
     const auto config = std::make_shared<Config>();
-    config->configuration_ = host::read_configuration(prefix);
+    config->configuration_ = host::read_configuration(transports, prefix);
     Configs::instance().add(config.get(), config);
     return config.get();
 }
@@ -25,16 +25,17 @@ void Config::release() {
 }
 
 ucs_status_t Config::modify(std::string_view name, std::string_view value) {
-    const Setting* setting = Configuration::find(name);
-    if (setting == nullptr) {
-        return UCS_ERR_NO_ELEM;
+    const std::vector<const Setting*> settings = Configuration::find_all(name);
+    for (const Setting* setting : settings) {
+        configuration_.set(*setting, value);
     }
-    configuration_.set(*setting, value);
-    return UCS_OK;
+    return settings.empty() ? UCS_ERR_NO_ELEM : UCS_OK;
 }
 
 ucs_status_t Config::get(std::string_view name, std::span<char> value) const {
-    const Setting* setting = Configuration::find(name);
+    // Stock also takes the beginning of a name.
+    const Setting* setting =
+        Configuration::find(name) ?: Configuration::find(std::string(name) + '*');
     if (setting == nullptr) {
         return UCS_ERR_NO_ELEM;
     }

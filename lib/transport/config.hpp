@@ -13,8 +13,8 @@ class Config {
 public:
     /// Reads the environment. `prefix` is a UCX `env_prefix`, and may be null.
     template <class Handle>
-    static Handle* read(const char* prefix) {
-        return reinterpret_cast<Handle*>(create(prefix));
+    static Handle* read(Transports transports, const char* prefix) {
+        return reinterpret_cast<Handle*>(create(transports, prefix));
     }
 
     /// Null for the host's.
@@ -28,7 +28,7 @@ public:
     const Settings& settings() const { return configuration_.settings(); }
 
 private:
-    static Config* create(const char* prefix);
+    static Config* create(Transports transports, const char* prefix);
 
     Configuration configuration_;
 };

@@ -24,12 +24,17 @@ constexpr std::uint64_t verbs_packed_key = 0xffffffff'00000000;
 
 }  // namespace
 
-const char MemoryDomain::tag = 0;
+constinit const host::DomainOperations MemoryDomain::refusals = host::every_operation(
+    [](void*, host::Word, host::Word, host::Word) { return UCS_ERR_UNSUPPORTED; });
 
-MemoryDomain::MemoryDomain(const Module& module, Offer offer)
+MemoryDomain::MemoryDomain(const Module& module, Offer offer, std::unique_ptr<wire::Domain> opened)
     : module_(module),
       offer_(std::move(offer)),
+      domain_(std::move(opened)),
       pin_([this](MutableBytes memory) { return domain().register_memory(memory); }) {
+    if (domain_ != nullptr) {
+        domain_->on_shortage(unpin_idle_memory);
+    }
     if (!offer_.cached_registration_cost || offer_.resources.empty()) {
         return;
     }
@@ -46,10 +51,11 @@ MemoryDomain::MemoryDomain(const Module& module, Offer offer)
         .in_child = [this] { cache_.release()->stop_in_child(); }});
 }
 
-uct_md_h MemoryDomain::open(const Module& module, Offer offer) {
+uct_md_h MemoryDomain::open(const Module& module, Offer offer,
+                            std::unique_ptr<wire::Domain> opened) {
     // First, so that a fork takes its lock after that of the process's duties, as an exit does.
     Domains& domains = Domains::instance();
-    const auto domain = std::make_shared<MemoryDomain>(module, std::move(offer));
+    const auto domain = std::make_shared<MemoryDomain>(module, std::move(offer), std::move(opened));
     domains.add(domain.get(), domain);
     return reinterpret_cast<uct_md_h>(domain.get());
 }
@@ -94,6 +100,8 @@ uct_md_attr_t MemoryDomain::attributes() const {
                                      .access_mem_types = UCS_BIT(UCS_MEMORY_TYPE_HOST)}};
     if (module_.registers_memory) {
         attributes.cap.flags |= UCT_MD_FLAG_NEED_MEMH;
+        // As stock's `ib`, which lacks UCT_MD_FLAG_ALLOC too.
+        attributes.cap.max_alloc = std::numeric_limits<std::size_t>::max();
         attributes.reg_cost = (cache_ ? offer_.cached_registration_cost : std::nullopt)
                                   .value_or(verbs_registration_cost);
         attributes.rkey_packed_size = sizeof verbs_packed_key;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/page.hpp"
+#include "host/layouts.hpp"
 #include "transport/modules.hpp"
 #include "transport/process_duties.hpp"
 #include "transport/registration_cache.hpp"
@@ -31,12 +32,14 @@ struct Offer {
 /// `UserMemory*` on a wire that registers memory, and is never read on one that does not.
 class alignas(own_pages) MemoryDomain {
 public:
-    static uct_md_h open(const Module& module, Offer offer);
+    /// `domain` is the wire's, if it is open already.
+    static uct_md_h open(const Module& module, Offer offer,
+                         std::unique_ptr<wire::Domain> domain = {});
     void close();
 
     /// Null for the host's. Cheap, since the host's registrations pass through it.
     static MemoryDomain* from(uct_md_h handle) {
-        return handle != nullptr && load<const void*>(handle) == &tag
+        return handle != nullptr && load<const void*>(handle) == &refusals
                    ? reinterpret_cast<MemoryDomain*>(handle)
                    : nullptr;
     }
@@ -44,8 +47,9 @@ public:
     /// The one that an interface was opened on.
     static MemoryDomain& of(const wire::Domain& domain);
 
-    MemoryDomain(const Module& module, Offer offer);
+    MemoryDomain(const Module& module, Offer offer, std::unique_ptr<wire::Domain> domain);
 
+    const Module& module() const { return module_; }
     uct_md_attr_t attributes() const;
     const Resources& resources() const { return offer_.resources; }
 
@@ -63,14 +67,17 @@ public:
     void free(const uct_allocated_memory_t& memory) const;
 
 private:
-    /// Opened on first use, since UCP opens every domain and closes those that it does not need.
+    /// If it is not open yet, opens it on first use, since UCP opens every domain and closes those
+    /// that it does not need.
     wire::Domain& domain();
     static void unpin_idle_memory() noexcept;
 
-    static const char tag;
+    /// Marks a handle as ours. It also answers any call that a newer stock UCX has added, and
+    /// that we therefore do not intercept.
+    static const host::DomainOperations refusals;
 
-    /// First: where the host's domains keep their operations.
-    [[maybe_unused]] const void* tag_ = &tag;
+    /// First: where stock's domains keep their operations.
+    [[maybe_unused]] const void* operations_ = &refusals;
     const Module& module_;
     const Offer offer_;
     std::mutex mutex_;

@@ -48,8 +48,12 @@ const wire::Provider& Module::provider_beside(std::string_view library_folder) c
     return *reinterpret_cast<decltype(&ucshim_wire_provider)>(entry)();
 }
 
-std::vector<wire::Device> Module::usable_devices(std::string_view domain) const {
-    auto devices = value_or_fail(provider().devices(host::read_configuration().settings(), domain));
+std::vector<wire::Device> Module::usable_devices() const {
+    return usable_among(
+        value_or_fail(provider().devices(host::read_configuration(settings).settings())));
+}
+
+std::vector<wire::Device> Module::usable_among(std::vector<wire::Device> devices) const {
     std::erase_if(devices, [&](const wire::Device& device) {
         if (!device.skip_reason.empty()) {
             log::info("{} skips {}: {}", transport, device.name, device.skip_reason);

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "base/setting_table.hpp"
 #include "wire/wire.hpp"
 
 namespace ucshim::transport {
@@ -14,6 +15,8 @@ struct Module {
     std::string_view file;
     /// Whether zero-copy sends need registered memory.
     bool registers_memory;
+    /// Whose settings it reads.
+    Transports settings;
 
     /// Loads the module at the first call, for good. Fails with the loader's reason.
     const wire::Provider& provider() const;
@@ -21,10 +24,11 @@ struct Module {
     const wire::Provider& provider_beside(std::string_view library_folder) const;
 
     /// The devices that can be used. The reason for each other one is logged.
-    std::vector<wire::Device> usable_devices(std::string_view domain = {}) const;
+    std::vector<wire::Device> usable_devices() const;
+    std::vector<wire::Device> usable_among(std::vector<wire::Device> devices) const;
 };
 
-inline constexpr Module udp_module{"udp", "udp", "udp.so", false};
-inline constexpr Module verbs_module{"ud_verbs", "ib", "verbs.so", true};
+inline constexpr Module udp_module{"udp", "udp", "udp.so", false, Transports::udp};
+inline constexpr Module verbs_module{"ud_verbs", "ib", "verbs.so", true, Transports::ud_verbs};
 
 }  // namespace ucshim::transport

@@ -1,18 +1,47 @@
 #include "transport/takeover.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <atomic>
 
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "host/host.hpp"
 #include "host/registry.hpp"
 #include "host/variables.hpp"
+#include "wire/verbs/hca_domain.hpp"
 
 namespace ucshim::transport::takeover {
 namespace {
 
-/// What we took from each of the host's domains when it was last opened, by its name.
-using Taken = host::Registry<Offer, std::string>;
+/// The ports that we took from one of stock's domains, and the HCA that we opened to examine them.
+/// Opening one takes milliseconds, so it stays open for the twin.
+class Survey {
+public:
+    Survey() = default;
+    Survey(Offer offer, std::unique_ptr<wire::Domain> hca)
+        : offer_(std::move(offer)), hca_(hca.release()) {}
+    Survey(const Survey&) = delete;
+    Survey& operator=(const Survey&) = delete;
+    ~Survey() { take_hca(); }
+
+    const Offer& offer() const { return offer_; }
+
+    /// Null from the second call on, and in a forked child, which may neither use nor close it.
+    std::unique_ptr<wire::Domain> take_hca() {
+        return std::unique_ptr<wire::Domain>(getpid() == opener_ ? hca_.exchange(nullptr)
+                                                                 : nullptr);
+    }
+
+private:
+    const Offer offer_;
+    std::atomic<wire::Domain*> hca_ = nullptr;
+    const pid_t opener_ = getpid();
+};
+
+/// The latest survey of each of stock's domains, by the domain's name.
+using Surveys = host::Registry<Survey, std::string>;
 
 /// UCP drops a component's domains beyond this many, by default.
 constexpr std::size_t max_component_domains = 16;
@@ -32,7 +61,7 @@ std::vector<uct_md_resource_desc_t> twinned_domains(uct_component_h component) {
         return status == UCS_OK ? attributes : uct_component_attr_t{};
     };
     if (query({UCT_COMPONENT_ATTR_FIELD_NAME}).name != verbs_module.component ||
-        !host::read_configuration().settings().replace_ud_verbs) {
+        !host::read_configuration(Transports::none).settings().replace_ud_verbs) {
         return {};
     }
     const unsigned count = query({UCT_COMPONENT_ATTR_FIELD_MD_RESOURCE_COUNT}).md_resource_count;
@@ -63,51 +92,67 @@ bool shows_cache(ucs_linear_func_t registration_cost) {
     return registration_cost.m == 0 && registration_cost.c > 10e-9 && registration_cost.c < 1e-6;
 }
 
-/// Starting from the host's list keeps its port filters, and its facts about the topology.
-Offer survey(uct_md_h domain, std::string_view card) {
+/// Starting from stock's list keeps its port filters, and its facts about the topology.
+std::shared_ptr<Survey> survey(uct_md_h domain, std::string_view name) {
     const Resources resources = host_resources(domain);
-    Offer offer;
-    for (const wire::Device& device : verbs_module.usable_devices(card)) {
-        for (const uct_tl_resource_desc_t& resource : resources) {
-            if (is_ud_verbs_on(resource, device.name)) {
-                offer.domain = device.domain;
-                offer.resources.push_back(resource);
-            }
-        }
+    if (std::ranges::none_of(
+            resources, [](const auto& each) { return each.tl_name == verbs_module.transport; })) {
+        return std::make_shared<Survey>();
     }
-    if (!offer.resources.empty()) {
-        // Once the host's ports are hidden it is too late to learn that we cannot open the device.
-        value_or_fail(verbs_module.provider().open_domain(offer.domain));
+    const Settings settings = host::read_configuration(verbs_module.settings).settings();
+    auto hca = value_or_fail(verbs_module.provider().open_domain(name));
+    auto ports = value_or_fail(static_cast<wire::verbs::HcaDomain&>(*hca).ports(settings));
+
+    Offer offer{.domain = std::string(name)};
+    for (const wire::Device& port : verbs_module.usable_among(std::move(ports))) {
+        std::ranges::copy_if(resources, std::back_inserter(offer.resources),
+                             [&](const auto& each) { return is_ud_verbs_on(each, port.name); });
+    }
+    if (offer.resources.empty()) {
+        return std::make_shared<Survey>();
     }
     uct_md_attr_t attributes{};
     if (UCSHIM_HOST(uct, uct_md_query)(domain, &attributes) == UCS_OK) {
         offer.local_cpus = attributes.local_cpus;
-        if (shows_cache(attributes.reg_cost) &&
-            !host::read_configuration().settings().verbs.has_cache_limit()) {
+        if (shows_cache(attributes.reg_cost) && !settings.verbs.has_cache_limit()) {
             offer.cached_registration_cost = attributes.reg_cost;
         }
     }
-    return offer;
+    return std::make_shared<Survey>(std::move(offer), std::move(hca));
+}
+
+/// A value that we refuse leaves the matter to stock, which fails only if the job uses its ud_verbs
+/// and refuses the value too. The user hears of it once, however many HCAs there are.
+void explain_failed_survey(const char* name, const Error& error) {
+    static constinit std::atomic<bool> has_warned = false;
+    if (error.status == UCS_ERR_INVALID_PARAM && !has_warned.exchange(true)) {
+        log::warn("stock UCX keeps ud_verbs: {}", error.message);
+    } else {
+        log::diag("stock UCX keeps ud_verbs on {}: {}", name, error.message);
+    }
 }
 
 ucs_status_t open_and_survey(uct_component_h component, const char* name,
                              const uct_md_config_t* config, uct_md_h& domain) {
     const ucs_status_t status = UCSHIM_HOST(uct, uct_md_open)(component, name, config, &domain);
-    auto offer = status == UCS_OK ? attempt([&] { return survey(domain, name); }) : Offer();
-    if (!offer) {
-        log::diag("the host keeps ud_verbs on {}: {}", name, offer.error().message);
+    auto result = std::make_shared<Survey>();
+    if (status == UCS_OK) {
+        if (const auto outcome = attempt([&] { result = survey(domain, name); }); !outcome) {
+            explain_failed_survey(name, outcome.error());
+        }
     }
-    Taken::instance().add(name, std::make_shared<Offer>(std::move(offer).value_or(Offer())));
+    Surveys::instance().add(name, std::move(result));
     return status;
 }
 
 uct_md_h open_twin(uct_component_h component, const char* name, const uct_md_config_t* config) {
     uct_md_h original = nullptr;
-    if (Taken::instance().find(name) == nullptr &&
+    if (Surveys::instance().find(name) == nullptr &&
         open_and_survey(component, name, config, original) == UCS_OK) {
         UCSHIM_HOST(uct, uct_md_close)(original);
     }
-    return MemoryDomain::open(verbs_module, *Taken::instance().find(name));
+    const std::shared_ptr<Survey> latest = Surveys::instance().find(name);
+    return MemoryDomain::open(verbs_module, latest->offer(), latest->take_hca());
 }
 
 }  // namespace
@@ -145,12 +190,12 @@ ucs_status_t md_open(uct_component_h component, const char* name, const uct_md_c
 Resources md_query_tl_resources(uct_md_h domain) {
     Resources resources = host_resources(domain);
     std::erase_if(resources, [](const uct_tl_resource_desc_t& resource) {
-        const auto lists_it = [&](const Offer& offer) {
-            return std::any_of(
-                offer.resources.begin(), offer.resources.end(),
-                [&](const auto& ours) { return is_ud_verbs_on(resource, ours.dev_name); });
+        const auto lists_it = [&](const Survey& survey) {
+            return std::ranges::any_of(survey.offer().resources, [&](const auto& ours) {
+                return is_ud_verbs_on(resource, ours.dev_name);
+            });
         };
-        return Taken::instance().find_if(lists_it) != nullptr;
+        return Surveys::instance().find_if(lists_it) != nullptr;
     });
     return resources;
 }

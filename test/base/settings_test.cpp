@@ -3,6 +3,7 @@
 #include <fstream>
 #include <map>
 
+#include "base/error.hpp"
 #include "base/parse.hpp"
 #include "base/setting_table.hpp"
 
@@ -13,10 +14,12 @@ using namespace std::chrono_literals;
 using Catch::Contains;
 using Variables = std::map<std::string, std::string>;
 
-Settings read(Variables variables, std::string_view prefix = {}) {
+Settings read(Variables variables, std::string_view prefix = {},
+              Transports transports = Transports::both) {
     static Variables current;
     current = std::move(variables);
-    return Configuration::from_environment(prefix, [](const auto& name) { return current[name]; })
+    return Configuration::from_environment(
+               prefix, [](const auto& name) { return current[name]; }, transports)
         .settings();
 }
 
@@ -97,7 +100,41 @@ TEST_CASE("a bad value is named, with what is accepted") {
                       "expected a whole number from 2 to 1025");
     CHECK_THROWS_WITH(read({{"UCX_UD_TIMER_TICK", "0"}}), Contains("above zero"));
     CHECK_THROWS_WITH(read({{"UCX_UD_TIMER_BACKOFF", "0.5"}}), Contains("from 1 up"));
+    CHECK_THROWS_WITH(read({{"UCX_IB_ROCE_SUBNETS", "16"}}), Contains("such as 10.1.0.0/16"));
     CHECK_THROWS_WITH(read({{"UCSHIM_STATS", "{}\nx"}}), Contains(R"("{}\nx")"));
+}
+
+TEST_CASE("a bad value stops only the transports that it concerns") {
+    using enum Transports;
+    const auto [name, stopped] = GENERATE(table<std::string, std::vector<Transports>>({
+        {"UCSHIM_UDP_PORT_RANGE", {none, udp, ud_verbs}},
+        {"UCX_UD_TIMEOUT", {udp, ud_verbs}},
+        {"UCX_TCP_AF_PRIO", {udp}},
+        {"UCX_IB_SL", {ud_verbs}},
+        {"UCX_UD_RX_QUEUE_LEN_INIT", {ud_verbs}},
+    }));
+    CAPTURE(name);
+    for (const Transports transports : {none, udp, ud_verbs}) {
+        const bool fails = !attempt([&, name = name] { read({{name, "bad"}}, {}, transports); });
+        CHECK(fails == (std::ranges::count(stopped, transports) == 1));
+    }
+}
+
+TEST_CASE("every default is an accepted value") {
+    for (const Setting& setting : all_settings()) {
+        CHECK_NOTHROW(Configuration().set(setting, setting.default_value));
+    }
+}
+
+TEST_CASE("stock's nested names, its patterns and its inert settings are known") {
+    CHECK(Configuration::find("UD_IB_TX_QUEUE_LEN") == Configuration::find("TX_QUEUE_LEN"));
+    CHECK(Configuration::find_all("*X_QUEUE_LEN").size() == 2);
+    const Setting* failure = Configuration::find("FAILURE");
+    REQUIRE(failure != nullptr);
+    Configuration configuration;
+    CHECK(configuration.get(*failure) == "diag");
+    configuration.set(*failure, "error");
+    CHECK(configuration.get(*failure) == "error");
 }
 
 TEST_CASE("settings are changed and read back by any of their names") {

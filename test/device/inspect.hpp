@@ -22,8 +22,12 @@ struct Counters {
 };
 
 struct Resources {
+    std::size_t open_devices;
+    std::size_t devices_opened;
     std::size_t locked_bytes;
     std::size_t registrations_made;
+    ibv_mr newest_registration;
+    unsigned newest_access;
     std::size_t fork_inits_in_time;  ///< with nothing pinned
     std::size_t address_handles;
     std::size_t handles_made;
@@ -32,5 +36,7 @@ struct Resources {
 
 [[gnu::visibility("default")]] Counters counters(std::uint32_t queue_pair);
 [[gnu::visibility("default")]] Resources resources();
+/// While set, ibv_create_ah blocks, as it does for a neighbour that is slow to answer ARP.
+[[gnu::visibility("default")]] void stall_neighbour_lookups(bool);
 
 }  // namespace test_device

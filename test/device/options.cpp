@@ -102,12 +102,15 @@ Options Options::from_environment() {
     read("MAX_SGE", options.max_sge);
     read("MAX_WR", options.max_wr);
     read("MEMLOCK", options.memlock);
+    read("CPU", options.cpu);
     read("LOSS", options.loss);
     read("REORDER", options.reorder);
     read("SEED", options.seed);
     read("LATE_READ", options.late_read);
     read("PAUSE_MS", options.pause_ms);
     read("JUNK_GRH", options.junk_grh);
+    read("ONE_INLINE_ENTRY", options.one_inline_entry);
+    read("SILENT_SENDS", options.silent_sends);
     read("PORT_DOWN", options.port_down);
     read("HIDDEN", options.hidden);
     read("NO_ROUTE", options.no_route);

@@ -45,6 +45,9 @@ struct Options {
     unsigned max_wr = 16384;
     bool memlock = false;  ///< holds registrations to RLIMIT_MEMLOCK, even for root
 
+    /// The processor as sysfs names it, such as "ven0002fam0019mod0001".
+    std::string cpu;
+
     // The network.
     double loss = 0;     ///< percent of datagrams
     double reorder = 0;  ///< percent that are held until after the next one, or a few polls
@@ -54,6 +57,8 @@ struct Options {
     bool late_read = false;  ///< a send is read and leaves only at the next poll
     unsigned pause_ms = 0;   ///< with that, no send leaves in a queue pair's first milliseconds
     bool junk_grh = false;   ///< noise in whatever the specification leaves undefined
+    bool one_inline_entry = false;  ///< an inline send carries only its first entry
+    bool silent_sends = false;      ///< sends leave the queue, but none is reported as complete
     bool port_down = false;
     bool hidden = false;     ///< the node under /dev/infiniband cannot be opened
     std::string no_route;    ///< an address for which ibv_create_ah fails

@@ -22,8 +22,19 @@ const char* redirect(const char* path) {
     return is_node ? "/dev/null" : path;
 }
 
-/// A descriptor for a GID's attribute in sysfs, or -1 if `path` is none.
-int open_gid_attribute(const char* path) {
+int open_line(const std::string& line) {
+    const int file = memfd_create("sysfs", MFD_CLOEXEC);
+    dprintf(file, "%s\n", line.c_str());
+    lseek(file, 0, SEEK_SET);
+    return file;
+}
+
+/// A descriptor for a file of sysfs that the options decide, or -1 if `path` is none.
+int open_attribute(const char* path) {
+    if (std::string_view(path) == "/sys/devices/system/cpu/modalias") {
+        const std::string cpu = Options::from_environment().cpu;
+        return cpu.empty() ? -1 : open_line("cpu:type:x86," + cpu + ":feature:,0000");
+    }
     unsigned device = 0;
     unsigned index = 0;
     char kind[6] = {};
@@ -36,11 +47,7 @@ int open_gid_attribute(const char* path) {
         return -1;
     }
     const char* type = table[index].roce_v2 ? "RoCE v2" : "IB/RoCE v1";
-    const int file = memfd_create("sysfs", MFD_CLOEXEC);
-    dprintf(file, "%s\n",
-            std::string_view(kind) == "types" ? type : table[index].interface.c_str());
-    lseek(file, 0, SEEK_SET);
-    return file;
+    return open_line(std::string_view(kind) == "types" ? type : table[index].interface);
 }
 
 template <class Function>
@@ -73,8 +80,13 @@ int device_access(const char* path, int mode) {
 int device_open(const char* path, int flags, mode_t mode) asm("open");
 int device_open(const char* path, int flags, mode_t mode) {
     static auto* const real = next<int(const char*, int, ...)>("open");
-    const int file = open_gid_attribute(path);
+    const int file = open_attribute(path);
     return file >= 0 ? file : real(path, flags, mode);
+}
+
+int device_open64(const char* path, int flags, mode_t mode) asm("open64");
+int device_open64(const char* path, int flags, mode_t mode) {
+    return device_open(path, flags, mode);
 }
 
 int ibv_get_async_event(ibv_context*, ibv_async_event*) {

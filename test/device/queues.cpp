@@ -175,8 +175,10 @@ int QueuePair::modify(const ibv_qp_attr& attributes, int mask) {
 }
 
 int QueuePair::post(const ibv_send_wr& request) {
-    const std::span<const ibv_sge> entries(request.sg_list, request.num_sge);
     const bool is_inline = (request.send_flags & IBV_SEND_INLINE) != 0;
+    const std::span<const ibv_sge> entries(request.sg_list, is_inline && options_.one_inline_entry
+                                                                ? std::min(request.num_sge, 1)
+                                                                : request.num_sge);
     if (state < IBV_QPS_RTS || request.opcode != IBV_WR_SEND || request.wr.ud.ah == nullptr ||
         entries.size() > limits.max_send_sge ||
         (is_inline && size_of(entries) > limits.max_inline_data)) {
@@ -225,7 +227,9 @@ void QueuePair::execute(const Send& send, const Route* route, std::span<const ib
         ++counters.errors;
         state = IBV_QPS_SQE;
     }
-    if (status != IBV_WC_SUCCESS || (send.flags & IBV_SEND_SIGNALED) != 0) {
+    if (options_.silent_sends) {
+        sends_done = send.number;
+    } else if (status != IBV_WC_SUCCESS || (send.flags & IBV_SEND_SIGNALED) != 0) {
         send_queue().add(
             {{.wr_id = send.id, .status = status, .opcode = IBV_WC_SEND, .qp_num = qp_num},
              this,

@@ -36,6 +36,8 @@ struct Region : ibv_mr {
 /// A key's low half is its index here, and its high half tells successive users apart.
 std::array<std::atomic<Region*>, most_regions> regions;
 
+std::atomic<bool> lookups_stall;
+
 /// Never destroyed: hosts close their devices from exit handlers.
 struct Process {
     std::mutex mutex;
@@ -116,6 +118,11 @@ Resources resources() {
     return process().resources;
 }
 
+void stall_neighbour_lookups(bool stall) {
+    lookups_stall = stall;
+    lookups_stall.notify_all();
+}
+
 }  // namespace test_device
 
 using namespace test_device;
@@ -168,6 +175,9 @@ ibv_context* ibv_open_device(ibv_device* device) {
     if (Options::from_environment().hidden) {
         return refuse(EACCES);
     }
+    const std::scoped_lock lock(process().mutex);
+    ++process().resources.open_devices;
+    ++process().resources.devices_opened;
     return new ibv_context{.device = device,
                            .ops = data_path(),
                            .cmd_fd = -1,
@@ -176,6 +186,8 @@ ibv_context* ibv_open_device(ibv_device* device) {
 }
 
 int ibv_close_device(ibv_context* context) {
+    const std::scoped_lock lock(process().mutex);
+    --process().resources.open_devices;
     close(context->async_fd);
     delete context;
     return 0;
@@ -282,6 +294,8 @@ ibv_mr* ibv_reg_mr(ibv_pd* domain, void* address, std::size_t length, int access
         if (regions[key % most_regions] == nullptr) {
             region->lkey = region->rkey = key;
             used.locked_bytes += region->locked_bytes();
+            used.newest_registration = *region;
+            used.newest_access = region->access;
             return regions[key % most_regions] = region.release();
         }
     }
@@ -309,6 +323,7 @@ int ibv_fork_init() {
 // Address handles.
 
 ibv_ah* ibv_create_ah(ibv_pd* domain, ibv_ah_attr* attributes) {
+    lookups_stall.wait(true);
     const Options options = Options::from_environment();
     Route route{.envelope = {.source_lid = static_cast<std::uint16_t>(
                                  base_lid(domain->context, options) | attributes->src_path_bits),

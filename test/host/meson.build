@@ -12,6 +12,7 @@ host_cases = {
   'alone': ['alone', []],
   'UCX 1.13': ['on-host', 'debian'],
   'newer and mixed UCX': ['unsupported', 'pretended'],
+  'a snapshot of UCX': ['snapshot', []],
   'packaging': ['packaging', []],
 }
 

@@ -1,4 +1,4 @@
-/* Preloaded, makes any UCX state that it is 1.MINOR.0. */
+/* Preloaded, and linked against a libucp, makes that state that it is 1.MINOR.0. */
 
 void ucp_get_version(unsigned* major, unsigned* minor, unsigned* patch) {
     *major = 1;

@@ -1,6 +1,7 @@
-/* Usage: uct_only TRANSPORT DEVICE
+/* Usage: uct_only TRANSPORT DEVICE [NAME=VALUE...]
  * Walks through the UCT API as far as we offer it alone. It is built against our headers and
- * against each host's, and loads no libucp. */
+ * against each host's, and loads no libucp. Given settings, it only prints those that
+ * the transport's configuration knows. */
 
 #include <poll.h>
 #include <stdatomic.h>
@@ -87,6 +88,23 @@ static uct_iface_config_t* configure(uct_md_h md, const char* transport) {
     return config;
 }
 
+static void try_settings(uct_md_h md, const char* transport, char** assignments) {
+    uct_iface_config_t* config;
+    OK(uct_md_iface_config_read(md, transport, NULL, NULL, &config));
+    for (; *assignments != NULL; ++assignments) {
+        char text[256];
+        char* value = *assignments;
+        const char* name = strsep(&value, "=");
+        if (uct_config_get(config, name, text, sizeof text) == UCS_OK) {
+            printf("get %s\n", name);
+        }
+        if (uct_config_modify(config, name, value) == UCS_OK) {
+            printf("modify %s\n", name);
+        }
+    }
+    uct_config_release(config);
+}
+
 static uct_iface_h open_interface(uct_md_h md, uct_worker_h worker, const char* transport,
                                   const char* device) {
     uct_iface_config_t* config = configure(md, transport);
@@ -137,6 +155,7 @@ static void exchange_key(uct_component_h component, uct_md_h md, uct_mem_h memh)
     uct_rkey_bundle_t key;
     OK(uct_md_query(md, &attr));
     CHECK(attr.cap.reg_mem_types == UCS_BIT(UCS_MEMORY_TYPE_HOST));
+    CHECK(strcmp(attr.component_name, "ib") != 0 || attr.cap.max_alloc == SIZE_MAX);
     CHECK(attr.rkey_packed_size <= sizeof packed);
     OK(uct_md_mkey_pack(md, memh, &packed));
     OK(uct_rkey_unpack(component, &packed, &key));
@@ -171,7 +190,7 @@ static void receive_in_background(uct_ep_h ep) {
 }
 
 int main(int argc, char** argv) {
-    CHECK(argc == 3);
+    CHECK(argc >= 3);
     ucs_async_context_t* async;
     uct_worker_h worker;
     uct_component_h component = NULL;
@@ -180,6 +199,10 @@ int main(int argc, char** argv) {
     OK(ucs_async_context_create(UCS_ASYNC_MODE_THREAD_SPINLOCK, &async));
     OK(uct_worker_create(async, UCS_THREAD_MODE_SINGLE, &worker));
     uct_md_h md = find_domain(argv[1], argv[2], &component);
+    if (argc > 3) {
+        try_settings(md, argv[1], argv + 3);
+        return 0;
+    }
     uct_iface_h iface = open_interface(md, worker, argv[1], argv[2]);
     CHECK(!uct_iface_is_reachable(iface, NULL, NULL));
     uct_ep_h ep = connect_to_self(iface);

@@ -1,4 +1,4 @@
-// The registration cache, under a host whose own memory domain has one.
+// Pinned memory and the registration cache, under a stock UCX whose own memory domain has one.
 
 #include <sys/mman.h>
 
@@ -61,6 +61,7 @@ struct Pinning {
 
     const Variable small_queue{"UCX_UD_RX_QUEUE_LEN", "256"};
     const Variable small_send_queue{"UCX_UD_TX_QUEUE_LEN", "16"};
+    const Variable small_slabs{"UCX_IB_ALLOC", "mmap"};
     Node from;
     Node to;
     const Nodes both{&from, &to};
@@ -177,6 +178,17 @@ TEST_CASE_METHOD(Pinning, "idle memory is unpinned before a fork, which would hi
     CHECK(child.hear<std::size_t>() == before);
     CHECK(child.wait() == 0);
     CHECK(pins_to_send(memory) == 1);
+}
+
+TEST_CASE("an HCA that carries nothing is opened once, and pins next to nothing") {
+    const test_device::Resources before = test_device::resources();
+    {
+        const Node idle;
+        // Stock opens it too, for its own memory domain.
+        CHECK(test_device::resources().devices_opened == before.devices_opened + 2);
+        CHECK(locked_bytes() <= before.locked_bytes + (96 << 10));
+    }
+    CHECK(test_device::resources().open_devices == before.open_devices);
 }
 
 TEST_CASE("nothing is kept where the user has limited the host's cache or turned it off") {

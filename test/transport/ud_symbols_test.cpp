@@ -134,7 +134,44 @@ TEST_CASE_METHOD(UdPair, "control buffers come from the pool that connecting use
     REQUIRE(uct_ud_iface_ctl_skb_get(left.iface) == first);
 }
 
-TEST_CASE_METHOD(UdPair, "retiring sends frees their slots and disturbs no traffic") {
+TEST_CASE("retiring sends frees their slots") {
+    // As for a caller that polls the CQ itself, the interface sees no send complete.
+    const Variable silent("TEST_DEVICE_SILENT_SENDS", "y");
+    const Variable depth("UCX_UD_TX_QUEUE_LEN", "16");
+    const Variable no_probes("UCX_UD_TIMER_TICK", "1s");
+    UdPair pair;
+    const auto retire = [](const UdNode& node) {
+        for (std::uint16_t number = 1; number < 1000; ++number) {
+            uct_ud_iface_send_completion(node.iface, number, 0);
+        }
+    };
+    uct_ep_h endpoint = pair.connected();
+
+    // No two of these fit in one datagram of ud_verbs.
+    constexpr std::size_t count = 20;
+    constexpr std::size_t size = 3000;
+    std::size_t sent = 0;
+    const auto send_more = [&] {
+        sent += sent < count && try_send(endpoint, numbered(sent, size)) == UCS_OK ? 1 : 0;
+        retire(pair.right);
+    };
+    const auto end = std::chrono::steady_clock::now() + 200ms;
+    run_until(pair.both, [&] {
+        send_more();
+        return std::chrono::steady_clock::now() > end;
+    });
+    // A send on udp ends within its system call, and has no slot.
+    CHECK((pair.right.received.size() < 16 || transport_name() == "udp"));
+
+    run_until(pair.both, [&] {
+        send_more();
+        retire(pair.left);
+        return pair.right.received.size() == count;
+    });
+    CHECK(is_stream(pair.right.received, size));
+}
+
+TEST_CASE_METHOD(UdPair, "retiring sends that have completed disturbs no traffic") {
     uct_ep_h endpoint = connected();
     for (std::uint16_t round = 0; round < 600; ++round) {
         require_carries(endpoint, right);

@@ -70,3 +70,13 @@ foreach group : groups
          depends: wire_modules, suite: 'verbs', timeout: 600, is_parallel: false)
   endforeach
 endforeach
+
+setting_ranges = executable('setting_ranges_test', 'setting_ranges_test.cpp',
+                            dependencies: [base_dep, catch_dep, node_dep],
+                            override_options: test_options)
+foreach transport : ['udp', 'ud_verbs']
+  test(f'the range of each setting on @transport@', isolate,
+       args: ['env', 'LD_PRELOAD=' + test_device.full_path(), setting_ranges],
+       env: {'TEST_TRANSPORT': transport, 'UCX_LOG_LEVEL': 'info'},
+       depends: [wire_modules, test_device], suite: 'verbs', timeout: 600)
+endforeach

@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include <thread>
+
 #include "base/descriptor.hpp"
 #include "base/setting_table.hpp"
 #include "wire/verbs/address.hpp"
@@ -43,11 +45,11 @@ struct Links {
     ~Links() { std::ignore = std::system("ip link delete up0; ip link delete down0"); }
 };
 
-std::string log_of_opening() {
+std::string log_of(auto action) {
     const Descriptor file(memfd_create("log", 0), "memfd_create");
     const Descriptor original(dup(STDERR_FILENO), "dup");
     dup2(file.get(), STDERR_FILENO);
-    std::ignore = attempt([] { Node(); });
+    std::ignore = attempt(action);
     dup2(original.get(), STDERR_FILENO);
     std::string text(1024, '\0');
     text.resize(check_errno(pread(file.get(), text.data(), text.size(), 0), "pread"));
@@ -125,12 +127,67 @@ TEST_CASE("paths to one port share one address handle, which goes with the last 
     Node a;
     const std::array peers{Node("test1"), Node("test1")};
     const std::size_t before = test_device::resources().address_handles;
-    for (unsigned index = 0; index < 100; ++index) {
-        a.path_to(peers[index % 2]);
+    const std::size_t made_before = test_device::resources().handles_made;
+    for (std::uint32_t rank = 0; rank < 128; ++rank) {
+        a.path_to({100 + rank, peers[rank % 2].wire->address().device});
     }
+    CHECK(test_device::resources().handles_made == made_before + 1);
     CHECK(test_device::resources().address_handles == before + 1);
     a.paths.clear();
     CHECK(test_device::resources().address_handles == before);
+}
+
+/// A RoCE wire that has a path to `known`, and then meets a neighbour that is slow to answer.
+struct SlowNeighbour {
+    SlowNeighbour() { test_device::stall_neighbour_lookups(true); }
+    ~SlowNeighbour() { test_device::stall_neighbour_lookups(false); }
+
+    /// Resends as the protocol would.
+    Texts send_until_received(protocol::Path& path) {
+        Texts texts;
+        for (const Time limit = Clock::now() + std::chrono::minutes(1);
+             texts.empty() && Clock::now() < limit; texts = slow.receive()) {
+            a.send(path, "resent");
+            a.receive();
+        }
+        return texts;
+    }
+
+    Environment device{{"TEST_DEVICE_ROCE", "y"}, {"TEST_DEVICE_COUNT", "2"}};
+    Node a{"test0", Settings::defaults()};
+    const Node known;
+    const Node slow{"test1"};
+    protocol::Path& to_known = a.path_to(known);
+};
+
+TEST_CASE_METHOD(SlowNeighbour, "a slow neighbour holds up no other peer") {
+    const std::size_t made_before = test_device::resources().handles_made;
+    protocol::Path& to_slow = a.path_to(slow);
+    a.path_to({7, slow.wire->address().device});
+    const std::array burst{datagram_of(to_known, "one"), datagram_of(to_slow, "early"),
+                           datagram_of(to_known, "two")};
+    CHECK(a.wire->send(burst) == 3);
+    CHECK(known.receive() == Texts{"one", "two"});
+    CHECK(a.wire->drops() == 1);
+
+    test_device::stall_neighbour_lookups(false);
+    CHECK(send_until_received(to_slow) == Texts{"resent"});
+    CHECK(test_device::resources().handles_made == made_before + 1);
+}
+
+TEST_CASE_METHOD(SlowNeighbour, "a late failure to resolve is logged, and tried again") {
+    device.set("TEST_DEVICE_NO_ROUTE", "127.0.0.2");
+    protocol::Path& to_slow = a.path_to(slow);
+    test_device::stall_neighbour_lookups(false);
+    std::string log;
+    while (log.empty()) {
+        log = log_of([&] { a.send(to_known, "collects the outcome"); });
+        a.receive();
+    }
+    CHECK_THAT(log, Contains("no route from test0:1") && Contains("GID 127.0.0.2"));
+
+    device.set("TEST_DEVICE_NO_ROUTE", "");
+    CHECK(send_until_received(to_slow) == Texts{"resent"});
 }
 
 TEST_CASE("address handles carry the settings") {
@@ -224,7 +281,7 @@ TEST_CASE_METHOD(Links, "a routable v2 GID is picked from a cluttered table, and
         {"TEST_DEVICE_GIDS",
          ",v1/fe80::1%up0,v2/fe80::1%up0,,v2/198.51.100.1%down0,v2/169.254.0.1%up0,"
          "v2/2001:db8::1%up0,v1/192.0.2.1%up0,v2/192.0.2.1%up0,"}};
-    CHECK_THAT(log_of_opening(), Contains("GID 192.0.2.1 (RoCE v2), GID index 8"));
+    CHECK_THAT(log_of([] { Node(); }), Contains("GID 192.0.2.1 (RoCE v2), GID index 8"));
     environment.set("UCX_IB_ROCE_SUBNETS", "^ 192.0.2.0/24, 169.254.0.0/16");
     CHECK(listed().address == "GID 2001:db8::1 (RoCE v2)");
     environment.set("UCX_IB_ROCE_SUBNETS", "198.51.0.0/16");
@@ -327,15 +384,18 @@ TEST_CASE("an unrelated address may come and go, even if ours moves") {
     CHECK_THROWS_WITH(a.path_to(b), Contains("no longer has that GID"));
 }
 
-TEST_CASE("a new path finds a peer whose MAC address has changed") {
-    Environment device{
-        {"TEST_DEVICE_ROCE", "y"}, {"TEST_DEVICE_COUNT", "2"}, {"TEST_DEVICE_QPN", "1000"}};
+TEST_CASE("after a timeout, a new path finds a peer whose MAC address has changed") {
+    Environment device{{"UCX_UD_TIMEOUT", "50ms"},
+                       {"TEST_DEVICE_ROCE", "y"},
+                       {"TEST_DEVICE_COUNT", "2"},
+                       {"TEST_DEVICE_QPN", "1000"}};
     Node a;
     protocol::Path& old = a.path_to(Node("test1"));
     device.set("TEST_DEVICE_MAC", "1");
     const Node replaced("test1");
     REQUIRE(replaced.wire->address().queue == old.sender);
     a.send(old, "stale");
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
     a.send(a.path_to(replaced), "fresh");
     a.send(old, "healed");
     CHECK(replaced.receive() == Texts{"fresh", "healed"});

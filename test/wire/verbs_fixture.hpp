@@ -65,12 +65,21 @@ inline std::string pattern(std::size_t size, unsigned seed = 0) {
     return text;
 }
 
-/// A wire with the settings and faults that the environment has when it is made.
+/// The environment's, but `resolve` waits for its address handle however busy the machine is.
+inline Settings patient_settings() {
+    Settings settings = Settings::from_environment();
+    settings.ud.timer_tick = std::chrono::minutes(1);
+    return settings;
+}
+
+/// A wire with the settings and faults that the environment has when it is made. It has resolved
+/// one path, so its queues have their working size.
 struct Node {
-    explicit Node(const std::string& card = "test0",
-                  const Settings& settings = Settings::from_environment())
+    explicit Node(const std::string& card = "test0", const Settings& settings = patient_settings())
         : domain(value_or_fail(provider().open_domain(card))),
-          wire(value_or_fail(domain->open_wire(card + ":1", settings, {headroom}))) {}
+          wire(value_or_fail(domain->open_wire(card + ":1", settings, {headroom}))) {
+        value_or_fail(wire->resolve(wire->address(), 0));
+    }
 
     protocol::Path& path_to(const Node& peer, unsigned index = 0) {
         return path_to(peer.wire->address(), index);

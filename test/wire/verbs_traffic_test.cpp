@@ -1,5 +1,7 @@
 // Datagrams through the send and receive queues, on sound cards and faulty ones.
 
+#include <fstream>
+
 #include "support/locked_memory_limit.hpp"
 #include "wire/verbs/verbs_wire.hpp"
 #include "wire/verbs_fixture.hpp"
@@ -46,6 +48,24 @@ TEST_CASE("a small card scales the wire down") {
     CHECK(a.wire->traits().max_datagram == 1024);
     require_every_size_arrives(a, b);
     CHECK(b.posted() <= 256);
+}
+
+TEST_CASE("every size arrives from a driver that sends only the first entry of inline data") {
+    const Environment device{{"TEST_DEVICE_ONE_INLINE_ENTRY", "y"},
+                             {"TEST_DEVICE_MAX_INLINE", "1000"},
+                             {"UCX_IB_TX_MIN_INLINE", GENERATE("64", "1000")}};
+    Node a;
+    const Node b;
+    require_every_size_arrives(a, b);
+
+    const std::string text = pattern(60);
+    Datagram scattered = datagram_of(a.path_to(b), text);
+    scattered.slices[1] = {scattered.slices[0].data + 2, 50, MemoryKey::none};
+    scattered.slices[0].size = scattered.slice_count = 2;
+    const std::uint64_t inline_before = a.counters().inline_sends;
+    a.send(scattered);
+    CHECK(b.receive() == Texts{text});
+    CHECK(a.counters().inline_sends == inline_before + 1);
 }
 
 TEST_CASE("a burst takes one doorbell, few completions and no registration") {
@@ -214,7 +234,7 @@ TEST_CASE("the ring of receives grows no further than the windows expected") {
         REQUIRE(b.receive().size() == burst.size());
     }
     CHECK(b.posted() > 256);
-    CHECK(b.posted() <= 128 + 2 + 256);
+    CHECK(b.posted() <= 128 + 4 + 256);
 }
 
 TEST_CASE("a quiet wire is small, and its receives stay ahead of a stock sender's window") {
@@ -224,7 +244,7 @@ TEST_CASE("a quiet wire is small, and its receives stay ahead of a stock sender'
     b.path_to(a);
     b.wire->expect_window(1025);
     CHECK(b.posted() == 128);
-    CHECK(test_device::resources().locked_bytes - locked_before < 5 << 19);
+    CHECK(test_device::resources().locked_bytes - locked_before < 7 << 19);
 
     // The worst case: every datagram is acknowledged, and every window comes as one burst.
     const Datagram datagram = datagram_of(a.path_to(b), "message");
@@ -234,7 +254,89 @@ TEST_CASE("a quiet wire is small, and its receives stay ahead of a stock sender'
         REQUIRE(b.receive().size() == burst.size());
     }
     CHECK(a.counters().overruns == 0);
-    CHECK(b.posted() <= 128 + 2 + 1025);
+    CHECK(b.posted() <= 128 + 4 + 1025);
+}
+
+TEST_CASE("a wire with no peer pins little, and still hears connection requests") {
+    Node a;
+    const std::size_t locked_before = test_device::resources().locked_bytes;
+    Node idle;
+    idle.wire.reset();
+    idle.wire = value_or_fail(idle.domain->open_wire("test0:1", Settings::defaults(), {headroom}));
+    const std::vector requests(8, datagram_of(a.path_to(idle), "request"));
+    for (int round = 0; round < 50; ++round) {
+        REQUIRE(a.wire->send(requests) == requests.size());
+        REQUIRE(idle.receive().size() == requests.size());
+    }
+    CHECK(test_device::resources().locked_bytes - locked_before <= 96 << 10);
+
+    {
+        const Environment device{{"TEST_DEVICE_MEMLOCK", "y"}};
+        const ucshim::test::LockedMemoryLimit limit(locked_before + (300 << 10));
+        CHECK_THROWS_WITH(idle.path_to(a), Contains("test0:1") && Contains("ulimit -l") &&
+                                               Contains("needs about 3072 KiB to start"));
+    }
+    idle.send(idle.path_to(a), pattern(1000));
+    CHECK(a.receive() == Texts{pattern(1000)});
+    CHECK(idle.posted() == 128);
+}
+
+TEST_CASE("memory is registered with relaxed ordering on AMD's Zen, or as the user says") {
+    const std::string epyc = "ven0002fam0019mod0001";
+    const std::string xeon = "ven0000fam0006mod008F";
+    const auto [cpu, setting, is_relaxed] = GENERATE_COPY(table<std::string, std::string, bool>({
+        {epyc, "auto", true},
+        {"ven0002fam001Amod0002", "", true},
+        {"ven0002fam0015mod0002", "", false},
+        {xeon, "", false},
+        {epyc, "off", false},
+        {xeon, "on", true},
+        {xeon, "try", true},
+    }));
+    CAPTURE(cpu, setting);
+    const Environment device{{"TEST_DEVICE_CPU", cpu}, {"UCX_IB_PCI_RELAXED_ORDERING", setting}};
+    const unsigned access = IBV_ACCESS_LOCAL_WRITE | (is_relaxed ? IBV_ACCESS_RELAXED_ORDERING : 0);
+    Node a;
+    CHECK(test_device::resources().newest_access == access);
+    const Registered users(a, pattern(1000));
+    CHECK(test_device::resources().newest_access == access);
+}
+
+/// Whether the kernel was asked for transparent huge pages in the mapping that has this address.
+bool is_advised_huge(const void* address) {
+    std::ifstream maps("/proc/self/smaps");
+    bool is_inside = false;
+    for (std::string line; std::getline(maps, line);) {
+        if (void* start, *end; std::sscanf(line.c_str(), "%p-%p", &start, &end) == 2) {
+            is_inside = start <= address && address < end;
+        } else if (is_inside && line.starts_with("VmFlags:")) {
+            return line.find(" hg") != std::string::npos;
+        }
+    }
+    return false;
+}
+
+TEST_CASE("large pools lie in huge pages, unless UCX_IB_ALLOC puts ordinary ones first") {
+    constexpr std::size_t huge_page = 2 << 20;
+    const auto [methods, is_huge] =
+        GENERATE(table<std::string, bool>({{"", true}, {"md,thp", true}, {"mmap,thp", false}}));
+    const Environment settings{{"UCX_IB_ALLOC", methods}};
+    const Node a;
+    const ibv_mr slots = test_device::resources().newest_registration;
+    const bool has_thp = std::ifstream("/sys/kernel/mm/transparent_hugepage/enabled").is_open();
+    CHECK(is_advised_huge(slots.addr) == (is_huge && has_thp));
+    CHECK((slots.length == huge_page) == is_huge);
+    CHECK((!is_huge || reinterpret_cast<std::uintptr_t>(slots.addr) % huge_page == 0));
+}
+
+TEST_CASE("pools do without huge pages if none is reserved, or none may be locked") {
+    const Node b;
+    const Environment device{{"UCX_IB_ALLOC", "huge,thp"}, {"TEST_DEVICE_MEMLOCK", "y"}};
+    const ucshim::test::LockedMemoryLimit limit(test_device::resources().locked_bytes +
+                                                (2560 << 10));
+    Node a;
+    a.send(a.path_to(b), pattern(4000));
+    CHECK(b.receive() == Texts{pattern(4000)});
 }
 
 TEST_CASE("datagrams beyond the posted receives are lost") {

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/descriptor.hpp"
+#include "base/parse.hpp"
 
 namespace ucshim::wire::verbs {
 namespace {
@@ -17,6 +18,13 @@ public:
 private:
     Owned<ibv_mr> region_;
 };
+
+/// AMD's Zen processors, family 17h on, lose much PCIe bandwidth to strictly ordered writes.
+bool cpu_prefers_relaxed_ordering() {
+    constexpr std::string_view amd = "cpu:type:x86,ven0002fam";
+    const std::string cpu = first_line("/sys/devices/system/cpu/modalias");
+    return cpu.starts_with(amd) && parse::count("0x" + cpu.substr(amd.size(), 4)) >= 0x17U;
+}
 
 }  // namespace
 
@@ -31,13 +39,22 @@ Card::Card(ibv_device* device) {
     check(ibv_query_device(context(), &limits_), "query the device");
 }
 
+// We read a buffer only after its completion, which no write overtakes. The flag is an optional
+// one, so a driver that lacks it ignores it.
+void Card::set_relaxed_ordering(std::optional<bool> wanted) {
+    const bool is_relaxed = wanted ? *wanted : cpu_prefers_relaxed_ordering();
+    ordering_flag_ = is_relaxed ? IBV_ACCESS_RELAXED_ORDERING : 0;
+}
+
 Result<std::unique_ptr<Registration>> Card::register_memory(MutableBytes memory) noexcept {
     return attempt_with_room([&]() -> std::unique_ptr<Registration> {
-        constexpr unsigned writable = IBV_ACCESS_LOCAL_WRITE;
-        ibv_mr* region = ibv_reg_mr(domain(), memory.data(), memory.size(), writable);
+        const auto pin = [&](unsigned access) {
+            return ibv_reg_mr(domain(), memory.data(), memory.size(), access | ordering_flag_);
+        };
+        ibv_mr* region = pin(IBV_ACCESS_LOCAL_WRITE);
         if (region == nullptr && errno == EFAULT) {
             // Constants can be sent, but not pinned for writing.
-            region = ibv_reg_mr(domain(), memory.data(), memory.size(), 0);
+            region = pin(0);
         }
         if (region == nullptr) {
             const int error = errno;

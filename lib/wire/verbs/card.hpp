@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,8 @@ public:
 
     /// For local access only: no key that we make lets a peer read or write.
     Result<std::unique_ptr<Registration>> register_memory(MutableBytes) noexcept override;
+    /// Applies UCX_IB_PCI_RELAXED_ORDERING to later registrations.
+    void set_relaxed_ordering(std::optional<bool> wanted);
 
     /// Attempts something that locks memory. If that is short, makes room and tries once more.
     template <class Body>
@@ -48,6 +51,7 @@ private:
     Owned<ibv_context> context_;
     Owned<ibv_pd> domain_;
     ibv_device_attr limits_{};
+    std::atomic<unsigned> ordering_flag_ = 0;
 };
 
 /// Empty if the file cannot be read.

@@ -3,9 +3,9 @@ ibverbs_dep = dependency('libibverbs', include_type: 'system')
 verbs_wire_dep = declare_dependency(
   link_with: static_library(
     'verbs_wire',
-    'address.cpp', 'card.cpp', 'gid_table.cpp', 'handles.cpp', 'performance.cpp', 'port.cpp',
-    'provider.cpp', 'queue_pair.cpp', 'receive_queue.cpp', 'router.cpp', 'send_queue.cpp',
-    'verbs_wire.cpp',
+    'address.cpp', 'card.cpp', 'gid_table.cpp', 'handle_request.cpp', 'handles.cpp',
+    'performance.cpp', 'port.cpp', 'provider.cpp', 'queue_pair.cpp', 'receive_queue.cpp',
+    'router.cpp', 'send_queue.cpp', 'verbs_wire.cpp',
     override_options: one_unit,
     dependencies: [netlink_dep, ibverbs_dep]),
   dependencies: [netlink_dep, ibverbs_dep])

@@ -82,7 +82,7 @@ unsigned paths_of(const Port& port) {
     const unsigned natural = port.is_roce() ? port.bonded_links() : port.path_bits().size();
     // One path cannot fill the fastest links.
     const unsigned least = port.attributes().active_speed >= ndr ? 2 : 1;
-    return port.settings().num_paths.value_or(std::max(natural, least));
+    return port.settings().num_paths.value_or(std::clamp<unsigned>(natural, least, UINT8_MAX));
 }
 
 }  // namespace

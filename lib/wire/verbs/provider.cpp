@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "wire/verbs/hca_domain.hpp"
 #include "wire/verbs/verbs_wire.hpp"
 
 namespace ucshim::wire::verbs {
@@ -55,7 +56,7 @@ void add_unlisted_cards(std::vector<Device>& devices) {
     }
 }
 
-class VerbsDomain final : public Domain {
+class VerbsDomain final : public HcaDomain {
 public:
     explicit VerbsDomain(ibv_device* device) : card_(device) {}
 
@@ -76,6 +77,16 @@ public:
         });
     }
 
+    Result<std::vector<Device>> ports(const Settings& settings) const noexcept override {
+        return attempt([&] {
+            std::vector<Device> devices;
+            for (unsigned port = 1; port <= card_.limits().phys_port_cnt; ++port) {
+                devices.push_back(describe_port(card_, port, settings));
+            }
+            return devices;
+        });
+    }
+
     void on_shortage(MakeRoom make_room) noexcept override { card_.make_room = make_room; }
 
 private:
@@ -93,10 +104,8 @@ public:
                     continue;
                 }
                 const auto opened = attempt([&] {
-                    const Card card(listed);
-                    for (unsigned port = 1; port <= card.limits().phys_port_cnt; ++port) {
-                        devices.push_back(describe_port(card, port, settings));
-                    }
+                    std::ranges::move(value_or_fail(VerbsDomain(listed).ports(settings)),
+                                      std::back_inserter(devices));
                 });
                 if (!opened) {
                     devices.push_back(skipped_card(listed->name, opened.error().message));

@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::size_t grh_size = sizeof(ibv_grh);
 constexpr std::size_t first_window = 2;
+/// Enough for the first connection requests, the first of which activates the queue.
+constexpr std::size_t standby_receives = 16;
 /// Under steady traffic no poll is empty, so reposting cannot wait for one beyond this.
 constexpr std::size_t most_batches_owed = 2;
 
@@ -27,18 +29,31 @@ ReceiveQueue::ReceiveQueue(const QueuePair& pair, const Port& port, Registrar& r
       filter_(port),
       grh_offset_(boost::alignment::align_up(std::max(options.headroom, grh_size) - grh_size, 64)),
       initial_(std::min(port.settings().rx_queue_len_init, pair.limits().max_recv_wr)),
-      batch_(std::clamp<std::size_t>(initial_ / 4, 1, port.settings().rx_max_batch)),
-      target_(initial_),
       windows_(initial_),
       ceiling_(pair.limits().max_recv_wr),
       pool_(grh_offset_ + grh_size + port.mtu(), &registrar),
       posted_(ceiling_),
       completions_(std::min<std::size_t>(port.settings().rx_max_poll, ceiling_)),
-      requests_(batch_),
-      entries_(batch_) {
-    while (missing() != 0 && failure_ == IBV_WC_SUCCESS) {
-        post_batch(std::min(missing(), batch_));
+      requests_(std::clamp<std::size_t>(initial_ / 4, 1, port.settings().rx_max_batch)),
+      entries_(requests_.size()) {
+    raise_floor(std::min(initial_, standby_receives));
+}
+
+void ReceiveQueue::activate() {
+    if (floor_ < initial_) {
+        raise_floor(initial_);
     }
+}
+
+void ReceiveQueue::raise_floor(std::size_t receives) {
+    while (posted() < receives && failure_ == IBV_WC_SUCCESS) {
+        const std::size_t count = std::min(receives - posted(), requests_.size());
+        target_ = std::max(target_, posted() + count);
+        post_batch(count);
+    }
+    floor_ = target_ = receives;
+    ceiling_ = posted_.capacity();
+    batch_ = std::clamp<std::size_t>(receives / 4, 1, requests_.size());
 }
 
 std::size_t ReceiveQueue::receive(std::span<protocol::Arrival> arrivals) noexcept {
@@ -59,7 +74,7 @@ std::size_t ReceiveQueue::receive(std::span<protocol::Arrival> arrivals) noexcep
             filled += accept(completion, arrivals[filled]) ? 1 : 0;
         }
     }
-    if (target_ < windows_) [[unlikely]] {
+    if (target_ < windows_ && floor_ == initial_) [[unlikely]] {
         grow(filled);
     }
     return filled;
@@ -102,7 +117,7 @@ void ReceiveQueue::post_missing() noexcept {
         }
     });
     if (!outcome) [[unlikely]] {
-        target_ = ceiling_ = std::max(posted(), initial_);
+        target_ = ceiling_ = std::max(posted(), floor_);
         if (!std::exchange(warned_, true)) {
             log::warn("keeping {} receives posted, where traffic calls for more: {}", ceiling_,
                       outcome.error().message);

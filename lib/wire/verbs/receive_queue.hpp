@@ -8,7 +8,8 @@
 
 namespace ucshim::wire::verbs {
 
-/// Keeps receives posted: few on a quiet interface, and more before they are needed.
+/// Keeps receives posted: a handful until `activate`, then RX_QUEUE_LEN_INIT, and more before
+/// they are needed.
 ///
 /// A stock sender knows nothing of our queue. Its window starts at 2 and grows by one for each
 /// acknowledgement, so by at most one for each datagram that we have received, up to a maximum.
@@ -19,6 +20,8 @@ public:
     ReceiveQueue(const QueuePair&, const Port&, Registrar&, const protocol::LinkOptions&);
     /// For that many receives.
     static std::size_t locked_bytes(const Port&, std::size_t count);
+    /// Posts RX_QUEUE_LEN_INIT receives. Fails if their memory cannot be locked.
+    void activate();
 
     /// As `Link::receive`.
     std::size_t receive(std::span<protocol::Arrival>) noexcept;
@@ -55,6 +58,7 @@ public:
 private:
     std::size_t missing() const { return target_ - posted_.size(); }
     void grow(std::size_t by) { target_ = std::min({target_ + by, windows_, ceiling_}); }
+    void raise_floor(std::size_t receives);
     bool accept(const ibv_wc&, protocol::Arrival&);
     [[gnu::noinline]] void post_missing() noexcept;
     void post_batch(std::size_t count);
@@ -64,11 +68,14 @@ private:
     /// Where in a buffer the card writes the GRH, which is part of the datagram's headroom.
     const std::size_t grh_offset_;
     const std::size_t initial_;
-    const std::size_t batch_;
-    /// We aim for `target_` receives, which neither of the other two is below.
-    std::size_t target_;
+    /// The receives for which the pool has memory for certain.
+    std::size_t floor_ = 0;
+    /// The receives that we aim to keep posted.
+    std::size_t target_ = 0;
+    /// Limits on `target_`: what the peers' windows call for, and what the QP and memory allow.
     std::size_t windows_;
     std::size_t ceiling_;
+    std::size_t batch_ = 1;
     ibv_wc_status failure_ = IBV_WC_SUCCESS;
     std::uint64_t drops_ = 0;
     bool warned_ = false;

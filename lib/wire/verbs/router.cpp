@@ -1,7 +1,12 @@
 #include "wire/verbs/router.hpp"
 
+#include "base/log.hpp"
+
 namespace ucshim::wire::verbs {
 namespace {
+
+/// Linux's default for how long it trusts a neighbour's MAC address.
+constexpr Duration neighbour_lifetime = std::chrono::seconds(30);
 
 /// Stock numbers its connections by queue pair and address handle, and both ends must count
 /// alike. These are the handle's fields that vary between the peers and paths of one port.
@@ -16,6 +21,12 @@ protocol::PeerKey key_of(const ibv_ah_attr& way, std::uint32_t queue) {
     return key;
 }
 
+Error no_route(const Port& port, const DeviceAddress& peer, const Error& cause) {
+    return {UCS_ERR_UNREACHABLE,
+            fmt::format("no route from {} at {} to {}: {}", port.name(), port.address().to_string(),
+                        peer.to_string(), cause.message)};
+}
+
 }  // namespace
 
 std::string VerbsPath::describe() const noexcept {
@@ -25,15 +36,78 @@ std::string VerbsPath::describe() const noexcept {
     return attempt(format).value_or("");
 }
 
+// A wait of more than one tick would make the other peers resend. A RoCE handle fixes the next
+// hop's MAC address, so whoever connects again after a timeout must get a new one.
+Router::Router(const Port& port, std::uint32_t max_datagram, const Settings::Ud& timers)
+    : port_(port),
+      max_datagram_(max_datagram),
+      longest_wait_(timers.timer_tick),
+      handle_lifetime_(std::min(timers.timeout, neighbour_lifetime)) {}
+
 protocol::PeerKey Router::identify(const protocol::Address& address, unsigned path_index) const {
     return key_of(port_.way_to(device_of(address), path_index), address.queue);
 }
 
 std::unique_ptr<VerbsPath> Router::resolve(const protocol::Address& address, unsigned path_index) {
     const DeviceAddress peer = device_of(address);
-    const ibv_ah_attr way = port_.way_to(peer, path_index);
-    const protocol::PeerKey key = key_of(way, 0);
+    ibv_ah_attr attributes = port_.way_to(peer, path_index);
+    const std::shared_ptr<Destination> destination = destination_for(peer, attributes);
 
+    if (!port_.is_roce()) {
+        if (!destination->handle) {
+            value_or_fail(install(*destination, create_handle(port_.card().domain(), attributes)));
+        }
+        return std::make_unique<VerbsPath>(destination, address.queue, max_datagram_);
+    }
+    if (!peer.source_index) {
+        const auto index = attempt([&] { return port_.gids().current_index(port_.source()); });
+        attributes.grh.sgid_index = value_or_fail(
+            index.map_error([&](const Error& error) { return no_route(port_, peer, error); }));
+    }
+    collect();
+    if (needs_request(*destination, attributes)) {
+        if (std::ranges::count(unresolved_, destination) == 0) {
+            unresolved_.push_back(destination);
+        }
+        start_request(*destination, attributes);
+        if (destination->request->finishes_within(longest_wait_)) {
+            value_or_fail(finish_request(*destination));
+        }
+    }
+    return std::make_unique<VerbsPath>(destination, address.queue, max_datagram_);
+}
+
+std::unique_ptr<VerbsPath> Router::resolve_own(const protocol::Address& address) {
+    const ibv_ah_attr attributes = port_.way_to(port_.address(), 0);
+    const std::shared_ptr<Destination> destination = destination_for(port_.address(), attributes);
+    destination->attributes = attributes;
+    destination->requested_at = Clock::now();
+    value_or_fail(install(*destination, create_handle(port_.card().domain(), attributes)));
+    return std::make_unique<VerbsPath>(destination, address.queue, max_datagram_);
+}
+
+void Router::collect() noexcept {
+    std::erase_if(unresolved_, [&](const std::shared_ptr<Destination>& destination) {
+        if (destination->request && destination->request->finishes_within(Duration::zero())) {
+            const Result<void> outcome = finish_request(*destination);
+            if (!outcome && !std::exchange(destination->has_warned, true)) {
+                log::warn("{}", outcome.error().message);
+            }
+        }
+        const bool has_paths = destination.use_count() > 1;
+        return !destination->request && (destination->handle || !has_paths);
+    });
+}
+
+void Router::retry(const VerbsPath& path) noexcept {
+    if (Destination& destination = path.destination(); !destination.request) {
+        attempt([&] { start_request(destination, destination.attributes); });
+    }
+}
+
+std::shared_ptr<Destination> Router::destination_for(const DeviceAddress& peer,
+                                                     const ibv_ah_attr& attributes) {
+    const protocol::PeerKey key = key_of(attributes, 0);
     std::shared_ptr<Destination> destination = destinations_[key].lock();
     if (!destination) {
         destination.reset(new Destination{peer}, [this, key](Destination* unused) {
@@ -42,30 +116,38 @@ std::unique_ptr<VerbsPath> Router::resolve(const protocol::Address& address, uns
         });
         destinations_[key] = destination;
     }
-    // A RoCE handle fixes the next hop's MAC address, which may have changed. The new one serves
-    // the older paths too.
-    if (!destination->handle || port_.is_roce()) {
-        destination->handle = make_handle(way, peer, destination->handle);
-    }
-    return std::make_unique<VerbsPath>(std::move(destination), address.queue, max_datagram_);
+    return destination;
 }
 
-/// If the neighbour cannot be looked up just now, the handle that is `working` stays.
-HandleRef Router::make_handle(ibv_ah_attr way, const DeviceAddress& peer, HandleRef working) const {
-    auto handle = attempt([&] {
-        if (port_.is_roce() && !peer.source_index) {
-            way.grh.sgid_index = port_.gids().current_index(port_.source());
+bool Router::needs_request(const Destination& destination, const ibv_ah_attr& attributes) const {
+    return !destination.request &&
+           (!destination.handle ||
+            destination.attributes.grh.sgid_index != attributes.grh.sgid_index ||
+            Clock::now() - destination.requested_at >= handle_lifetime_);
+}
+
+void Router::start_request(Destination& destination, const ibv_ah_attr& attributes) const {
+    destination.request.emplace(port_.card().domain(), attributes);
+    destination.attributes = attributes;
+    destination.requested_at = Clock::now();
+}
+
+Result<void> Router::finish_request(Destination& destination) const noexcept {
+    auto handle = destination.request->take();
+    destination.request.reset();
+    return install(destination, std::move(handle));
+}
+
+/// A new handle serves the destination's older paths too. If a renewal fails, the old one stays.
+Result<void> Router::install(Destination& destination,
+                             Result<Owned<ibv_ah>> handle) const noexcept {
+    return attempt([&] {
+        if (handle) {
+            destination.handle = new AddressHandle(std::move(*handle));
+        } else if (!destination.handle) {
+            throw Failure(no_route(port_, destination.address, handle.error()));
         }
-        ibv_ah* const made = ibv_create_ah(port_.card().domain(), &way);
-        return made == nullptr && working
-                   ? working
-                   : HandleRef(new AddressHandle(own(made, "create an address handle")));
     });
-    if (!handle) {
-        fail(UCS_ERR_UNREACHABLE, "no route from {} at {} to {}: {}", port_.name(),
-             port_.address().to_string(), peer.to_string(), handle.error().message);
-    }
-    return *handle;
 }
 
 }  // namespace ucshim::wire::verbs

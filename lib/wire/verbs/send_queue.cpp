@@ -25,10 +25,6 @@ ibv_sge entry_for(const std::byte* data, std::uint32_t size, MemoryKey key) {
     return {reinterpret_cast<std::uintptr_t>(data), size, static_cast<std::uint32_t>(key)};
 }
 
-const VerbsPath& path_of(const Datagram& datagram) {
-    return static_cast<const VerbsPath&>(*datagram.path);
-}
-
 Bytes header_of(const Datagram& datagram) {
     return {datagram.header.data(), datagram.header_size};
 }
@@ -59,12 +55,17 @@ SendQueue::SendQueue(const QueuePair& pair, Registrar& registrar, std::uint32_t 
       signal_mask_(std::bit_floor(std::clamp(pair.limits().max_send_wr / 4, 1U, most_unsignaled)) -
                    1),
       memory_(locked_bytes(pair.limits(), max_datagram), &registrar),
-      slots_(memory_.take()),
       handles_(depth_) {
     for (Request& request : chain_) {
         request.work.sg_list = request.entries.data();
         request.work.opcode = IBV_WR_SEND;
         request.work.wr.ud.remote_qkey = queue_key;
+    }
+}
+
+void SendQueue::allocate_slots() {
+    if (!slots_) {
+        slots_ = memory_.take();
     }
 }
 
@@ -132,13 +133,15 @@ void SendQueue::describe(Request& request, const Datagram& datagram) {
         begin_request(request, path_of(datagram), flags_of(datagram, is_inline));
 
     const std::span<const Slice> body = datagram.body();
-    if (is_inline && body.size() < entry_limit_) {
-        return list(request, header_of(datagram), body);
+    if (is_inline && body.empty()) {
+        return list(request, header_of(datagram), {});
     }
     // Each entry is a read for the card, so a short first slice joins the header.
     std::size_t copied = !body.empty() && body.front().size < least_to_gather ? 1 : 0;
     std::byte* start = slots_->data() + slot * head_size;
-    if (body.size() - copied >= entry_limit_ || !can_gather(datagram, body.subspan(copied))) {
+    // Inline data is always one entry: irdma in rdma-core 37 to 43 sends only the first.
+    if (body.size() - copied >= (is_inline ? 1 : entry_limit_) ||
+        !can_gather(datagram, body.subspan(copied))) {
         copied = body.size();
         start = slots_->data() + depth_ * head_size + slot * slot_size(max_datagram_);
     }

@@ -17,6 +17,8 @@ public:
 
     SendQueue(const QueuePair&, Registrar&, std::uint32_t max_datagram);
     static std::size_t locked_bytes(const ibv_qp_cap&, std::uint32_t max_datagram);
+    /// Must succeed before the first send. Until then the queue pins no memory.
+    void allocate_slots();
 
     /// As `Link::send`, with one doorbell for each chain.
     std::size_t send(std::span<const protocol::Datagram>) noexcept;

@@ -44,6 +44,12 @@ std::string describe_locked_memory(const Port& port) {
                        mebibytes(limits.max_recv_wr) << 10);
 }
 
+[[noreturn]] void fail_on_port(const std::string& port, const Error& error,
+                               const std::string& locked_memory_need) {
+    fail(error.status, "{}: {}{}", port, error.message,
+         error.status == UCS_ERR_EXCEEDS_LIMIT ? ", and " + locked_memory_need : "");
+}
+
 }  // namespace
 
 std::unique_ptr<VerbsWire> VerbsWire::open(Card& card, std::uint8_t number,
@@ -53,33 +59,32 @@ std::unique_ptr<VerbsWire> VerbsWire::open(Card& card, std::uint8_t number,
     if (settings.verbs.prepares_for_fork && ibv_fork_init() != 0) {
         log::diag("ibv_fork_init failed, so a fork may break ud_verbs");
     }
-    std::string need;
+    card.set_relaxed_ordering(settings.verbs.relaxed_ordering);
+    auto port = attempt([&] { return std::make_unique<const Port>(card, number, settings.verbs); });
+    const std::string need = port ? describe_locked_memory(**port) : "";
     auto wire = attempt([&] {
-        auto port = std::make_unique<const Port>(card, number, settings.verbs);
-        need = ", and " + describe_locked_memory(*port);
-        return std::make_unique<VerbsWire>(card, std::move(port), options, settings.ud.timeout);
+        return std::make_unique<VerbsWire>(card, value_or_fail(std::move(port)), options,
+                                           settings.ud);
     });
     if (!wire) {
-        const Error& error = wire.error();
-        fail(error.status, "{}: {}{}", Port::name_of(card, number), error.message,
-             error.status == UCS_ERR_EXCEEDS_LIMIT ? need : "");
+        fail_on_port(Port::name_of(card, number), wire.error(), need);
     }
     return std::move(*wire);
 }
 
 VerbsWire::VerbsWire(Card& card, std::unique_ptr<const Port> port,
-                     const protocol::LinkOptions& options, Duration drain_limit)
+                     const protocol::LinkOptions& options, const Settings::Ud& timers)
     : card_(card),
-      drain_limit_(drain_limit),
+      drain_limit_(timers.timeout),
       port_(std::move(port)),
       traits_(traits_of(*port_)),
       performance_(stock_performance(*port_, traits_.max_datagram)),
       pair_(*port_),
       address_{pair_.number(), port_->address().pack()},
-      router_(*port_, traits_.max_datagram),
-      self_(router_.resolve(address_, 0)),
-      sends_(pair_, card, traits_.max_datagram),
-      receives_(pair_, *port_, card, options) {
+      router_(*port_, traits_.max_datagram, timers),
+      self_(router_.resolve_own(address_)),
+      sends_(pair_, *this, traits_.max_datagram),
+      receives_(pair_, *port_, *this, options) {
     const ibv_qp_cap& limits = pair_.limits();
     log::info(
         "{}: {}, GID index {}, MTU {}; {} sends of {} entries or {} inline bytes, up to {} "
@@ -108,6 +113,7 @@ Result<std::unique_ptr<protocol::Path>> VerbsWire::resolve(const protocol::Addre
                                                            unsigned path_index) noexcept {
     return attempt([&]() -> std::unique_ptr<protocol::Path> {
         auto path = router_.resolve(address, path_index);
+        activate();
         // rdmacm may have chosen an address that the port has only just been given.
         if (device_of(address).source_index) {
             receives_.refresh_filter();
@@ -117,12 +123,40 @@ Result<std::unique_ptr<protocol::Path>> VerbsWire::resolve(const protocol::Addre
     });
 }
 
+void VerbsWire::activate() {
+    const auto outcome = attempt([&] {
+        receives_.activate();
+        sends_.allocate_slots();
+    });
+    if (!outcome) {
+        fail_on_port(port_->name(), outcome.error(), describe_locked_memory(*port_));
+    }
+}
+
 [[gnu::flatten]] std::size_t VerbsWire::send(
     std::span<const protocol::Datagram> datagrams) noexcept {
-    const std::size_t taken = sends_.send(datagrams);
+    const std::size_t taken =
+        router_.has_unresolved() ? send_resolved(datagrams) : sends_.send(datagrams);
     polls_until_reap_ = 0;
     recover_if_failed();
     return taken;
+}
+
+/// Drops the datagrams whose paths have no address handle yet. The protocol resends them.
+std::size_t VerbsWire::send_resolved(std::span<const protocol::Datagram> datagrams) {
+    router_.collect();
+    const auto is_resolved = [](const auto& each) { return path_of(each).handle() != nullptr; };
+    auto next = datagrams.begin();
+    while (next != datagrams.end()) {
+        const auto unresolved = std::find_if_not(next, datagrams.end(), is_resolved);
+        next += static_cast<std::ptrdiff_t>(sends_.send({next, unresolved}));
+        if (next != unresolved || next == datagrams.end()) {
+            break;
+        }
+        router_.retry(path_of(*next++));
+        ++unresolved_drops_;
+    }
+    return next - datagrams.begin();
 }
 
 [[gnu::flatten]] std::size_t VerbsWire::receive(std::span<protocol::Arrival> arrivals) noexcept {

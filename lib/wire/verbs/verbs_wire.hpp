@@ -6,14 +6,15 @@
 
 namespace ucshim::wire::verbs {
 
-/// Stock's packets on one UD queue pair.
+/// Stock's packets on one UD QP. UCP opens every port, and may then prefer other transports, so
+/// most of the memory is pinned only when the first peer is resolved.
 class VerbsWire final : public Wire {
 public:
     /// Fails with the reason if the port cannot be used.
     static std::unique_ptr<VerbsWire> open(Card&, std::uint8_t port, const Settings&,
                                            const protocol::LinkOptions&);
     VerbsWire(Card&, std::unique_ptr<const Port>, const protocol::LinkOptions&,
-              Duration drain_limit);
+              const Settings::Ud&);
     ~VerbsWire() override;
 
     const protocol::LinkTraits& traits() const noexcept override { return traits_; }
@@ -21,6 +22,9 @@ public:
     Performance performance() const noexcept override { return performance_; }
     Result<std::unique_ptr<Registration>> register_memory(MutableBytes memory) noexcept override {
         return card_.register_memory(memory);
+    }
+    std::span<const HugePages> huge_pages() const noexcept override {
+        return port_->settings().huge_pages;
     }
 
     std::size_t device_address_size(const std::byte* address) const noexcept override {
@@ -48,11 +52,15 @@ public:
     /// Also wakes when a full send queue has room again.
     void arm() noexcept override;
 
-    std::uint64_t drops() const noexcept override { return sends_.drops() + receives_.drops(); }
+    std::uint64_t drops() const noexcept override {
+        return sends_.drops() + receives_.drops() + unresolved_drops_;
+    }
 
     SendQueue& send_queue() { return sends_; }
 
 private:
+    void activate();
+    [[gnu::noinline]] std::size_t send_resolved(std::span<const protocol::Datagram>);
     void use_idle_time();
     void recover_if_failed() {
         for (const ibv_wc_status failure : {receives_.failure(), sends_.failure()}) {
@@ -78,6 +86,7 @@ private:
     ReceiveQueue receives_;
     unsigned polls_until_reap_ = 0;
     std::uint64_t restarts_ = 0;
+    std::uint64_t unresolved_drops_ = 0;
 };
 
 }  // namespace ucshim::wire::verbs
