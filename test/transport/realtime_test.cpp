@@ -40,6 +40,13 @@ void require(bool holds, const char* what) {
     }
 }
 
+/// A thread that spins for one of lower priority uses the 950 ms after which Linux throttles it.
+void require_little_cpu_time(const std::function<void()>& wait) {
+    const std::clock_t before = std::clock();
+    wait();
+    require(std::clock() - before < CLOCKS_PER_SEC / 4, "waiting took little CPU time");
+}
+
 void run_on_one_core(const std::function<void()>& body) {
     Child child([&](Child&) {
         alarm(10);
@@ -111,10 +118,34 @@ TEST_CASE("a real-time thread that waits for the lock lets its ordinary holder r
         });
         run_until({}, [&] { return is_held.load(); });
         become_realtime(1);
-        const std::clock_t before = std::clock();
-        is_wanted = true;
-        lock.lock();
-        // A waiter that spins uses the 950 ms after which Linux throttles it.
-        require(std::clock() - before < CLOCKS_PER_SEC / 4, "waiting took little CPU time");
+        require_little_cpu_time([&] {
+            is_wanted = true;
+            lock.lock();
+        });
+    });
+}
+
+TEST_CASE("a real-time thread that polls lets an async handler of ordinary priority finish") {
+    run_on_one_core([] {
+        Node from;
+        Node to;
+        std::atomic<bool> is_running = false;
+        std::atomic<bool> is_polling = false;
+        const auto linger = [&](char*, std::size_t, unsigned) {
+            is_running = true;
+            run_until({}, [&] { return is_polling.load(); });
+            return UCS_OK;
+        };
+        to.on(1, linger, UCT_CB_FLAG_ASYNC);
+        uct_ep_h endpoint = from.connect(to);
+        send({&from}, endpoint, "async", 1);
+        run_until({}, [&] { return is_running.load(); });
+        send({&from}, endpoint, "behind it");
+
+        become_realtime(1);
+        require_little_cpu_time([&] {
+            is_polling = true;
+            run_until({&to}, [&] { return !to.received.empty(); });
+        });
     });
 }
