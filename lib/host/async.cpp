@@ -89,8 +89,8 @@ public:
 
 private:
     std::recursive_mutex mutex_;
-    const Epoll watched_;
-    const EventFd stop_;
+    Epoll watched_;
+    EventFd stop_;
 };
 
 /// Runs a loop for as long as it lives.
