@@ -1,11 +1,10 @@
 #include "host/peer_errors.hpp"
 
+#include <dlfcn.h>
+
 #include "base/log.hpp"
 #include "base/status.hpp"
 #include "host/host.hpp"
-
-extern "C" void* ucp_ep_modify_nb(ucshim::host::UcpEndpoint* endpoint,
-                                  const ucshim::host::UcpEndpointParams* params);
 
 namespace ucshim::host {
 namespace {
@@ -14,14 +13,30 @@ constexpr unsigned first_minor_to_hide_unhandled_errors = 22;
 
 constinit thread_local unsigned unhandled_errors = 0;
 
+using Create = ucs_status_t(void* worker, const UcpEndpointParams*, UcpEndpoint**);
+using Modify = void*(UcpEndpoint*, const UcpEndpointParams*);
+
+/// The definition that the program would have got without us, which may be another preloaded
+/// tool's. RTLD_NEXT cannot see a libucp that was opened with RTLD_LOCAL.
+template <class Signature>
+Signature* next_definition(const char* name) {
+    static constinit std::atomic<void*> found = nullptr;  // Each signature has one name.
+    if (found == nullptr) {
+        void* const next = dlsym(RTLD_NEXT, name);
+        found = next != nullptr ? next : find_symbol(Library::ucp, name);
+    }
+    if (found == nullptr) {
+        report_missing(name);
+    }
+    return reinterpret_cast<Signature*>(found.load());
+}
+
 /// Failures on stock's transports come here too. As in stock, they are only logged.
 void count_unhandled_error(void* /*argument*/, UcpEndpoint* endpoint, ucs_status_t status) {
     ++unhandled_errors;
     log::diag("UCP endpoint {} has no error handler, and failed: {}", static_cast<void*>(endpoint),
               describe(status));
 }
-
-}  // namespace
 
 void watch_for_unhandled_errors(UcpEndpoint* endpoint, const UcpEndpointParams& params) {
     using enum UcpEndpointParams::Field;
@@ -37,7 +52,22 @@ void watch_for_unhandled_errors(UcpEndpoint* endpoint, const UcpEndpointParams& 
         .handler = count_unhandled_error,
         .handler_argument = has(has_handler) ? params.handler_argument : nullptr,
         .user_data = has(has_user_data) ? params.user_data : nullptr};
-    UCSHIM_HOST(ucp, ucp_ep_modify_nb)(endpoint, &change);  // It ends at once, with no request.
+    if (const auto modify = next_definition<Modify>("ucp_ep_modify_nb")) {
+        modify(endpoint, &change);  // It ends at once, with no request.
+    }
+}
+
+}  // namespace
+
+ucs_status_t create_ucp_endpoint(void* worker, const UcpEndpointParams* params,
+                                 UcpEndpoint** endpoint) noexcept {
+    const auto create = next_definition<Create>("ucp_ep_create");
+    const ucs_status_t status =
+        create != nullptr ? create(worker, params, endpoint) : UCS_ERR_UNSUPPORTED;
+    if (status == UCS_OK) {
+        watch_for_unhandled_errors(*endpoint, *params);
+    }
+    return status;
 }
 
 unsigned unhandled_peer_errors() {

@@ -31,8 +31,9 @@ struct UcpEndpointParams {
     void* user_data;
 };
 
-/// For each new endpoint. One that asks for error handling in any way is left alone.
-void watch_for_unhandled_errors(UcpEndpoint* endpoint, const UcpEndpointParams& params);
+/// Stock's `ucp_ep_create`. An endpoint that asks for error handling in any way is left alone.
+ucs_status_t create_ucp_endpoint(void* worker, const UcpEndpointParams* params,
+                                 UcpEndpoint** endpoint) noexcept;
 
 /// How many failures UCP has reported on this thread for endpoints that do not handle them.
 unsigned unhandled_peer_errors();
