@@ -1,5 +1,6 @@
 <abi-corpus version='2.1' soname='libucshim.so.0'>
   <elf-function-symbols>
+    <elf-symbol name='ucp_ep_create' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ucs_arbiter_cleanup' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ucs_arbiter_dispatch_nonempty' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ucs_arbiter_dump' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -130,6 +131,264 @@
   <elf-variable-symbols>
     <elf-symbol name='ucshim_memory_type_names' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-variable-symbols>
+  <abi-instr address-size='64' path='ucp_ep.cpp' language='LANG_C_plus_plus_14'>
+    <qualified-type-def type-id='c35d66b5' const='yes' id='858c8a3e'/>
+    <pointer-type-def type-id='858c8a3e' size-in-bits='64' id='503d5d7c'/>
+    <pointer-type-def type-id='43700bb7' size-in-bits='64' id='ee07029f'/>
+    <pointer-type-def type-id='ee07029f' size-in-bits='64' id='6a0942ef'/>
+    <function-decl name='ucp_ep_create' mangled-name='ucp_ep_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucp_ep_create'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='503d5d7c'/>
+      <parameter type-id='6a0942ef'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <namespace-decl name='ucshim'>
+      <namespace-decl name='host'>
+        <class-decl name='UcpEndpoint' is-struct='yes' visibility='default' is-declaration-only='yes' id='43700bb7'/>
+        <class-decl name='UcpEndpointParams' is-struct='yes' visibility='default' is-declaration-only='yes' id='c35d66b5'/>
+      </namespace-decl>
+    </namespace-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='arbiter.cpp' language='LANG_C_plus_plus_14'>
+    <type-decl name='char' size-in-bits='8' id='a84c031d'/>
+    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='8' id='89feb1ec'>
+      <subrange length='1' type-id='f0981eeb' id='52f813b4'/>
+    </array-type-def>
+    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='160' id='664ac0b7'>
+      <subrange length='20' type-id='f0981eeb' id='fdca39cf'/>
+    </array-type-def>
+    <enum-decl name='ucs_arbiter_cb_result_t' naming-typedef-id='2a7e1604' linkage-name='23ucs_arbiter_cb_result_t' id='5e7e6f70'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='UCS_ARBITER_CB_RESULT_REMOVE_ELEM' value='0'/>
+      <enumerator name='UCS_ARBITER_CB_RESULT_NEXT_GROUP' value='1'/>
+      <enumerator name='UCS_ARBITER_CB_RESULT_DESCHED_GROUP' value='2'/>
+      <enumerator name='UCS_ARBITER_CB_RESULT_RESCHED_GROUP' value='3'/>
+      <enumerator name='UCS_ARBITER_CB_RESULT_STOP' value='4'/>
+    </enum-decl>
+    <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
+    <type-decl name='long int' size-in-bits='64' id='95e97e5f'/>
+    <type-decl name='signed char' size-in-bits='8' id='28577a57'/>
+    <class-decl name='_IO_FILE' size-in-bits='1728' is-struct='yes' visibility='default' id='ec1ed955'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='_flags' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='_IO_read_ptr' type-id='26a90f95' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='_IO_read_end' type-id='26a90f95' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='_IO_read_base' type-id='26a90f95' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='_IO_write_base' type-id='26a90f95' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='_IO_write_ptr' type-id='26a90f95' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='_IO_write_end' type-id='26a90f95' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='_IO_buf_base' type-id='26a90f95' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='_IO_buf_end' type-id='26a90f95' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='_IO_save_base' type-id='26a90f95' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='_IO_backup_base' type-id='26a90f95' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='_IO_save_end' type-id='26a90f95' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='_markers' type-id='e4c6fa61' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='832'>
+        <var-decl name='_chain' type-id='dca988a5' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='896'>
+        <var-decl name='_fileno' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='928'>
+        <var-decl name='_flags2' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='960'>
+        <var-decl name='_old_offset' type-id='79989e9c' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1024'>
+        <var-decl name='_cur_column' type-id='f0981eec' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1040'>
+        <var-decl name='_vtable_offset' type-id='28577a57' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1048'>
+        <var-decl name='_shortbuf' type-id='89feb1ec' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1088'>
+        <var-decl name='_lock' type-id='cecf4ea7' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1152'>
+        <var-decl name='_offset' type-id='724e4de6' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1216'>
+        <var-decl name='_codecvt' type-id='570f8c59' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1280'>
+        <var-decl name='_wide_data' type-id='c65a1f29' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1344'>
+        <var-decl name='_freeres_list' type-id='dca988a5' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1408'>
+        <var-decl name='_freeres_buf' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1472'>
+        <var-decl name='__pad5' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1536'>
+        <var-decl name='_mode' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1568'>
+        <var-decl name='_unused2' type-id='664ac0b7' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ucs_arbiter' size-in-bits='128' is-struct='yes' visibility='default' id='00499354'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='list' type-id='df791f6c' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ucs_arbiter_elem' size-in-bits='256' is-struct='yes' visibility='default' id='bb5081e6'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='list' type-id='df791f6c' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='next' type-id='462aa60d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='group' type-id='75f7e313' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ucs_arbiter_group' size-in-bits='64' is-struct='yes' visibility='default' id='8f8e8268'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='tail' type-id='462aa60d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ucs_list_link' size-in-bits='128' is-struct='yes' visibility='default' id='bee9a3a4'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='prev' type-id='40fcb892' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='next' type-id='40fcb892' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='FILE' type-id='ec1ed955' id='aa12d1ba'/>
+    <typedef-decl name='_IO_lock_t' type-id='48b5725f' id='bb4788fa'/>
+    <typedef-decl name='__off64_t' type-id='95e97e5f' id='724e4de6'/>
+    <typedef-decl name='__off_t' type-id='95e97e5f' id='79989e9c'/>
+    <typedef-decl name='size_t' type-id='f0981eeb' id='b59d7dce'/>
+    <typedef-decl name='ucs_arbiter_callback_t' type-id='931ada01' id='8d3ac91c'/>
+    <typedef-decl name='ucs_arbiter_cb_result_t' type-id='5e7e6f70' id='2a7e1604'/>
+    <typedef-decl name='ucs_arbiter_elem_t' type-id='bb5081e6' id='261963dc'/>
+    <typedef-decl name='ucs_arbiter_group_t' type-id='8f8e8268' id='af606414'/>
+    <typedef-decl name='ucs_arbiter_t' type-id='00499354' id='ce89ad60'/>
+    <typedef-decl name='ucs_list_link_t' type-id='bee9a3a4' id='df791f6c'/>
+    <type-decl name='unnamed-enum-underlying-type-32' is-anonymous='yes' size-in-bits='32' alignment-in-bits='32' id='9cac1fee'/>
+    <type-decl name='unsigned int' size-in-bits='32' id='f0981eed'/>
+    <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
+    <type-decl name='unsigned short int' size-in-bits='16' id='f0981eec'/>
+    <pointer-type-def type-id='aa12d1ba' size-in-bits='64' id='822cd80b'/>
+    <pointer-type-def type-id='ec1ed955' size-in-bits='64' id='dca988a5'/>
+    <pointer-type-def type-id='a4036571' size-in-bits='64' id='570f8c59'/>
+    <pointer-type-def type-id='bb4788fa' size-in-bits='64' id='cecf4ea7'/>
+    <pointer-type-def type-id='010ae0b9' size-in-bits='64' id='e4c6fa61'/>
+    <pointer-type-def type-id='79bd3751' size-in-bits='64' id='c65a1f29'/>
+    <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
+    <pointer-type-def type-id='09557b85' size-in-bits='64' id='931ada01'/>
+    <pointer-type-def type-id='261963dc' size-in-bits='64' id='462aa60d'/>
+    <pointer-type-def type-id='af606414' size-in-bits='64' id='75f7e313'/>
+    <pointer-type-def type-id='ce89ad60' size-in-bits='64' id='4b717b67'/>
+    <pointer-type-def type-id='bee9a3a4' size-in-bits='64' id='40fcb892'/>
+    <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
+    <class-decl name='_IO_codecvt' is-struct='yes' visibility='default' is-declaration-only='yes' id='a4036571'/>
+    <class-decl name='_IO_marker' is-struct='yes' visibility='default' is-declaration-only='yes' id='010ae0b9'/>
+    <class-decl name='_IO_wide_data' is-struct='yes' visibility='default' is-declaration-only='yes' id='79bd3751'/>
+    <type-decl name='void' id='48b5725f'/>
+    <function-decl name='ucs_arbiter_init' mangled-name='ucs_arbiter_init' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_init'>
+      <parameter type-id='4b717b67'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ucs_arbiter_cleanup' mangled-name='ucs_arbiter_cleanup' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_cleanup'>
+      <parameter type-id='4b717b67'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ucs_arbiter_group_init' mangled-name='ucs_arbiter_group_init' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_init'>
+      <parameter type-id='75f7e313'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ucs_arbiter_group_cleanup' mangled-name='ucs_arbiter_group_cleanup' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_cleanup'>
+      <parameter type-id='75f7e313'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ucs_arbiter_group_is_scheduled' mangled-name='ucs_arbiter_group_is_scheduled' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_is_scheduled'>
+      <parameter type-id='75f7e313'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ucs_arbiter_group_num_elems' mangled-name='ucs_arbiter_group_num_elems' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_num_elems'>
+      <parameter type-id='75f7e313'/>
+      <return type-id='b59d7dce'/>
+    </function-decl>
+    <function-decl name='ucs_arbiter_group_push_elem_always' mangled-name='ucs_arbiter_group_push_elem_always' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_push_elem_always'>
+      <parameter type-id='75f7e313'/>
+      <parameter type-id='462aa60d'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ucs_arbiter_group_push_head_elem_always' mangled-name='ucs_arbiter_group_push_head_elem_always' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_push_head_elem_always'>
+      <parameter type-id='75f7e313'/>
+      <parameter type-id='462aa60d'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ucs_arbiter_group_schedule_nonempty' mangled-name='ucs_arbiter_group_schedule_nonempty' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_schedule_nonempty'>
+      <parameter type-id='4b717b67'/>
+      <parameter type-id='75f7e313'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ucs_arbiter_group_desched_nonempty' mangled-name='ucs_arbiter_group_desched_nonempty' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_desched_nonempty'>
+      <parameter type-id='4b717b67'/>
+      <parameter type-id='75f7e313'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ucs_arbiter_dispatch_nonempty' mangled-name='ucs_arbiter_dispatch_nonempty' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_dispatch_nonempty'>
+      <parameter type-id='4b717b67'/>
+      <parameter type-id='f0981eed'/>
+      <parameter type-id='8d3ac91c'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ucs_arbiter_group_purge' mangled-name='ucs_arbiter_group_purge' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_purge'>
+      <parameter type-id='4b717b67'/>
+      <parameter type-id='75f7e313'/>
+      <parameter type-id='8d3ac91c'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ucs_arbiter_dump' mangled-name='ucs_arbiter_dump' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_dump'>
+      <parameter type-id='4b717b67'/>
+      <parameter type-id='822cd80b'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='09557b85'>
+      <parameter type-id='4b717b67'/>
+      <parameter type-id='75f7e313'/>
+      <parameter type-id='462aa60d'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='2a7e1604'/>
+    </function-type>
+  </abi-instr>
   <abi-instr address-size='64' path='component.cpp' language='LANG_C_plus_plus_14'>
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='128' id='ac1fa8c0'>
       <subrange length='16' type-id='f0981eeb' id='848d0938'/>
@@ -178,7 +437,7 @@
         <var-decl name='name' type-id='ac1fa8c0' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='md_resource_count' type-id='f0981eec' visibility='default'/>
+        <var-decl name='md_resource_count' type-id='f0981eed' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
         <var-decl name='md_resources' type-id='673fbbd9' visibility='default'/>
@@ -230,7 +489,7 @@
     <pointer-type-def type-id='b0dcf2af' size-in-bits='64' id='c6245b74'/>
     <pointer-type-def type-id='2ef4ef14' size-in-bits='64' id='673fbbd9'/>
     <pointer-type-def type-id='7b3a4496' size-in-bits='64' id='b97374bd'/>
-    <pointer-type-def type-id='f0981eec' size-in-bits='64' id='807869d3'/>
+    <pointer-type-def type-id='f0981eed' size-in-bits='64' id='807869d3'/>
     <class-decl name='uct_component' is-struct='yes' visibility='default' is-declaration-only='yes' id='45dbb8af'/>
     <class-decl name='uct_md' is-struct='yes' visibility='default' is-declaration-only='yes' id='5ae05129'/>
     <class-decl name='uct_md_config' is-struct='yes' visibility='default' is-declaration-only='yes' id='5770a26c'/>
@@ -558,7 +817,7 @@
         <var-decl name='disconnect_cb' type-id='3272f7b2' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='832'>
-        <var-decl name='path_index' type-id='f0981eec' visibility='default'/>
+        <var-decl name='path_index' type-id='f0981eed' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='896'>
         <var-decl name='cm_resolve_cb' type-id='8c8365e9' visibility='default'/>
@@ -762,7 +1021,7 @@
         <var-decl name='max_num_eps' type-id='b59d7dce' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='4224'>
-        <var-decl name='dev_num_paths' type-id='f0981eec' visibility='default'/>
+        <var-decl name='dev_num_paths' type-id='f0981eed' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='uct_iface_ops' size-in-bits='3200' is-struct='yes' visibility='default' id='cd2ee191'>
@@ -931,7 +1190,7 @@
         <var-decl name='stride' type-id='b59d7dce' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='count' type-id='f0981eec' visibility='default'/>
+        <var-decl name='count' type-id='f0981eed' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='uct_pending_req' size-in-bits='384' is-struct='yes' visibility='default' id='37ae0424'>
@@ -950,11 +1209,11 @@
         <var-decl name='shared' type-id='a0eb0f08' visibility='default'/>
       </data-member>
     </class-decl>
-    <typedef-decl name='__socklen_t' type-id='f0981eec' id='83f97a0a'/>
+    <typedef-decl name='__socklen_t' type-id='f0981eed' id='83f97a0a'/>
     <typedef-decl name='__ssize_t' type-id='95e97e5f' id='41060289'/>
-    <typedef-decl name='__uint32_t' type-id='f0981eec' id='62f1140c'/>
+    <typedef-decl name='__uint32_t' type-id='f0981eed' id='62f1140c'/>
     <typedef-decl name='__uint8_t' type-id='002ac4a6' id='c51d6389'/>
-    <typedef-decl name='sa_family_t' type-id='f0981eed' id='376fda66'/>
+    <typedef-decl name='sa_family_t' type-id='f0981eec' id='376fda66'/>
     <typedef-decl name='socklen_t' type-id='83f97a0a' id='6b2697b0'/>
     <typedef-decl name='ssize_t' type-id='41060289' id='79a0948f'/>
     <typedef-decl name='ucs_linear_func_t' type-id='52fcfbfa' id='b60305d1'/>
@@ -997,6 +1256,8 @@
     <pointer-type-def type-id='ae4b5c6b' size-in-bits='64' id='a1a23a53'/>
     <qualified-type-def type-id='6f5dfadf' const='yes' id='7c7badee'/>
     <pointer-type-def type-id='7c7badee' size-in-bits='64' id='bab28b8c'/>
+    <qualified-type-def type-id='a47d9d48' const='yes' id='2c175f8f'/>
+    <pointer-type-def type-id='2c175f8f' size-in-bits='64' id='0dcb90bf'/>
     <qualified-type-def type-id='b7bd00b1' const='yes' id='81112dd6'/>
     <pointer-type-def type-id='81112dd6' size-in-bits='64' id='2a0b63b4'/>
     <qualified-type-def type-id='66427b7d' const='yes' id='06c69d92'/>
@@ -1117,7 +1378,7 @@
       <parameter type-id='efde7f2b'/>
       <parameter type-id='f91a87ae'/>
       <parameter type-id='f656ed2d'/>
-      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='0dcb90bf'/>
       <return type-id='812996ef'/>
     </function-decl>
     <function-decl name='uct_ep_is_connected' mangled-name='uct_ep_is_connected' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ep_is_connected'>
@@ -1127,12 +1388,13 @@
     </function-decl>
     <function-decl name='uct_ep_check' mangled-name='uct_ep_check' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ep_check'>
       <parameter type-id='efde7f2b'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <parameter type-id='5d49f825'/>
       <return type-id='812996ef'/>
     </function-decl>
     <namespace-decl name='ucshim'>
       <namespace-decl name='abi'>
+        <class-decl name='PairParams' is-struct='yes' visibility='default' is-declaration-only='yes' id='a47d9d48'/>
         <class-decl name='ConnectedParams' is-struct='yes' visibility='default' is-declaration-only='yes' id='6f5dfadf'/>
       </namespace-decl>
     </namespace-decl>
@@ -1173,7 +1435,7 @@
     <function-type size-in-bits='64' id='cf839236'>
       <parameter type-id='efde7f2b'/>
       <parameter type-id='c380b387'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <return type-id='812996ef'/>
     </function-type>
     <function-type size-in-bits='64' id='9debccba'>
@@ -1188,28 +1450,28 @@
       <parameter type-id='b96825af'/>
       <parameter type-id='9c313c2d'/>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <return type-id='812996ef'/>
     </function-type>
     <function-type size-in-bits='64' id='2fcbbd56'>
       <parameter type-id='efde7f2b'/>
       <parameter type-id='b96825af'/>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <parameter type-id='1b24dfc8'/>
       <parameter type-id='b59d7dce'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <parameter type-id='5d49f825'/>
       <return type-id='812996ef'/>
     </function-type>
     <function-type size-in-bits='64' id='a4f1b0f4'>
       <parameter type-id='efde7f2b'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <return type-id='812996ef'/>
     </function-type>
     <function-type size-in-bits='64' id='36eb7ef0'>
       <parameter type-id='efde7f2b'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <parameter type-id='5d49f825'/>
       <return type-id='812996ef'/>
     </function-type>
@@ -1219,13 +1481,13 @@
       <parameter type-id='9c313c2d'/>
       <parameter type-id='1b24dfc8'/>
       <parameter type-id='b59d7dce'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <parameter type-id='5d49f825'/>
       <return type-id='812996ef'/>
     </function-type>
     <function-type size-in-bits='64' id='ecbf5100'>
       <parameter type-id='efde7f2b'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <parameter type-id='8f92235e'/>
       <parameter type-id='90421557'/>
       <parameter type-id='9c313c2d'/>
@@ -1235,7 +1497,7 @@
     </function-type>
     <function-type size-in-bits='64' id='8fdf22ed'>
       <parameter type-id='efde7f2b'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <parameter type-id='9c313c2d'/>
       <parameter type-id='5d6479ae'/>
       <parameter type-id='9c313c2d'/>
@@ -1245,7 +1507,7 @@
     </function-type>
     <function-type size-in-bits='64' id='78c71d52'>
       <parameter type-id='efde7f2b'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <parameter type-id='8f92235e'/>
       <parameter type-id='9c313c2d'/>
       <parameter type-id='63aac14b'/>
@@ -1253,7 +1515,7 @@
     </function-type>
     <function-type size-in-bits='64' id='78c71d53'>
       <parameter type-id='efde7f2b'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <parameter type-id='9c313c2d'/>
       <parameter type-id='9c313c2d'/>
       <parameter type-id='63aac14b'/>
@@ -1290,8 +1552,8 @@
       <parameter type-id='efde7f2b'/>
       <parameter type-id='d0ac0774'/>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='f0981eec'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eed'/>
       <return type-id='812996ef'/>
     </function-type>
     <function-type size-in-bits='64' id='24e9f46b'>
@@ -1312,7 +1574,7 @@
     <function-type size-in-bits='64' id='cce2adba'>
       <parameter type-id='efde7f2b'/>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <parameter type-id='9c313c2d'/>
       <parameter type-id='63aac14b'/>
       <return type-id='812996ef'/>
@@ -1345,12 +1607,12 @@
     </function-type>
     <function-type size-in-bits='64' id='1cd767b7'>
       <parameter type-id='8364f71e'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <return type-id='812996ef'/>
     </function-type>
     <function-type size-in-bits='64' id='2b5abcd9'>
       <parameter type-id='8364f71e'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <parameter type-id='5d49f825'/>
       <return type-id='812996ef'/>
     </function-type>
@@ -1382,7 +1644,7 @@
       <parameter type-id='b96825af'/>
       <parameter type-id='0a27ead1'/>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <return type-id='79a0948f'/>
     </function-type>
     <function-type size-in-bits='64' id='964faff6'>
@@ -1399,7 +1661,7 @@
       <parameter type-id='9c313c2d'/>
       <parameter type-id='0a27ead1'/>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <return type-id='79a0948f'/>
     </function-type>
     <function-type size-in-bits='64' id='eb7e6426'>
@@ -1416,7 +1678,7 @@
     </function-type>
     <function-type size-in-bits='64' id='9ed5888d'>
       <parameter type-id='8364f71e'/>
-      <return type-id='f0981eec'/>
+      <return type-id='f0981eed'/>
     </function-type>
     <function-type size-in-bits='64' id='bc750c92'>
       <parameter type-id='eaa32e2f'/>
@@ -1460,7 +1722,7 @@
     </function-type>
     <function-type size-in-bits='64' id='fd8fd0eb'>
       <parameter type-id='8364f71e'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='eeb35ec2'>
@@ -1478,10 +1740,10 @@
       <parameter type-id='efde7f2b'/>
       <parameter type-id='d0ac0774'/>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <parameter type-id='1b24dfc8'/>
       <parameter type-id='b59d7dce'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <parameter type-id='5d49f825'/>
       <return type-id='630d672e'/>
     </function-type>
@@ -1507,10 +1769,10 @@
         <var-decl name='head_sn' type-id='30dfa246' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='288'>
-        <var-decl name='elem_count' type-id='f0981eec' visibility='default'/>
+        <var-decl name='elem_count' type-id='f0981eed' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='list_count' type-id='f0981eec' visibility='default'/>
+        <var-decl name='list_count' type-id='f0981eed' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='352'>
         <var-decl name='max_holes' type-id='95e97e5e' visibility='default'/>
@@ -1554,7 +1816,7 @@
         <var-decl name='ptail' type-id='057ac38f' visibility='default'/>
       </data-member>
     </class-decl>
-    <typedef-decl name='__uint16_t' type-id='f0981eed' id='253c2d2a'/>
+    <typedef-decl name='__uint16_t' type-id='f0981eec' id='253c2d2a'/>
     <typedef-decl name='ucs_frag_list_elem_t' type-id='e5f17149' id='bba53ba0'/>
     <typedef-decl name='ucs_frag_list_head_t' type-id='8818a05b' id='bc6b1e81'/>
     <typedef-decl name='ucs_frag_list_ooo_type_t' type-id='cda4b09b' id='baaf1de7'/>
@@ -1642,7 +1904,7 @@
         <var-decl name='arg' type-id='eaa32e2f' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='flags' type-id='f0981eec' visibility='default'/>
+        <var-decl name='flags' type-id='f0981eed' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='160'>
         <var-decl name='id' type-id='95e97e5e' visibility='default'/>
@@ -1854,7 +2116,7 @@
     </function-decl>
     <function-decl name='uct_iface_event_arm' mangled-name='uct_iface_event_arm' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_iface_event_arm'>
       <parameter type-id='8364f71e'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <return type-id='812996ef'/>
     </function-decl>
     <function-decl name='uct_iface_set_am_handler' mangled-name='uct_iface_set_am_handler' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_iface_set_am_handler'>
@@ -1884,10 +2146,10 @@
     </function-type>
     <function-type size-in-bits='64' id='02996e56'>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <parameter type-id='9c313c2d'/>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <parameter type-id='9c313c2d'/>
       <parameter type-id='b59d7dce'/>
       <parameter type-id='eaa32e2f'/>
@@ -1897,14 +2159,14 @@
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='b59d7dce'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <return type-id='812996ef'/>
     </function-type>
     <function-type size-in-bits='64' id='af67e954'>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='b59d7dce'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <parameter type-id='d0ac0774'/>
       <parameter type-id='9c313c2d'/>
       <parameter type-id='63e171df'/>
@@ -1912,7 +2174,7 @@
     </function-type>
     <function-type size-in-bits='64' id='2ea97d28'>
       <parameter type-id='eaa32e2f'/>
-      <return type-id='f0981eec'/>
+      <return type-id='f0981eed'/>
     </function-type>
     <function-type size-in-bits='64' id='62483937'>
       <parameter type-id='8364f71e'/>
@@ -1934,7 +2196,7 @@
     </function-type>
     <function-type size-in-bits='64' id='609191f2'>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <return type-id='48b5725f'/>
     </function-type>
   </abi-instr>
@@ -2000,7 +2262,7 @@
       <parameter type-id='b0dcf2af'/>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='b59d7dce'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <parameter type-id='393c086c'/>
       <return type-id='812996ef'/>
     </function-decl>
@@ -2040,7 +2302,7 @@
     <function-decl name='uct_iface_mem_alloc' mangled-name='uct_iface_mem_alloc' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_iface_mem_alloc'>
       <parameter type-id='8364f71e'/>
       <parameter type-id='b59d7dce'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <parameter type-id='80f4b756'/>
       <parameter type-id='34d482cc'/>
       <return type-id='812996ef'/>
@@ -2052,7 +2314,7 @@
     <function-decl name='uct_mem_alloc' mangled-name='uct_mem_alloc' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_mem_alloc'>
       <parameter type-id='b59d7dce'/>
       <parameter type-id='100b49cd'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eed'/>
       <parameter type-id='54473826'/>
       <parameter type-id='34d482cc'/>
       <parameter is-variadic='yes'/>
@@ -2172,6 +2434,16 @@
       <parameter type-id='76b14332'/>
       <return type-id='48b5725f'/>
     </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='names.cpp' language='LANG_C_plus_plus_14'>
+    <array-type-def dimensions='1' type-id='80f4b756' size-in-bits='384' id='35d7790a'>
+      <subrange length='6' type-id='f0981eeb' id='52fa524b'/>
+    </array-type-def>
+    <function-decl name='ucs_status_string' mangled-name='ucs_status_string' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_status_string'>
+      <parameter type-id='812996ef'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <var-decl name='ucshim_memory_type_names' type-id='35d7790a' mangled-name='ucshim_memory_type_names' visibility='default' elf-symbol-id='ucshim_memory_type_names'/>
   </abi-instr>
   <abi-instr address-size='64' path='refusals.cpp' language='LANG_C_plus_plus_14'>
     <class-decl name='uct_component' is-struct='yes' visibility='default' is-declaration-only='yes' id='45dbb8b1'/>
@@ -2343,8 +2615,8 @@
     <typedef-decl name='__be16' type-id='d315442e' id='84a5c3d4'/>
     <typedef-decl name='__be32' type-id='3f1a6b60' id='78a133c2'/>
     <typedef-decl name='__be64' type-id='d3130597' id='0899c7ad'/>
-    <typedef-decl name='__u16' type-id='f0981eed' id='d315442e'/>
-    <typedef-decl name='__u32' type-id='f0981eec' id='3f1a6b60'/>
+    <typedef-decl name='__u16' type-id='f0981eec' id='d315442e'/>
+    <typedef-decl name='__u32' type-id='f0981eed' id='3f1a6b60'/>
     <typedef-decl name='__u64' type-id='f0981eee' id='d3130597'/>
     <array-type-def dimensions='1' type-id='b96825af' size-in-bits='128' id='fa9986a5'>
       <subrange length='16' type-id='f0981eeb' id='848d0938'/>
@@ -2696,255 +2968,5 @@
       <parameter type-id='6d0862ac'/>
       <return type-id='48b5725f'/>
     </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='arbiter.cpp' language='LANG_C_plus_plus_14'>
-    <type-decl name='char' size-in-bits='8' id='a84c031d'/>
-    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='8' id='89feb1ec'>
-      <subrange length='1' type-id='f0981eeb' id='52f813b4'/>
-    </array-type-def>
-    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='160' id='664ac0b7'>
-      <subrange length='20' type-id='f0981eeb' id='fdca39cf'/>
-    </array-type-def>
-    <enum-decl name='ucs_arbiter_cb_result_t' naming-typedef-id='2a7e1604' linkage-name='23ucs_arbiter_cb_result_t' id='5e7e6f70'>
-      <underlying-type type-id='9cac1fee'/>
-      <enumerator name='UCS_ARBITER_CB_RESULT_REMOVE_ELEM' value='0'/>
-      <enumerator name='UCS_ARBITER_CB_RESULT_NEXT_GROUP' value='1'/>
-      <enumerator name='UCS_ARBITER_CB_RESULT_DESCHED_GROUP' value='2'/>
-      <enumerator name='UCS_ARBITER_CB_RESULT_RESCHED_GROUP' value='3'/>
-      <enumerator name='UCS_ARBITER_CB_RESULT_STOP' value='4'/>
-    </enum-decl>
-    <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
-    <type-decl name='long int' size-in-bits='64' id='95e97e5f'/>
-    <type-decl name='signed char' size-in-bits='8' id='28577a57'/>
-    <class-decl name='_IO_FILE' size-in-bits='1728' is-struct='yes' visibility='default' id='ec1ed955'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='_flags' type-id='95e97e5e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='_IO_read_ptr' type-id='26a90f95' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='_IO_read_end' type-id='26a90f95' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='_IO_read_base' type-id='26a90f95' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='_IO_write_base' type-id='26a90f95' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='_IO_write_ptr' type-id='26a90f95' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='_IO_write_end' type-id='26a90f95' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='_IO_buf_base' type-id='26a90f95' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='_IO_buf_end' type-id='26a90f95' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='576'>
-        <var-decl name='_IO_save_base' type-id='26a90f95' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='640'>
-        <var-decl name='_IO_backup_base' type-id='26a90f95' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='704'>
-        <var-decl name='_IO_save_end' type-id='26a90f95' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='768'>
-        <var-decl name='_markers' type-id='e4c6fa61' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='832'>
-        <var-decl name='_chain' type-id='dca988a5' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='896'>
-        <var-decl name='_fileno' type-id='95e97e5e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='928'>
-        <var-decl name='_flags2' type-id='95e97e5e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='960'>
-        <var-decl name='_old_offset' type-id='79989e9c' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1024'>
-        <var-decl name='_cur_column' type-id='f0981eed' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1040'>
-        <var-decl name='_vtable_offset' type-id='28577a57' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1048'>
-        <var-decl name='_shortbuf' type-id='89feb1ec' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1088'>
-        <var-decl name='_lock' type-id='cecf4ea7' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1152'>
-        <var-decl name='_offset' type-id='724e4de6' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1216'>
-        <var-decl name='_codecvt' type-id='570f8c59' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1280'>
-        <var-decl name='_wide_data' type-id='c65a1f29' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1344'>
-        <var-decl name='_freeres_list' type-id='dca988a5' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1408'>
-        <var-decl name='_freeres_buf' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1472'>
-        <var-decl name='__pad5' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1536'>
-        <var-decl name='_mode' type-id='95e97e5e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1568'>
-        <var-decl name='_unused2' type-id='664ac0b7' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='ucs_arbiter' size-in-bits='128' is-struct='yes' visibility='default' id='00499354'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='list' type-id='df791f6c' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='ucs_arbiter_elem' size-in-bits='256' is-struct='yes' visibility='default' id='bb5081e6'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='list' type-id='df791f6c' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='next' type-id='462aa60d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='group' type-id='75f7e313' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='ucs_arbiter_group' size-in-bits='64' is-struct='yes' visibility='default' id='8f8e8268'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='tail' type-id='462aa60d' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='ucs_list_link' size-in-bits='128' is-struct='yes' visibility='default' id='bee9a3a4'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='prev' type-id='40fcb892' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='next' type-id='40fcb892' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='FILE' type-id='ec1ed955' id='aa12d1ba'/>
-    <typedef-decl name='_IO_lock_t' type-id='48b5725f' id='bb4788fa'/>
-    <typedef-decl name='__off64_t' type-id='95e97e5f' id='724e4de6'/>
-    <typedef-decl name='__off_t' type-id='95e97e5f' id='79989e9c'/>
-    <typedef-decl name='size_t' type-id='f0981eeb' id='b59d7dce'/>
-    <typedef-decl name='ucs_arbiter_callback_t' type-id='931ada01' id='8d3ac91c'/>
-    <typedef-decl name='ucs_arbiter_cb_result_t' type-id='5e7e6f70' id='2a7e1604'/>
-    <typedef-decl name='ucs_arbiter_elem_t' type-id='bb5081e6' id='261963dc'/>
-    <typedef-decl name='ucs_arbiter_group_t' type-id='8f8e8268' id='af606414'/>
-    <typedef-decl name='ucs_arbiter_t' type-id='00499354' id='ce89ad60'/>
-    <typedef-decl name='ucs_list_link_t' type-id='bee9a3a4' id='df791f6c'/>
-    <type-decl name='unnamed-enum-underlying-type-32' is-anonymous='yes' size-in-bits='32' alignment-in-bits='32' id='9cac1fee'/>
-    <type-decl name='unsigned int' size-in-bits='32' id='f0981eec'/>
-    <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
-    <type-decl name='unsigned short int' size-in-bits='16' id='f0981eed'/>
-    <pointer-type-def type-id='aa12d1ba' size-in-bits='64' id='822cd80b'/>
-    <pointer-type-def type-id='ec1ed955' size-in-bits='64' id='dca988a5'/>
-    <pointer-type-def type-id='a4036571' size-in-bits='64' id='570f8c59'/>
-    <pointer-type-def type-id='bb4788fa' size-in-bits='64' id='cecf4ea7'/>
-    <pointer-type-def type-id='010ae0b9' size-in-bits='64' id='e4c6fa61'/>
-    <pointer-type-def type-id='79bd3751' size-in-bits='64' id='c65a1f29'/>
-    <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
-    <pointer-type-def type-id='09557b85' size-in-bits='64' id='931ada01'/>
-    <pointer-type-def type-id='261963dc' size-in-bits='64' id='462aa60d'/>
-    <pointer-type-def type-id='af606414' size-in-bits='64' id='75f7e313'/>
-    <pointer-type-def type-id='ce89ad60' size-in-bits='64' id='4b717b67'/>
-    <pointer-type-def type-id='bee9a3a4' size-in-bits='64' id='40fcb892'/>
-    <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
-    <class-decl name='_IO_codecvt' is-struct='yes' visibility='default' is-declaration-only='yes' id='a4036571'/>
-    <class-decl name='_IO_marker' is-struct='yes' visibility='default' is-declaration-only='yes' id='010ae0b9'/>
-    <class-decl name='_IO_wide_data' is-struct='yes' visibility='default' is-declaration-only='yes' id='79bd3751'/>
-    <type-decl name='void' id='48b5725f'/>
-    <function-decl name='ucs_arbiter_init' mangled-name='ucs_arbiter_init' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_init'>
-      <parameter type-id='4b717b67'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ucs_arbiter_cleanup' mangled-name='ucs_arbiter_cleanup' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_cleanup'>
-      <parameter type-id='4b717b67'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ucs_arbiter_group_init' mangled-name='ucs_arbiter_group_init' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_init'>
-      <parameter type-id='75f7e313'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ucs_arbiter_group_cleanup' mangled-name='ucs_arbiter_group_cleanup' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_cleanup'>
-      <parameter type-id='75f7e313'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ucs_arbiter_group_is_scheduled' mangled-name='ucs_arbiter_group_is_scheduled' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_is_scheduled'>
-      <parameter type-id='75f7e313'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='ucs_arbiter_group_num_elems' mangled-name='ucs_arbiter_group_num_elems' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_num_elems'>
-      <parameter type-id='75f7e313'/>
-      <return type-id='b59d7dce'/>
-    </function-decl>
-    <function-decl name='ucs_arbiter_group_push_elem_always' mangled-name='ucs_arbiter_group_push_elem_always' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_push_elem_always'>
-      <parameter type-id='75f7e313'/>
-      <parameter type-id='462aa60d'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ucs_arbiter_group_push_head_elem_always' mangled-name='ucs_arbiter_group_push_head_elem_always' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_push_head_elem_always'>
-      <parameter type-id='75f7e313'/>
-      <parameter type-id='462aa60d'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ucs_arbiter_group_schedule_nonempty' mangled-name='ucs_arbiter_group_schedule_nonempty' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_schedule_nonempty'>
-      <parameter type-id='4b717b67'/>
-      <parameter type-id='75f7e313'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ucs_arbiter_group_desched_nonempty' mangled-name='ucs_arbiter_group_desched_nonempty' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_desched_nonempty'>
-      <parameter type-id='4b717b67'/>
-      <parameter type-id='75f7e313'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ucs_arbiter_dispatch_nonempty' mangled-name='ucs_arbiter_dispatch_nonempty' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_dispatch_nonempty'>
-      <parameter type-id='4b717b67'/>
-      <parameter type-id='f0981eec'/>
-      <parameter type-id='8d3ac91c'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ucs_arbiter_group_purge' mangled-name='ucs_arbiter_group_purge' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_group_purge'>
-      <parameter type-id='4b717b67'/>
-      <parameter type-id='75f7e313'/>
-      <parameter type-id='8d3ac91c'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ucs_arbiter_dump' mangled-name='ucs_arbiter_dump' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_arbiter_dump'>
-      <parameter type-id='4b717b67'/>
-      <parameter type-id='822cd80b'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='09557b85'>
-      <parameter type-id='4b717b67'/>
-      <parameter type-id='75f7e313'/>
-      <parameter type-id='462aa60d'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='2a7e1604'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='names.cpp' language='LANG_C_plus_plus_14'>
-    <array-type-def dimensions='1' type-id='80f4b756' size-in-bits='384' id='35d7790a'>
-      <subrange length='6' type-id='f0981eeb' id='52fa524b'/>
-    </array-type-def>
-    <function-decl name='ucs_status_string' mangled-name='ucs_status_string' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucs_status_string'>
-      <parameter type-id='812996ef'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <var-decl name='ucshim_memory_type_names' type-id='35d7790a' mangled-name='ucshim_memory_type_names' visibility='default' elf-symbol-id='ucshim_memory_type_names'/>
   </abi-instr>
 </abi-corpus>
