@@ -79,7 +79,7 @@ void uct_iface_mem_free(const uct_allocated_memory_t* mem) {
     return ours != nullptr ? ours->free(*mem) : UCSHIM_FORWARD(uct_iface_mem_free, mem);
 }
 
-/// The host looks inside each domain that it is given, so ours are left out: they allocate
+/// Stock UCX looks inside each domain that it is given, so ours are left out: they allocate
 /// nothing. Before 1.10 there were four more arguments. They are variadic here because the
 /// compiler may write to a named one's stack slot, which a newer caller has not given us.
 ucs_status_t uct_mem_alloc(size_t length, const uct_alloc_method_t* methods, unsigned num_methods,

@@ -129,7 +129,7 @@ Configuration Configuration::from_environment(std::string_view prefix, VariableR
         }
         bool is_set = false;
         for (const std::string& variable : variables_under(prefix, setting)) {
-            // Overridden variables are read too: the host warns of any that nobody has read.
+            // Overridden variables are read too: stock UCX warns of any that nobody has read.
             const std::string value = read(variable);
             if (!is_set && !parse::normalised(value).empty()) {
                 configuration.set(setting, value, variable);

@@ -97,7 +97,7 @@ struct Settings {
     } udp;
 
     std::optional<bool> offer_udp;  ///< UCSHIM_UDP
-    bool replace_ud_verbs;          ///< UCSHIM_UD_VERBS; off leaves the host's in place
+    bool replace_ud_verbs;          ///< UCSHIM_UD_VERBS; off leaves stock's in place
     bool stats;                     ///< UCSHIM_STATS
 };
 

@@ -15,7 +15,7 @@ bool libucs_defines(const char* name) {
     return find_symbol(Library::ucs, name) != nullptr;
 }
 
-/// The host as the functions in its libucs show it.
+/// Identifies the release by the marker functions that libucs defines.
 Host from_markers() {
     Host host{.support = Support::unsupported, .has_stats = libucs_defines("ucs_stats_node_alloc")};
     const auto row = std::find_if(releases.rbegin(), releases.rend(),

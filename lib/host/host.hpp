@@ -16,16 +16,16 @@ struct Host {
     Support support = Support::absent;
     /// Built with statistics: ucs_frag_list_t is longer, and its init has one more argument.
     bool has_stats = false;
-    /// `own_release` unless the host is supported.
+    /// `own_release` unless stock UCX is supported.
     Release release = own_release;
-    /// For people: "1.13.1", "1.16" or "older than 1.12". Empty without a host.
+    /// For people: "1.13.1", "1.16" or "older than 1.12". Empty without stock UCX.
     std::string version;
 
     bool checks_routes() const { return support != Support::supported || release.checks_routes; }
 };
 
-/// Looks again if there was no host last time, since a program may load one late. Says once, in
-/// one line, if the host is unsupported.
+/// Looks again if there was no stock UCX last time, since a program may load one late. Says once,
+/// in one line, if stock UCX is unsupported.
 const Host& detect() noexcept;
 
 [[gnu::visibility("hidden")]] extern constinit std::atomic<const Host*> detected;
@@ -35,7 +35,7 @@ inline const Host& current() noexcept {
     return host != nullptr ? *host : detect();
 }
 
-/// Whether every call must go to the host unchanged.
+/// Whether every call must go to stock UCX unchanged.
 inline bool passes_through() noexcept {
     return current().support == Support::unsupported;
 }

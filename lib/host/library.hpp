@@ -6,7 +6,7 @@
 
 #include "base/error.hpp"
 
-/// The host's own definitions, including those that ours hide from everyone else.
+/// Stock UCX's own definitions, including those that ours hide from everyone else.
 namespace ucshim::host {
 
 enum class Library { ucs, uct, ucp, uct_ib };
@@ -25,7 +25,7 @@ using Word = std::uintptr_t;
 template <class Signature>
 class Function;
 
-/// One of the host's functions, looked up at its first call. Needs no constructor at load time.
+/// One of stock's functions, looked up at its first call. Needs no constructor at load time.
 template <class Return, class... Args>
 class Function<Return(Args...)> {
 public:
@@ -33,7 +33,7 @@ public:
 
     constexpr Function(Library library, const char* name) : library_(library), name_(name) {}
 
-    /// Null if the host has none.
+    /// Null if stock UCX has none.
     Pointer get() noexcept {
         Pointer pointer = pointer_.load(std::memory_order_acquire);
         if (pointer == nullptr) [[unlikely]] {
@@ -43,7 +43,7 @@ public:
         return pointer;
     }
 
-    /// If the host has none, logs that and returns an error status, or else zero.
+    /// If stock UCX has none, logs that and returns an error status, or else zero.
     Return operator()(Args... args) {
         if (const Pointer pointer = get()) [[likely]] {
             return pointer(args...);
@@ -64,7 +64,7 @@ private:
 
 }  // namespace ucshim::host
 
-/// The host's own definition of a declared function: `UCSHIM_HOST(uct, uct_md_close)(md)`.
+/// Stock UCX's own definition of a declared function: `UCSHIM_HOST(uct, uct_md_close)(md)`.
 #define UCSHIM_HOST(library, name)                                          \
     ([]() -> auto& {                                                        \
         static constinit ::ucshim::host::Function<decltype(name)> function( \

@@ -14,7 +14,7 @@ namespace ucshim::host {
 template <class Record, class Handle = const void*>
 class alignas(own_pages) Registry {
 public:
-    /// Never destroyed: the host's destructors may call us after ours have run.
+    /// Never destroyed: stock's destructors may call us after ours have run.
     static Registry& instance() {
         static Registry& registry = *new Registry;
         return registry;

@@ -26,7 +26,7 @@ Unmappings::Unmappings() {
     static constinit Function<ucs_status_t(int, int, decltype(&on_event), void*)> subscribe(
         Library::ucs, "ucm_set_event_handler");
     if (const ucs_status_t status = subscribe(unmapped_event, handler_priority, on_event, this)) {
-        fail(status, "the host does not report unmapped memory");
+        fail(status, "stock UCX does not report unmapped memory");
     }
 }
 

@@ -20,13 +20,13 @@ struct AddressRange {
     }
 };
 
-/// Collects the addresses whose pages the process gives back, from the host's memory hooks. A range
-/// is here before its pages go, and may be wider than what went.
+/// Collects the addresses whose pages the process gives back, from stock's memory hooks. A range
+/// is recorded before its pages are unmapped, and may be wider than they are.
 class Unmappings {
 public:
     using Ranges = boost::container::static_vector<AddressRange, 128>;
 
-    /// Fails if the host has no working hooks.
+    /// Fails if stock UCX has no working hooks.
     Unmappings();
     Unmappings(const Unmappings&) = delete;
     Unmappings& operator=(const Unmappings&) = delete;
@@ -34,10 +34,10 @@ public:
 
     bool empty() const { return empty_.load(std::memory_order_acquire); }
     Ranges take();
-    /// Rings when it stops being empty.
+    /// An eventfd that is signalled when the first range is recorded.
     const Bell& bell() const { return bell_; }
 
-    /// In a forked child the lock's holder may not exist, and the bell's number may be reused.
+    /// In a forked child the lock's holder may not exist, and the eventfd's number may be reused.
     void stop_in_child() {
         empty_ = false;
         lock_.unlock();

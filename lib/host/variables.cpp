@@ -46,7 +46,7 @@ std::string read_variable(const std::string& name) {
     std::string value;
     const ucs_status_t status = fill_options(&value, &table, prefix.c_str(), 0, 0);
     if (status != UCS_OK) {
-        fail(status, "the host could not read {}", name);
+        fail(status, "stock UCX could not read {}", name);
     }
     return value;
 }

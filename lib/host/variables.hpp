@@ -6,8 +6,8 @@
 
 namespace ucshim::host {
 
-/// Reads through the host's parser where there is one. That brings in ucx.conf, and keeps the
-/// variable out of the host's warning about unused ones. Empty if unset.
+/// Reads through stock's parser where there is one. That brings in ucx.conf, and keeps the
+/// variable out of stock's warning about unused ones. Empty if unset.
 std::string read_variable(const std::string& name);
 
 /// `prefix` is a UCX `env_prefix`, and may be null.

@@ -15,7 +15,7 @@
 namespace ucshim::transport {
 namespace {
 
-/// Never destroyed: the host's destructors may call us after ours have run.
+/// Never destroyed: stock's destructors may call us after ours have run.
 struct OwnComponents {
     static OwnComponents& instance() {
         static OwnComponents& components = *new OwnComponents;
@@ -31,11 +31,11 @@ bool offers_udp(const Settings& settings) {
     return settings.offer_udp.value_or(!host::is_loaded(host::Library::ucp) || asks_for_udp());
 }
 
-std::vector<uct_component_h> host_components() {
+std::vector<uct_component_h> stock_components() {
     uct_component_h* handles = nullptr;
     unsigned count = 0;
     if (const ucs_status_t status = UCSHIM_HOST(uct, uct_query_components)(&handles, &count)) {
-        fail(status, "the host could not list its components");
+        fail(status, "stock UCX could not list its components");
     }
     std::vector<uct_component_h> components(handles, handles + count);
     UCSHIM_HOST(uct, uct_release_component_list)(handles);
@@ -63,9 +63,9 @@ bool names_transport(std::string_view list, std::string_view transport) {
 
 std::vector<uct_component_h> Component::list() {
     const Configuration configuration = host::read_configuration(Transports::none);
-    const bool has_host = host::is_loaded(host::Library::uct);
-    auto components = has_host ? host_components() : std::vector<uct_component_h>();
-    if (!has_host) {
+    const bool has_stock = host::is_loaded(host::Library::uct);
+    auto components = has_stock ? stock_components() : std::vector<uct_component_h>();
+    if (!has_stock) {
         components.push_back(reinterpret_cast<uct_component_h>(&OwnComponents::instance().ib));
     }
     if (offers_udp(configuration.settings())) {

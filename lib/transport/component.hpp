@@ -10,13 +10,13 @@
 
 namespace ucshim::transport {
 
-/// What a uct_component_h of ours points at: `udp`, and `ib` when there is no host.
+/// What a uct_component_h of ours points at: `udp`, and `ib` when there is no stock UCX.
 class Component {
 public:
-    /// The host's components, then those of ours that are on offer.
+    /// Stock's components, then those of ours that are on offer.
     static std::vector<uct_component_h> list();
 
-    /// Null for the host's.
+    /// Null for stock's.
     static Component* from(uct_component_h handle);
 
     explicit Component(const Module& module) : module_(module) {}

@@ -6,7 +6,7 @@
 
 namespace ucshim::transport {
 
-// A config of the host's may be zero bytes long, so nothing can be read through the handle.
+// A config of stock's may be zero bytes long, so nothing can be read through the handle.
 using Configs = host::Registry<Config>;
 
 Config* Config::create(Transports transports, const char* prefix) {

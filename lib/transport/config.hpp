@@ -17,7 +17,7 @@ public:
         return reinterpret_cast<Handle*>(create(transports, prefix));
     }
 
-    /// Null for the host's.
+    /// Null for stock's.
     static Config* from(const void* handle);
     void release();
 

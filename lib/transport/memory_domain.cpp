@@ -53,7 +53,8 @@ MemoryDomain::MemoryDomain(const Module& module, Offer offer, std::unique_ptr<wi
 
 uct_md_h MemoryDomain::open(const Module& module, Offer offer,
                             std::unique_ptr<wire::Domain> opened) {
-    // First, so that a fork takes its lock after that of the process's duties, as an exit does.
+    // Fork handlers run in reverse order of registration. Creating the registry first makes a fork
+    // take its lock after that of ProcessDuties, in the same order as an exit.
     Domains& domains = Domains::instance();
     const auto domain = std::make_shared<MemoryDomain>(module, std::move(offer), std::move(opened));
     domains.add(domain.get(), domain);
@@ -75,7 +76,7 @@ MemoryDomain& MemoryDomain::of(const wire::Domain& domain) {
     return *owner;
 }
 
-/// All cards share the process's limit.
+/// All HCAs share the process's locked-memory limit, so every domain's cache is emptied.
 void MemoryDomain::unpin_idle_memory() noexcept {
     Domains::instance().for_each([](MemoryDomain& each) {
         if (each.cache_) {

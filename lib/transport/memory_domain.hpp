@@ -37,7 +37,7 @@ public:
                          std::unique_ptr<wire::Domain> domain = {});
     void close();
 
-    /// Null for the host's. Cheap, since the host's registrations pass through it.
+    /// Null for stock's. Cheap, since stock's registrations pass through it.
     static MemoryDomain* from(uct_md_h handle) {
         return handle != nullptr && load<const void*>(handle) == &refusals
                    ? reinterpret_cast<MemoryDomain*>(handle)

@@ -7,7 +7,7 @@
 namespace ucshim::transport {
 namespace {
 
-// An allocator may unmap all the time.
+// Limits the sweeper's wake-ups under an allocator that unmaps memory all the time.
 constexpr Duration sweep_pause = std::chrono::milliseconds(100);
 
 host::AddressRange range_of(MutableBytes bytes) {
@@ -18,7 +18,7 @@ host::AddressRange range_of(MutableBytes bytes) {
 }  // namespace
 
 RegistrationCache::RegistrationCache(UserMemory::Pin pin)
-    : pin_on_card_(std::move(pin)), pin_([this](MutableBytes bytes) { return this->pin(bytes); }) {}
+    : pin_on_hca_(std::move(pin)), pin_([this](MutableBytes bytes) { return this->pin(bytes); }) {}
 
 RegistrationCache::~RegistrationCache() {
     if (sweeper_.joinable()) {
@@ -35,7 +35,7 @@ UserMemory::Ref RegistrationCache::covering(MutableBytes bytes) {
         found != regions_.end() && found->second->start() <= wanted.start) {
         return found->second;
     }
-    // Otherwise messages that overlap would keep evicting each other.
+    // Merge with the regions that overlap, or overlapping messages would keep evicting each other.
     const host::AddressRange joined = forget(wanted);
     const MutableBytes all(bytes.data() - (wanted.start - joined.start), joined.end - joined.start);
     return regions_.emplace(joined.end, UserMemory::Ref(new UserMemory(all, pin_))).first->second;
@@ -48,9 +48,9 @@ Result<std::unique_ptr<Registration>> RegistrationCache::pin(MutableBytes bytes)
             sweeper_ = start_thread([this] { sweep(); });
         }
     }
-    auto registration = pin_on_card_(bytes);
+    auto registration = pin_on_hca_(bytes);
     if (!registration) {
-        // So that a later message tries again, with no neighbours joined.
+        // Drop the merged region, so that a later message tries again with only its own bytes.
         const std::lock_guard held(mutex_);
         forget(range_of(bytes));
     }

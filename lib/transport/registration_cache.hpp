@@ -14,21 +14,21 @@ namespace ucshim::transport {
 /// is cleared. Calls may overlap.
 class alignas(own_pages) RegistrationCache {
 public:
-    /// Fails if the host cannot say when memory is unmapped.
+    /// Fails if stock UCX cannot say when memory is unmapped.
     explicit RegistrationCache(UserMemory::Pin pin);
     RegistrationCache(const RegistrationCache&) = delete;
     RegistrationCache& operator=(const RegistrationCache&) = delete;
     ~RegistrationCache();
 
-    /// Memory that includes these bytes, of which there is at least one.
+    /// A region that includes `bytes`, which must not be empty.
     UserMemory::Ref covering(MutableBytes bytes);
 
-    /// Handles that are in use stay good.
+    /// Handles that are in use stay valid.
     void clear();
     void stop_in_child() { unmappings_.stop_in_child(); }
 
 private:
-    /// By their ends. No two share a byte.
+    /// Keyed by end address. Regions never overlap.
     using Regions = std::map<std::uintptr_t, UserMemory::Ref>;
 
     Result<std::unique_ptr<Registration>> pin(MutableBytes bytes);
@@ -36,7 +36,7 @@ private:
     void forget_unmapped();
     void sweep();
 
-    const UserMemory::Pin pin_on_card_;
+    const UserMemory::Pin pin_on_hca_;
     const UserMemory::Pin pin_;
     host::Unmappings unmappings_;
     std::mutex mutex_;

@@ -35,7 +35,7 @@ public:
     }
 
 private:
-    const Offer offer_;
+    const Offer offer_{};
     std::atomic<wire::Domain*> hca_ = nullptr;
     const pid_t opener_ = getpid();
 };
@@ -54,7 +54,7 @@ bool is_ud_verbs_on(const uct_tl_resource_desc_t& resource, std::string_view dev
     return resource.tl_name == verbs_module.transport && resource.dev_name == device;
 }
 
-/// The host's domains that have a twin: all of `ib`'s, or none.
+/// Stock's domains that have a twin: all of `ib`'s, or none.
 std::vector<uct_md_resource_desc_t> twinned_domains(uct_component_h component) {
     const auto query = [&](uct_component_attr_t attributes) {
         const ucs_status_t status = UCSHIM_HOST(uct, uct_component_query)(component, &attributes);
@@ -66,7 +66,7 @@ std::vector<uct_md_resource_desc_t> twinned_domains(uct_component_h component) {
     }
     const unsigned count = query({UCT_COMPONENT_ATTR_FIELD_MD_RESOURCE_COUNT}).md_resource_count;
     if (2 * count > max_component_domains) {
-        log::diag("the host keeps ud_verbs: {} devices leave no room for our memory domains",
+        log::diag("stock UCX keeps ud_verbs: {} devices leave no room for our memory domains",
                   count);
         return {};
     }
@@ -75,26 +75,27 @@ std::vector<uct_md_resource_desc_t> twinned_domains(uct_component_h component) {
     return domains;
 }
 
-Resources host_resources(uct_md_h domain) {
+Resources stock_resources(uct_md_h domain) {
     uct_tl_resource_desc_t* list = nullptr;
     unsigned count = 0;
     if (const auto status = UCSHIM_HOST(uct, uct_md_query_tl_resources)(domain, &list, &count)) {
-        fail(status, "the host could not list the transports of a memory domain");
+        fail(status, "stock UCX could not list the transports of a memory domain");
     }
     Resources resources(list, list + count);
     UCSHIM_HOST(uct, uct_release_tl_resource_list)(list);
     return resources;
 }
 
-/// A cache makes size free. So does on-demand paging, which claims 10 ns, where a lookup claims
-/// a few hundred and a real registration 16 us. From 1.16 the cache is UCP's, and covers us too.
+/// Stock reports a registration cost of 16 us plus a term for each byte; with a cache, a flat few
+/// hundred ns; with on-demand paging, a flat 10 ns. From 1.16 the cache is UCP's, and covers us
+/// too.
 bool shows_cache(ucs_linear_func_t registration_cost) {
     return registration_cost.m == 0 && registration_cost.c > 10e-9 && registration_cost.c < 1e-6;
 }
 
 /// Starting from stock's list keeps its port filters, and its facts about the topology.
 std::shared_ptr<Survey> survey(uct_md_h domain, std::string_view name) {
-    const Resources resources = host_resources(domain);
+    const Resources resources = stock_resources(domain);
     if (std::ranges::none_of(
             resources, [](const auto& each) { return each.tl_name == verbs_module.transport; })) {
         return std::make_shared<Survey>();
@@ -188,7 +189,7 @@ ucs_status_t md_open(uct_component_h component, const char* name, const uct_md_c
 }
 
 Resources md_query_tl_resources(uct_md_h domain) {
-    Resources resources = host_resources(domain);
+    Resources resources = stock_resources(domain);
     std::erase_if(resources, [](const uct_tl_resource_desc_t& resource) {
         const auto lists_it = [&](const Survey& survey) {
             return std::ranges::any_of(survey.offer().resources, [&](const auto& ours) {

@@ -56,17 +56,17 @@ bool take_number(std::uint32_t number, int segment) {
 
 }  // namespace
 
-void Bell::ring() const {
+void EventSocket::post_event() const {
     static const int sender = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     sendto(sender, &cookie, sizeof cookie, MSG_NOSIGNAL,
            reinterpret_cast<const sockaddr*>(&address), address_size);
 }
 
-void notify(std::atomic<Armed>& armed, const Bell& bell, bool solicited) {
+void notify(std::atomic<Armed>& armed, const EventSocket& event_socket, bool solicited) {
     const Armed wanted = armed;
     if ((wanted == Armed::any || (wanted == Armed::solicited && solicited)) &&
         armed.exchange(Armed::no) != Armed::no) {
-        bell.ring();
+        event_socket.post_event();
     }
 }
 
@@ -172,7 +172,7 @@ void Mailbox::arm(Armed wanted, std::uint32_t position) {
 
 std::uint32_t Mailbox::withdraw_receives() {
     accepting = false;
-    // Claiming every posted cell also voids what senders have noted.
+    // Claiming every posted cell also invalidates each sender's cached count of them.
     const std::uint32_t end = posted;
     claimed_ = end;
     return end;

@@ -33,18 +33,18 @@ struct Gids {
 };
 
 /// Where a completion queue's events go: a datagram socket, and the word to send to it.
-struct Bell {
+struct EventSocket {
     sockaddr_un address;
     socklen_t address_size = 0;
     std::uint64_t cookie;
 
-    void ring() const;
+    void post_event() const;
 };
 
 enum class Armed : std::uint8_t { no, solicited, any };
 
 /// Fires once, if `armed` asks for this kind of completion.
-void notify(std::atomic<Armed>& armed, const Bell&, bool solicited);
+void notify(std::atomic<Armed>& armed, const EventSocket&, bool solicited);
 
 /// What a port checks before it takes a packet.
 struct Identity {
@@ -94,7 +94,7 @@ public:
 
     std::uint32_t number = 0;
     Identity identity{};
-    Bell bell{};
+    EventSocket event_socket{};
     std::atomic<bool> accepting = false;
     alignas(128) std::atomic<Armed> armed = Armed::no;
     alignas(128) std::atomic<std::uint32_t> posted = 0;

@@ -47,7 +47,7 @@ struct AddressHandle : ibv_ah {
 class QueuePair;
 
 struct Channel : ibv_comp_channel {
-    Bell bell;
+    EventSocket event_socket;
     std::vector<ibv_cq*> queues;
 };
 
@@ -69,7 +69,7 @@ struct CompletionQueue : ibv_cq {
     std::vector<QueuePair*> senders;
     std::vector<QueuePair*> receivers;
     std::atomic<Armed> armed = Armed::no;
-    Bell bell;
+    EventSocket event_socket;
     bool overrun = false;
 };
 

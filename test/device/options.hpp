@@ -39,7 +39,7 @@ struct Options {
     std::string gids;
     std::vector<std::uint16_t> pkeys{0xffff};
 
-    // The card's limits.
+    // The HCA's limits.
     unsigned max_inline = 256;
     unsigned max_sge = 16;
     unsigned max_wr = 16384;

@@ -60,7 +60,7 @@ bool may_enter(ibv_qp_state to, ibv_qp_state from) {
 void CompletionQueue::add(const Entry& entry) {
     overrun |= entries.full();
     entries.push_back(entry);
-    notify(armed, bell, entry.completion.status != IBV_WC_SUCCESS);
+    notify(armed, event_socket, entry.completion.status != IBV_WC_SUCCESS);
 }
 
 int CompletionQueue::poll(std::span<ibv_wc> completions) {
@@ -112,7 +112,7 @@ QueuePair::QueuePair(ibv_pd* domain, const ibv_qp_init_attr& attributes, const O
       mailbox_(std::move(mailbox)),
       receives_(limits.max_recv_wr),
       random_(seeded(options.seed)) {
-    mailbox_->bell = receive_queue().bell;
+    mailbox_->event_socket = receive_queue().event_socket;
     mailbox_->identity = {
         .mac = options.mac,
         .lid = base_lid(context, options),
@@ -304,7 +304,7 @@ void QueuePair::deliver(const Send& send, const Route& route, std::span<const ib
     envelope.source_queue = qp_num;
     envelope.size = static_cast<std::uint16_t>(size_of(entries));
     if (target.deliver(envelope, route.gids, entries, peer->known_posted)) {
-        notify(target.armed, target.bell, (send.flags & IBV_SEND_SOLICITED) != 0);
+        notify(target.armed, target.event_socket, (send.flags & IBV_SEND_SOLICITED) != 0);
     } else {
         ++counters.overruns;
     }
@@ -341,7 +341,7 @@ bool QueuePair::take_receive(ibv_wc& completion) {
                   .slid = envelope.source_lid,
                   .sl = envelope.service_level};
     if (options_.roce && !options_.junk_grh) {
-        completion.sl = envelope.ipv4 ? 2 : 1;  // where Mellanox cards report the packet's type
+        completion.sl = envelope.ipv4 ? 2 : 1;  // where Mellanox HCAs report the packet's type
     }
 
     if (++counters.receives == options_.fail_recv || completion.byte_len > entry.length) {

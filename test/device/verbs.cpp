@@ -38,7 +38,7 @@ std::array<std::atomic<Region*>, most_regions> regions;
 
 std::atomic<bool> lookups_stall;
 
-/// Never destroyed: hosts close their devices from exit handlers.
+/// Never destroyed: stock UCX closes its devices from exit handlers.
 struct Process {
     std::mutex mutex;
     Resources resources{};
@@ -369,13 +369,13 @@ ibv_comp_channel* ibv_create_comp_channel(ibv_context* context) {
     auto channel = std::make_unique<Channel>();
     channel->context = context;
     channel->fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    Bell& bell = channel->bell;
-    bell.address.sun_family = AF_UNIX;
-    bell.address_size = sizeof bell.address;
+    EventSocket& event_socket = channel->event_socket;
+    event_socket.address.sun_family = AF_UNIX;
+    event_socket.address_size = sizeof event_socket.address;
     // Given only a family, Linux picks an abstract name.
-    auto* address = reinterpret_cast<sockaddr*>(&bell.address);
+    auto* address = reinterpret_cast<sockaddr*>(&event_socket.address);
     if (bind(channel->fd, address, sizeof(sa_family_t)) != 0 ||
-        getsockname(channel->fd, address, &bell.address_size) != 0) {
+        getsockname(channel->fd, address, &event_socket.address_size) != 0) {
         return nullptr;
     }
     return channel.release();
@@ -395,8 +395,8 @@ ibv_cq* ibv_create_cq(ibv_context* context, int size, void* user, ibv_comp_chann
         new CompletionQueue{{context, events, user, 0, size}, CompletionQueue::Entries(size)};
     if (auto* channel = static_cast<Channel*>(events)) {
         channel->queues.push_back(queue);
-        queue->bell = channel->bell;
-        queue->bell.cookie = reinterpret_cast<std::uintptr_t>(static_cast<ibv_cq*>(queue));
+        queue->event_socket = channel->event_socket;
+        queue->event_socket.cookie = reinterpret_cast<std::uintptr_t>(static_cast<ibv_cq*>(queue));
     }
     return queue;
 }
@@ -407,7 +407,7 @@ int ibv_destroy_cq(ibv_cq* handle) {
         return EBUSY;
     }
     if (queue->comp_events_completed != 0) {
-        std::fputs("test device: events are unacknowledged; a card would hang here\n", stderr);
+        std::fputs("test device: events are unacknowledged; an HCA would hang here\n", stderr);
         std::abort();
     }
     if (auto* channel = static_cast<Channel*>(queue->channel)) {
@@ -448,7 +448,7 @@ ibv_qp* ibv_create_qp(ibv_pd* domain, ibv_qp_init_attr* attributes) {
         wanted.max_inline_data > options.max_inline) {
         return refuse(EINVAL);
     }
-    // Cards round the inline size up to what the work request has room for anyway.
+    // HCAs round the inline size up to what the work request has room for anyway.
     wanted.max_inline_data = std::clamp<std::uint32_t>(wanted.max_send_sge * sizeof(ibv_sge),
                                                        wanted.max_inline_data, options.max_inline);
     Mailbox::Ref mailbox = Mailbox::create(wanted.max_recv_wr, options.qpn);

@@ -1,4 +1,4 @@
-/* Our container and UD headers in one file with the host's ucp.h, in a program that loads only
+/* Our container and UD headers in one file with stock's ucp.h, in a program that loads only
  * libucs. */
 
 #include <ucp/api/ucp.h>

@@ -1,6 +1,6 @@
 /* Usage: uct_only TRANSPORT DEVICE [NAME=VALUE...]
  * Walks through the UCT API as far as we offer it alone. It is built against our headers and
- * against each host's, and loads no libucp. Given settings, it only prints those that
+ * against each stock UCX's, and loads no libucp. Given settings, it only prints those that
  * the transport's configuration knows. */
 
 #include <poll.h>
@@ -43,7 +43,7 @@ static uct_md_h find_domain(const char* transport, const char* device, uct_compo
         attr.field_mask = UCT_COMPONENT_ATTR_FIELD_MD_RESOURCES;
         attr.md_resources = calloc(attr.md_resource_count + 1, sizeof *attr.md_resources);
         OK(uct_component_query(components[i], &attr));
-        /* Backwards, so that our twin is opened before the host's own domain. */
+        /* Backwards, so that our twin is opened before stock's own domain. */
         for (unsigned j = attr.md_resource_count; j-- > 0;) {
             uct_md_config_t* config;
             uct_md_h md;
@@ -51,7 +51,7 @@ static uct_md_h find_domain(const char* transport, const char* device, uct_compo
             const char* name = attr.md_resources[j].md_name;
             const ucs_status_t status = uct_md_open(components[i], name, config, &md);
             uct_config_release(config);
-            if (status != UCS_OK) { /* some of the host's need a real card */
+            if (status != UCS_OK) { /* some of stock's need a real HCA */
                 continue;
             }
             if (lists(md, transport, device)) {

@@ -29,7 +29,7 @@ unsigned report_number(void* number) {
     return *static_cast<unsigned*>(number);
 }
 
-TEST_CASE("without UCX there is no host, and none of its symbols") {
+TEST_CASE("without stock UCX, none of its symbols is found") {
     CHECK(current().support == Support::absent);
     CHECK_FALSE(passes_through());
     CHECK(find_symbol(Library::uct, "uct_md_query") == nullptr);
@@ -111,7 +111,7 @@ TEST_CASE("ending an async hook waits for its call") {
     CHECK(edges % 2 == 0);
 }
 
-TEST_CASE("what needs a host is refused by name") {
+TEST_CASE("what needs stock UCX is refused by name") {
     CHECK_THROWS_WITH(AsyncContext::create(UCS_ASYNC_MODE_SIGNAL), Catch::Contains("needs a host"));
     uct_worker_t stranger{};
     CHECK_THROWS_WITH(ProgressHook(&stranger, &report_number, nullptr),

@@ -37,7 +37,7 @@ struct Pinning {
     }
     ~Pinning() { munmap(memory.data(), memory.size()); }
 
-    /// Registers the bytes for one message, as UCP does. Returns how often the card pinned memory.
+    /// Registers the bytes for one message, as UCP does. Returns how often the HCA pinned memory.
     std::size_t pins_to_send(std::span<char> bytes) {
         const std::size_t before = test_device::resources().registrations_made;
         const std::string message = numbered(++sent, message_size);
@@ -191,7 +191,7 @@ TEST_CASE("an HCA that carries nothing is opened once, and pins next to nothing"
     CHECK(test_device::resources().open_devices == before.open_devices);
 }
 
-TEST_CASE("nothing is kept where the user has limited the host's cache or turned it off") {
+TEST_CASE("nothing is kept where the user has limited stock's cache or turned it off") {
     const auto [name, value] =
         GENERATE(table<const char*, const char*>({{"UCX_IB_REG_METHODS", "direct"},
                                                   {"UCX_IB_RCACHE_MAX_SIZE", "1m"},

@@ -64,7 +64,7 @@ struct UdPair {
 
 }  // namespace
 
-// These also run on the host's own ud_verbs, which they then reach through our forwarding.
+// These also run on stock's own ud_verbs, which they then reach through our forwarding.
 TEST_CASE_METHOD(UdPair, "the uct_ud_ names of UCT's operations", "[forwarded]") {
     uct_iface_attr_t attributes;
     REQUIRE(uct_ud_iface_query(left.iface, &attributes, 1, 16) == UCS_OK);

@@ -1,4 +1,4 @@
-# Jobs on the test device: with ourselves, with stock peers, on faulty cards and under Valgrind.
+# Jobs on the test device: with ourselves, with stock peers, on faulty HCAs and under Valgrind.
 
 uct_peers = executable('uct_peers', 'uct_peers.cpp',
                        dependencies: [dependency('ucx-uct'), dependency('ucx-ucs')],
@@ -18,7 +18,7 @@ quick_stock = ['--env', 'UCX_UD_TIMER_TICK=200us']
 own_cases = {
   'InfiniBand': [[], []],
   'RoCE, loss, 4 ranks': [roce + lossy + ['--ranks', '4', '--env', 'TEST_DEVICE_JUNK_GRH=y'], small],
-  'a small card that reads late, 4 ranks': [
+  'a small HCA that reads late, 4 ranks': [
     ['--ranks', '4', '--env', 'TEST_DEVICE_LATE_READ=y', '--env', 'TEST_DEVICE_MAX_INLINE=0',
      '--env', 'TEST_DEVICE_MAX_SGE=1', '--env', 'TEST_DEVICE_MAX_WR=256'], small],
   'failed completions': [

@@ -200,11 +200,11 @@ TEST_CASE("address handles carry the settings") {
     environment.set("UCX_IB_HOP_LIMIT", "9");
     environment.set("UCX_IB_ROCE_PATH_FACTOR", "4");
     Node().path_to(roce_peer(0x7f000009), 3);
-    const ibv_ah_attr way = test_device::resources().newest_handle;
-    CHECK(way.sl == 5);
-    CHECK(way.grh.traffic_class == 32);
-    CHECK(way.grh.hop_limit == 9);
-    CHECK(way.dlid == 0xc00c);
+    const ibv_ah_attr route = test_device::resources().newest_handle;
+    CHECK(route.sl == 5);
+    CHECK(route.grh.traffic_class == 32);
+    CHECK(route.grh.hop_limit == 9);
+    CHECK(route.dlid == 0xc00c);
 }
 
 TEST_CASE("a full partition is preferred, and a named one is obeyed") {
@@ -290,7 +290,7 @@ TEST_CASE_METHOD(Links, "a routable v2 GID is picked from a cluttered table, and
     CHECK_THROWS_WITH(listed(), Contains("UCX_IB_ROCE_SUBNETS"));
 }
 
-TEST_CASE("listing one card tries one GID, since a try can take a second") {
+TEST_CASE("listing one HCA tries one GID, since a try can take a second") {
     const Environment device{{"TEST_DEVICE_ROCE", "y"}, {"TEST_DEVICE_COUNT", "4"}};
     const std::size_t before = test_device::resources().handles_made;
     const auto devices = value_or_fail(provider().devices(Settings::defaults(), "test2"));

@@ -75,9 +75,9 @@ inline Settings patient_settings() {
 /// A wire with the settings and faults that the environment has when it is made. It has resolved
 /// one path, so its queues have their working size.
 struct Node {
-    explicit Node(const std::string& card = "test0", const Settings& settings = patient_settings())
-        : domain(value_or_fail(provider().open_domain(card))),
-          wire(value_or_fail(domain->open_wire(card + ":1", settings, {headroom}))) {
+    explicit Node(const std::string& hca = "test0", const Settings& settings = patient_settings())
+        : domain(value_or_fail(provider().open_domain(hca))),
+          wire(value_or_fail(domain->open_wire(hca + ":1", settings, {headroom}))) {
         value_or_fail(wire->resolve(wire->address(), 0));
     }
 
@@ -126,7 +126,7 @@ struct Node {
     std::deque<std::unique_ptr<protocol::Path>> paths;
 };
 
-/// Bytes that the card may read by reference.
+/// Bytes that the HCA may read by reference.
 struct Registered {
     Registered(Node& node, std::string bytes)
         : text(std::move(bytes)),

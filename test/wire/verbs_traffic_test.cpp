@@ -1,4 +1,4 @@
-// Datagrams through the send and receive queues, on sound cards and faulty ones.
+// Datagrams through the send and receive queues, on sound HCAs and faulty ones.
 
 #include <fstream>
 
@@ -38,7 +38,7 @@ TEST_CASE("every size arrives on InfiniBand and RoCE, with its sender and headro
     CHECK(arrival.bytes.data() >= arrival.buffer->data() + headroom);
 }
 
-TEST_CASE("a small card scales the wire down") {
+TEST_CASE("a small HCA scales the wire down") {
     const Environment device{{"TEST_DEVICE_MAX_INLINE", GENERATE("0", "20")},
                              {"TEST_DEVICE_MAX_SGE", "1"},
                              {"TEST_DEVICE_MAX_WR", GENERATE("256", "4")},
@@ -127,7 +127,7 @@ TEST_CASE("stable slices are read in place, until drain returns") {
     CHECK(a.wire->drops() == 0);
 }
 
-TEST_CASE("a card that reads late still gives each peer only its own bytes") {
+TEST_CASE("an HCA that reads late still gives each peer only its own bytes") {
     const Environment device{{"TEST_DEVICE_LATE_READ", "y"},
                              {"TEST_DEVICE_MAX_INLINE", "0"},
                              {"TEST_DEVICE_ROCE", "y"},

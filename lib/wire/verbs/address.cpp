@@ -8,10 +8,10 @@ constexpr unsigned has_gid_index = 0x01;
 constexpr unsigned has_mtu = 0x02;
 constexpr unsigned has_pkey = 0x04;
 constexpr unsigned is_roce = 0x08;
-// Its upper half on RoCE,
+// Its upper four bits on RoCE:
 constexpr unsigned is_ipv6 = 0x10;
 constexpr unsigned version_shift = 5;
-// and on InfiniBand.
+// Its upper four bits on InfiniBand:
 constexpr unsigned has_site_subnet = 0x10;
 constexpr unsigned has_prefix = 0x20;
 constexpr unsigned has_id = 0x40;

@@ -15,7 +15,7 @@ inline constexpr std::uint16_t default_pkey = 0xffff;
 inline constexpr std::uint16_t pkey_full_member = 0x8000;
 inline constexpr std::uint16_t pkey_partition = 0x7fff;
 
-/// Stock's device address. UCP sends one for all transports of a port, so the host's RC and DC
+/// Stock's device address. UCP sends one for all transports of a port, so stock's RC and DC
 /// read ours too.
 struct DeviceAddress {
     using Packed = decltype(protocol::Address::device);

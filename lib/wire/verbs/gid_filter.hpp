@@ -7,7 +7,7 @@
 
 namespace ucshim::wire::verbs {
 
-/// An Ethernet switch floods frames for a MAC address that it has not learnt, and some cards then
+/// An Ethernet switch floods frames for a MAC address that it has not learnt, and some HCAs then
 /// deliver them by queue pair number alone.
 ///
 /// The 40 bytes before a datagram hold an IPv6-style header, or 20 undefined bytes and an IPv4
@@ -17,7 +17,7 @@ class GidFilter {
 public:
     explicit GidFilter(const Port& port) : port_(port) { refresh(); }
 
-    /// Any address of the port will do: UCP may have advertised the one that the host's RC chose.
+    /// Any address of the port will do: UCP may have advertised the one that stock's RC chose.
     void refresh() {
         if (port_.is_roce() && port_.settings().eth_dgid_check) {
             std::vector<Own> ours{Own(port_.source())};

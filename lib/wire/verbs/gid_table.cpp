@@ -8,7 +8,7 @@
 namespace ucshim::wire::verbs {
 namespace {
 
-/// An address handle names its source by one byte.
+/// An address handle's source GID index is one byte.
 constexpr int most_entries = 256;
 /// Subnet managers put a port's routable GID second, with this vendor code in its id.
 constexpr unsigned routable_index = 1;
@@ -41,7 +41,7 @@ std::optional<netlink::Link> link_of(const GidEntry& entry, const netlink::Socke
 
 std::optional<GidEntry> GidTable::at(unsigned index) const {
     ibv_gid_entry entry{};
-    if (ibv_query_gid_ex(card_.context(), port_, index, &entry, 0) != 0 ||
+    if (ibv_query_gid_ex(hca_.context(), port_, index, &entry, 0) != 0 ||
         Gid::from(entry.gid) == Gid{}) {
         return std::nullopt;
     }
@@ -118,7 +118,8 @@ GidEntry GidTable::choose_for_roce(const Settings::Verbs& settings,
     for (const GidEntry& entry : candidates) {
         ranked.emplace(drawbacks(entry), entry);
     }
-    // No more are tried than need be: the kernel spends a second on an address that no link has.
+    // Stop at the first that works: ibv_create_ah takes a second to fail for an address that no
+    // link has.
     const auto best =
         std::ranges::find_if(ranked, [&](const auto& each) { return can_send_from(each.second); });
     if (best == ranked.end()) {
@@ -133,7 +134,7 @@ bool GidTable::can_send_from(const GidEntry& entry) const {
         .dlid = roce_first_source_port,
         .is_global = 1,
         .port_num = port_};
-    return Owned<ibv_ah>(ibv_create_ah(card_.domain(), &to_itself)) != nullptr;
+    return Owned<ibv_ah>(ibv_create_ah(hca_.domain(), &to_itself)) != nullptr;
 }
 
 }  // namespace ucshim::wire::verbs

@@ -5,8 +5,8 @@
 
 #include "base/settings.hpp"
 #include "wire/netlink/netlink.hpp"
-#include "wire/verbs/card.hpp"
 #include "wire/verbs/gid.hpp"
+#include "wire/verbs/hca.hpp"
 
 namespace ucshim::wire::verbs {
 
@@ -27,8 +27,8 @@ struct GidEntry {
 /// A port's addresses. The kernel changes the table as IP addresses come and go.
 class GidTable {
 public:
-    GidTable(const Card& card, std::uint8_t port, int length)
-        : card_(card), port_(port), length_(length) {}
+    GidTable(const Hca& hca, std::uint8_t port, int length)
+        : hca_(hca), port_(port), length_(length) {}
 
     /// Without the holes.
     std::vector<GidEntry> entries() const;
@@ -44,7 +44,7 @@ private:
     GidEntry require(unsigned index) const;
     bool can_send_from(const GidEntry&) const;
 
-    const Card& card_;
+    const Hca& hca_;
     std::uint8_t port_;
     int length_;
 };

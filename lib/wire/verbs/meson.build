@@ -3,7 +3,7 @@ ibverbs_dep = dependency('libibverbs', include_type: 'system')
 verbs_wire_dep = declare_dependency(
   link_with: static_library(
     'verbs_wire',
-    'address.cpp', 'card.cpp', 'gid_table.cpp', 'handle_request.cpp', 'handles.cpp',
+    'address.cpp', 'gid_table.cpp', 'handle_request.cpp', 'handles.cpp', 'hca.cpp',
     'performance.cpp', 'port.cpp', 'provider.cpp', 'queue_pair.cpp', 'receive_queue.cpp',
     'router.cpp', 'send_queue.cpp', 'verbs_wire.cpp',
     override_options: one_unit,

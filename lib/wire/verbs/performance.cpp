@@ -53,11 +53,11 @@ unsigned lanes_of(const Port& port) {
     }
 }
 
-/// Without this cap we would seem faster than the host's RC on the same card.
-double pci_bytes_per_second(const Card& card) {
-    const std::string speed = card.attribute("device/current_link_speed");  // "16.0 GT/s PCIe"
+/// Without this cap we would seem faster than stock's RC on the same HCA.
+double pci_bytes_per_second(const Hca& hca) {
+    const std::string speed = hca.attribute("device/current_link_speed");  // "16.0 GT/s PCIe"
     const auto gigatransfers = parse::real(speed.substr(0, speed.find(' ')));
-    const auto lanes = parse::count(card.attribute("device/current_link_width"));
+    const auto lanes = parse::count(hca.attribute("device/current_link_width"));
     if (!gigatransfers || lanes.value_or(0) == 0) {
         return std::numeric_limits<double>::infinity();
     }
@@ -66,16 +66,16 @@ double pci_bytes_per_second(const Card& card) {
     return *gigatransfers * 1e9 / 8 * lanes.value_or(0) * efficiency;
 }
 
-/// Breaks ties between cards, in favour of the newer.
-std::uint8_t priority_of(const ibv_device_attr& card) {
+/// Breaks ties between HCAs, in favour of the newer.
+std::uint8_t priority_of(const ibv_device_attr& hca) {
     using Model = std::pair<std::uint32_t, std::uint8_t>;
     constexpr Model mellanox[] = {{4099, 10},  {4103, 11},  {4113, 20}, {4115, 30}, {4116, 29},
                                   {4117, 28},  {4118, 28},  {4119, 38}, {4120, 39}, {4121, 40},
                                   {4122, 36},  {4123, 50},  {4124, 50}, {4125, 60}, {4126, 60},
                                   {4127, 45},  {4129, 70},  {4131, 80}, {4133, 90}, {41682, 37},
                                   {41683, 41}, {41686, 61}, {41692, 61}};
-    const auto* found = std::ranges::find(mellanox, card.vendor_part_id, &Model::first);
-    return card.vendor_id == mellanox_vendor && found != std::end(mellanox) ? found->second : 0;
+    const auto* found = std::ranges::find(mellanox, hca.vendor_part_id, &Model::first);
+    return hca.vendor_id == mellanox_vendor && found != std::end(mellanox) ? found->second : 0;
 }
 
 unsigned paths_of(const Port& port) {
@@ -96,8 +96,8 @@ Performance stock_performance(const Port& port, std::uint32_t max_datagram) {
     return {.latency_seconds = speed.latency_seconds + ud_latency_seconds,
             .latency_seconds_per_endpoint = 0,
             .overhead_seconds = 105e-9,
-            .bytes_per_second = std::min(goodput, pci_bytes_per_second(port.card())),
-            .priority = priority_of(port.card().limits()),
+            .bytes_per_second = std::min(goodput, pci_bytes_per_second(port.hca())),
+            .priority = priority_of(port.hca().limits()),
             .paths = paths_of(port)};
 }
 

@@ -14,9 +14,9 @@ constexpr std::uint8_t roce_v2_traffic_class = 106;
 constexpr int loopback_link = 1;
 constexpr std::uint32_t flow_label_mask = 0xfffff;
 
-ibv_port_attr query_active(const Card& card, std::uint8_t number) {
+ibv_port_attr query_active(const Hca& hca, std::uint8_t number) {
     ibv_port_attr attributes{};
-    check(ibv_query_port(card.context(), number, &attributes), "query the port");
+    check(ibv_query_port(hca.context(), number, &attributes), "query the port");
     if (attributes.state != IBV_PORT_ACTIVE) {
         fail(UCS_ERR_UNREACHABLE, "the port is {}",
              attributes.state == IBV_PORT_DOWN ? "down"
@@ -25,19 +25,19 @@ ibv_port_attr query_active(const Card& card, std::uint8_t number) {
     return attributes;
 }
 
-bool is_connectx3(const ibv_device_attr& card) {
-    return card.vendor_id == mellanox_vendor &&
-           std::ranges::count(std::array{4099U, 4100U, 4103U, 4104U}, card.vendor_part_id) != 0;
+bool is_connectx3(const ibv_device_attr& hca) {
+    return hca.vendor_id == mellanox_vendor &&
+           std::ranges::count(std::array{4099U, 4100U, 4103U, 4104U}, hca.vendor_part_id) != 0;
 }
 
 }  // namespace
 
-Port::Port(const Card& card, std::uint8_t number, Settings::Verbs settings)
-    : card_(card),
+Port::Port(const Hca& hca, std::uint8_t number, Settings::Verbs settings)
+    : hca_(hca),
       number_(number),
       settings_(std::move(settings)),
-      attributes_(query_active(card, number)),
-      gids_(card, number, attributes_.gid_tbl_len),
+      attributes_(query_active(hca, number)),
+      gids_(hca, number, attributes_.gid_tbl_len),
       source_(is_roce() ? gids_.choose_for_roce(settings_, routes_.uncached())
                         : gids_.choose_for_infiniband(settings_)),
       address_{.gid = {source_.gid.prefix, needs_grh() ? source_.gid.id : 0},
@@ -69,7 +69,7 @@ void Port::choose_pkey() {
     for (std::uint16_t index = 0; index < attributes_.pkey_tbl_len; ++index) {
         __be16 raw = 0;
         const std::uint16_t pkey =
-            ibv_query_pkey(card_.context(), number_, index, &raw) == 0 ? be16toh(raw) : 0;
+            ibv_query_pkey(hca_.context(), number_, index, &raw) == 0 ? be16toh(raw) : 0;
         const bool is_wanted = ((settings_.pkey.value_or(pkey) ^ pkey) & pkey_partition) == 0;
         const bool is_full = (pkey & pkey_full_member) != 0;
         if ((pkey & pkey_partition) == 0 || !is_wanted || (found && !is_full)) {
@@ -97,13 +97,13 @@ void Port::choose_path_bits() {
     }
 }
 
-/// UD ignores this MTU, but the host's RC negotiates with it.
+/// UD ignores this MTU, but stock's RC negotiates with it.
 ibv_mtu Port::advertised_mtu() const {
     if (settings_.path_mtu) {
         return static_cast<ibv_mtu>(std::countr_zero(*settings_.path_mtu / 128));
     }
     return std::min(attributes_.active_mtu,
-                    is_connectx3(card_.limits()) ? IBV_MTU_2048 : IBV_MTU_4096);
+                    is_connectx3(hca_.limits()) ? IBV_MTU_2048 : IBV_MTU_4096);
 }
 
 std::uint8_t Port::choose_traffic_class() const {
@@ -112,7 +112,7 @@ std::uint8_t Port::choose_traffic_class() const {
     }
     // NVIDIA's drivers let the administrator set one for the port.
     constexpr std::string_view label = "Global tclass=";
-    const std::string line = card_.attribute(fmt::format("tc/{}/traffic_class", number_));
+    const std::string line = hca_.attribute(fmt::format("tc/{}/traffic_class", number_));
     const auto given =
         line.starts_with(label) ? parse::count(line.substr(label.size())) : std::nullopt;
     return static_cast<std::uint8_t>(given.value_or(roce_v2_traffic_class));
@@ -210,30 +210,30 @@ unsigned Port::subnet_bits() const {
     return 128 - width + std::min(length, width);
 }
 
-ibv_ah_attr Port::way_to(const DeviceAddress& peer, unsigned path_index) const {
+ibv_ah_attr Port::handle_attributes(const DeviceAddress& peer, unsigned path_index) const {
     if (peer.roce.has_value() != is_roce()) {
         require_reachable(peer);
     }
-    ibv_ah_attr way{.grh = {.traffic_class = traffic_class_},
-                    .sl = static_cast<std::uint8_t>(settings_.service_level.value_or(0)),
-                    .port_num = number_};
+    ibv_ah_attr route{.grh = {.traffic_class = traffic_class_},
+                      .sl = static_cast<std::uint8_t>(settings_.service_level.value_or(0)),
+                      .port_num = number_};
     if (is_roce()) {
         // Some drivers take the UDP source port from the LID, and others from the flow label.
         const unsigned offset = settings_.roce_path_factor * path_index;
-        way.dlid = static_cast<std::uint16_t>(roce_first_source_port | offset);
-        way.grh.flow_label = ~offset & flow_label_mask;
+        route.dlid = static_cast<std::uint16_t>(roce_first_source_port | offset);
+        route.grh.flow_label = ~offset & flow_label_mask;
     } else {
         const bool is_routed = peer.gid.site_subnet() != source_.gid.site_subnet();
-        way.src_path_bits = path_bits_[path_index % path_bits_.size()];
-        way.dlid = ((is_routed ? floating_lid_of(peer) : 0) ?: peer.lid) | way.src_path_bits;
+        route.src_path_bits = path_bits_[path_index % path_bits_.size()];
+        route.dlid = ((is_routed ? floating_lid_of(peer) : 0) ?: peer.lid) | route.src_path_bits;
     }
     if (is_roce() || (peer.gid.id != 0 && (needs_grh() || peer.gid.prefix != source_.gid.prefix))) {
-        way.is_global = 1;
-        way.grh.dgid = peer.gid.raw();
-        way.grh.sgid_index = peer.source_index.value_or(source_.index);
-        way.grh.hop_limit = static_cast<std::uint8_t>(settings_.hop_limit);
+        route.is_global = 1;
+        route.grh.dgid = peer.gid.raw();
+        route.grh.sgid_index = peer.source_index.value_or(source_.index);
+        route.grh.hop_limit = static_cast<std::uint8_t>(settings_.hop_limit);
     }
-    return way;
+    return route;
 }
 
 }  // namespace ucshim::wire::verbs

@@ -9,19 +9,19 @@
 
 namespace ucshim::wire::verbs {
 
-/// One port as the settings configure it: our address, and the way from it to any other.
+/// One port as the settings configure it: our address, and the route from it to any other.
 /// Calls may overlap.
 class Port {
 public:
     /// Fails with the reason if the port cannot be used.
-    Port(const Card&, std::uint8_t number, Settings::Verbs);
+    Port(const Hca&, std::uint8_t number, Settings::Verbs);
 
-    static std::string name_of(const Card& card, unsigned number) {
-        return fmt::format("{}:{}", card.name(), number);
+    static std::string name_of(const Hca& hca, unsigned number) {
+        return fmt::format("{}:{}", hca.name(), number);
     }
-    std::string name() const { return name_of(card_, number_); }
+    std::string name() const { return name_of(hca_, number_); }
 
-    const Card& card() const { return card_; }
+    const Hca& hca() const { return hca_; }
     std::uint8_t number() const { return number_; }
     const Settings::Verbs& settings() const { return settings_; }
     const ibv_port_attr& attributes() const { return attributes_; }
@@ -39,8 +39,9 @@ public:
 
     /// Fails with the reason if packets cannot get there.
     void require_reachable(const DeviceAddress&) const;
-    /// Equal to what stock would ask for. Fails for the other link layer.
-    ibv_ah_attr way_to(const DeviceAddress&, unsigned path_index) const;
+    /// The address handle attributes that stock would use. Fails if the peer is on the other link
+    /// layer.
+    ibv_ah_attr handle_attributes(const DeviceAddress&, unsigned path_index) const;
 
 private:
     bool needs_grh() const;
@@ -50,13 +51,13 @@ private:
     std::uint8_t choose_traffic_class() const;
     std::uint16_t floating_lid_of(const DeviceAddress&) const;
 
-    /// These return nothing if the peer is reachable.
+    /// These say why the peer is unreachable, and return null if it is reachable.
     const char* obstacle(const DeviceAddress&) const;
     const char* roce_obstacle(const DeviceAddress&) const;
     bool has_route_to(const IpAddress&) const;
     unsigned subnet_bits() const;
 
-    const Card& card_;
+    const Hca& hca_;
     std::uint8_t number_;
     Settings::Verbs settings_;
     ibv_port_attr attributes_;

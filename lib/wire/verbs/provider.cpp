@@ -10,10 +10,10 @@
 namespace ucshim::wire::verbs {
 namespace {
 
-class CardList {
+class HcaList {
 public:
     /// Empty where the kernel has no RDMA support.
-    CardList() : list_(ibv_get_device_list(&count_)) {}
+    HcaList() : list_(ibv_get_device_list(&count_)) {}
     ibv_device** begin() const { return list_.get(); }
     ibv_device** end() const { return begin() + (list_ ? count_ : 0); }
 
@@ -22,10 +22,10 @@ private:
     Owned<ibv_device*> list_;
 };
 
-Device describe_port(const Card& card, std::uint8_t number, const Settings& settings) {
-    Device device{.name = Port::name_of(card, number), .domain = std::string(card.name())};
+Device describe_port(const Hca& hca, std::uint8_t number, const Settings& settings) {
+    Device device{.name = Port::name_of(hca, number), .domain = std::string(hca.name())};
     const auto described = attempt([&] {
-        const Port port(card, number, settings.verbs);
+        const Port port(hca, number, settings.verbs);
         device.address = port.address().to_string();
         device.mtu = port.mtu();
     });
@@ -35,12 +35,12 @@ Device describe_port(const Card& card, std::uint8_t number, const Settings& sett
     return device;
 }
 
-Device skipped_card(const std::string& name, std::string reason) {
+Device skipped_hca(const std::string& name, std::string reason) {
     return {.name = name, .domain = name, .skip_reason = std::move(reason)};
 }
 
-/// libibverbs leaves out, without a word, the cards that it could not open.
-void add_unlisted_cards(std::vector<Device>& devices) {
+/// libibverbs leaves out, without a word, the HCAs that it could not open.
+void add_unlisted_hcas(std::vector<Device>& devices) {
     constexpr std::string_view pattern = "/sys/class/infiniband/*";
     glob_t found{};
     const std::unique_ptr<glob_t, void (*)(glob_t*)> owner(&found, globfree);
@@ -48,7 +48,7 @@ void add_unlisted_cards(std::vector<Device>& devices) {
     for (const char* path : std::span(found.gl_pathv, found.gl_pathc)) {
         const std::string name = path + pattern.size() - 1;
         if (std::ranges::count(devices, name, &Device::domain) == 0) {
-            devices.push_back(skipped_card(
+            devices.push_back(skipped_hca(
                 name,
                 "the kernel has it but libibverbs does not list it: its node under /dev/infiniband "
                 "is hidden, or its driver in rdma-core is not installed"));
@@ -58,39 +58,39 @@ void add_unlisted_cards(std::vector<Device>& devices) {
 
 class VerbsDomain final : public HcaDomain {
 public:
-    explicit VerbsDomain(ibv_device* device) : card_(device) {}
+    explicit VerbsDomain(ibv_device* device) : hca_(device) {}
 
     Result<std::unique_ptr<Registration>> register_memory(MutableBytes memory) noexcept override {
-        return card_.register_memory(memory);
+        return hca_.register_memory(memory);
     }
 
     Result<std::unique_ptr<Wire>> open_wire(
         std::string_view device, const Settings& settings,
         const protocol::LinkOptions& options) noexcept override {
-        return card_.attempt_with_room([&]() -> std::unique_ptr<Wire> {
-            for (unsigned port = 1; port <= card_.limits().phys_port_cnt; ++port) {
-                if (Port::name_of(card_, port) == device) {
-                    return VerbsWire::open(card_, port, settings, options);
+        return hca_.attempt_with_room([&]() -> std::unique_ptr<Wire> {
+            for (unsigned port = 1; port <= hca_.limits().phys_port_cnt; ++port) {
+                if (Port::name_of(hca_, port) == device) {
+                    return VerbsWire::open(hca_, port, settings, options);
                 }
             }
-            fail(UCS_ERR_NO_DEVICE, "{} has no port named '{}'", card_.name(), device);
+            fail(UCS_ERR_NO_DEVICE, "{} has no port named '{}'", hca_.name(), device);
         });
     }
 
     Result<std::vector<Device>> ports(const Settings& settings) const noexcept override {
         return attempt([&] {
             std::vector<Device> devices;
-            for (unsigned port = 1; port <= card_.limits().phys_port_cnt; ++port) {
-                devices.push_back(describe_port(card_, port, settings));
+            for (unsigned port = 1; port <= hca_.limits().phys_port_cnt; ++port) {
+                devices.push_back(describe_port(hca_, port, settings));
             }
             return devices;
         });
     }
 
-    void on_shortage(MakeRoom make_room) noexcept override { card_.make_room = make_room; }
+    void on_shortage(MakeRoom make_room) noexcept override { hca_.make_room = make_room; }
 
 private:
-    Card card_;
+    Hca hca_;
 };
 
 class VerbsProvider final : public Provider {
@@ -99,7 +99,7 @@ public:
                                         std::string_view domain) const noexcept override {
         return attempt([&] {
             std::vector<Device> devices;
-            for (ibv_device* listed : CardList()) {
+            for (ibv_device* listed : HcaList()) {
                 if (!domain.empty() && listed->name != domain) {
                     continue;
                 }
@@ -108,11 +108,11 @@ public:
                                       std::back_inserter(devices));
                 });
                 if (!opened) {
-                    devices.push_back(skipped_card(listed->name, opened.error().message));
+                    devices.push_back(skipped_hca(listed->name, opened.error().message));
                 }
             }
             if (domain.empty()) {
-                add_unlisted_cards(devices);
+                add_unlisted_hcas(devices);
             }
             return devices;
         });
@@ -120,7 +120,7 @@ public:
 
     Result<std::unique_ptr<Domain>> open_domain(std::string_view name) const noexcept override {
         return attempt([&]() -> std::unique_ptr<Domain> {
-            for (ibv_device* listed : CardList()) {
+            for (ibv_device* listed : HcaList()) {
                 if (listed->name == name) {
                     return std::make_unique<VerbsDomain>(listed);
                 }

@@ -7,12 +7,12 @@
 namespace ucshim::wire::verbs {
 
 ibv_qp_cap QueuePair::plan(const Port& port) {
-    const ibv_device_attr& card = port.card().limits();
+    const ibv_device_attr& hca = port.hca().limits();
     const Settings::Verbs& settings = port.settings();
-    const auto deepest = static_cast<unsigned>(std::min(card.max_qp_wr, card.max_cqe));
+    const auto deepest = static_cast<unsigned>(std::min(hca.max_qp_wr, hca.max_cqe));
     return {.max_send_wr = std::min(settings.tx_queue_len, deepest),
             .max_recv_wr = std::min(settings.rx_queue_len, deepest),
-            .max_send_sge = std::min<unsigned>(settings.tx_min_sge, card.max_sge),
+            .max_send_sge = std::min<unsigned>(settings.tx_min_sge, hca.max_sge),
             .max_recv_sge = 1,
             .max_inline_data = static_cast<std::uint32_t>(settings.tx_min_inline)};
 }
@@ -20,7 +20,7 @@ ibv_qp_cap QueuePair::plan(const Port& port) {
 QueuePair::QueuePair(const Port& port)
     : port_(port),
       limits_(plan(port)),
-      channel_(own(ibv_create_comp_channel(port.card().context()), "create a completion channel")),
+      channel_(own(ibv_create_comp_channel(port.hca().context()), "create a completion channel")),
       send_completions_(make_completion_queue(limits_.max_send_wr)),
       receive_completions_(make_completion_queue(limits_.max_recv_wr)),
       pair_(make_pair()) {
@@ -30,7 +30,7 @@ QueuePair::QueuePair(const Port& port)
 
 Owned<ibv_cq> QueuePair::make_completion_queue(std::uint32_t depth) const {
     return own(
-        ibv_create_cq(port_.card().context(), static_cast<int>(depth), nullptr, channel_.get(), 0),
+        ibv_create_cq(port_.hca().context(), static_cast<int>(depth), nullptr, channel_.get(), 0),
         "create a completion queue");
 }
 
@@ -41,7 +41,7 @@ Owned<ibv_qp> QueuePair::make_pair() {
                                     .recv_cq = receive_completions(),
                                     .cap = limits_,
                                     .qp_type = IBV_QPT_UD};
-        if (Owned<ibv_qp> pair{ibv_create_qp(port_.card().domain(), &attributes)}) {
+        if (Owned<ibv_qp> pair{ibv_create_qp(port_.hca().domain(), &attributes)}) {
             limits_.max_inline_data = attributes.cap.max_inline_data;
             return pair;
         }

@@ -7,7 +7,7 @@ namespace ucshim::wire::verbs {
 /// The queue key of all UCX datagrams.
 inline constexpr std::uint32_t queue_key = 0x1ee7a330;
 
-/// A UD queue pair with its two completion queues, as large as the settings ask and the card
+/// A UD queue pair with its two completion queues, as large as the settings ask and the HCA
 /// allows.
 class QueuePair {
 public:
@@ -19,7 +19,7 @@ public:
     ibv_cq* receive_completions() const { return receive_completions_.get(); }
     const ibv_qp_cap& limits() const { return limits_; }
 
-    /// Abandons all work requests: the card touches their memory no more, and none completes.
+    /// Abandons all work requests: the HCA touches their memory no more, and none completes.
     void stop() noexcept;
     /// Makes a stopped queue pair ready, under the same number.
     void start();

@@ -12,8 +12,9 @@ constexpr std::size_t grh_size = sizeof(ibv_grh);
 constexpr std::size_t first_window = 2;
 /// Enough for the first connection requests, the first of which activates the queue.
 constexpr std::size_t standby_receives = 16;
-/// Under steady traffic no poll is empty, so reposting cannot wait for one beyond this.
-constexpr std::size_t most_batches_owed = 2;
+/// Reposting normally waits for an empty poll. Steady traffic has none, so it waits only until this
+/// many batches are missing.
+constexpr std::size_t most_batches_missing = 2;
 
 }  // namespace
 
@@ -57,10 +58,11 @@ void ReceiveQueue::raise_floor(std::size_t receives) {
 }
 
 std::size_t ReceiveQueue::receive(std::span<protocol::Arrival> arrivals) noexcept {
-    if (missing() >= most_batches_owed * batch_) [[unlikely]] {
+    if (missing() >= most_batches_missing * batch_) [[unlikely]] {
         post_missing();
     }
-    // Nothing means that the queue is empty, so look again if all that came was dropped.
+    // Returning 0 tells the caller that the CQ is empty, so poll again if every arrival was
+    // dropped.
     std::size_t filled = 0;
     while (filled == 0) {
         const int count = ibv_poll_cq(
@@ -88,7 +90,7 @@ bool ReceiveQueue::accept(const ibv_wc& completion, protocol::Arrival& arrival) 
         failure_ = failure_ == IBV_WC_SUCCESS ? completion.status : failure_;
         return false;
     }
-    // An empty datagram only serves its sender, to get a completion.
+    // We send an empty datagram to ourselves only to get a send completion (see `drain`).
     if (completion.byte_len <= grh_size) [[unlikely]] {
         return false;
     }

@@ -25,14 +25,13 @@ public:
 
     /// As `Link::receive`.
     std::size_t receive(std::span<protocol::Arrival>) noexcept;
-    /// Posts receives if a batch is missing. For when there is time to spare.
+    /// Posts receives if a batch is missing. Called on an empty poll.
     void replenish() noexcept {
         if (missing() >= batch_) {
             post_missing();
         }
     }
-    /// Buffers are used in rotation, so the next one is in no cache. For when there is time to
-    /// spare.
+    /// Buffers are used in rotation, so the next one is cold. Prefetches it, on an empty poll.
     void warm_next() const noexcept {
         if (!posted_.empty()) {
             Buffer& next = *posted_.front();
@@ -65,7 +64,7 @@ private:
 
     const QueuePair& pair_;
     GidFilter filter_;
-    /// Where in a buffer the card writes the GRH, which is part of the datagram's headroom.
+    /// Where in a buffer the HCA writes the GRH, which is part of the datagram's headroom.
     const std::size_t grh_offset_;
     const std::size_t initial_;
     /// The receives for which the pool has memory for certain.

@@ -10,12 +10,12 @@ constexpr Duration neighbour_lifetime = std::chrono::seconds(30);
 
 /// Stock numbers its connections by queue pair and address handle, and both ends must count
 /// alike. These are the handle's fields that vary between the peers and paths of one port.
-protocol::PeerKey key_of(const ibv_ah_attr& way, std::uint32_t queue) {
+protocol::PeerKey key_of(const ibv_ah_attr& route, std::uint32_t queue) {
     protocol::PeerKey key{};
     std::byte* next = key.data();
     for (const Bytes field :
-         {bytes_of(queue), bytes_of(way.grh.dgid), bytes_of(way.grh.flow_label), bytes_of(way.dlid),
-          bytes_of(way.src_path_bits), bytes_of(way.grh.sgid_index)}) {
+         {bytes_of(queue), bytes_of(route.grh.dgid), bytes_of(route.grh.flow_label),
+          bytes_of(route.dlid), bytes_of(route.src_path_bits), bytes_of(route.grh.sgid_index)}) {
         next = append(next, field);
     }
     return key;
@@ -45,17 +45,17 @@ Router::Router(const Port& port, std::uint32_t max_datagram, const Settings::Ud&
       handle_lifetime_(std::min(timers.timeout, neighbour_lifetime)) {}
 
 protocol::PeerKey Router::identify(const protocol::Address& address, unsigned path_index) const {
-    return key_of(port_.way_to(device_of(address), path_index), address.queue);
+    return key_of(port_.handle_attributes(device_of(address), path_index), address.queue);
 }
 
 std::unique_ptr<VerbsPath> Router::resolve(const protocol::Address& address, unsigned path_index) {
     const DeviceAddress peer = device_of(address);
-    ibv_ah_attr attributes = port_.way_to(peer, path_index);
+    ibv_ah_attr attributes = port_.handle_attributes(peer, path_index);
     const std::shared_ptr<Destination> destination = destination_for(peer, attributes);
 
     if (!port_.is_roce()) {
         if (!destination->handle) {
-            value_or_fail(install(*destination, create_handle(port_.card().domain(), attributes)));
+            value_or_fail(install(*destination, create_handle(port_.hca().domain(), attributes)));
         }
         return std::make_unique<VerbsPath>(destination, address.queue, max_datagram_);
     }
@@ -78,11 +78,11 @@ std::unique_ptr<VerbsPath> Router::resolve(const protocol::Address& address, uns
 }
 
 std::unique_ptr<VerbsPath> Router::resolve_own(const protocol::Address& address) {
-    const ibv_ah_attr attributes = port_.way_to(port_.address(), 0);
+    const ibv_ah_attr attributes = port_.handle_attributes(port_.address(), 0);
     const std::shared_ptr<Destination> destination = destination_for(port_.address(), attributes);
     destination->attributes = attributes;
     destination->requested_at = Clock::now();
-    value_or_fail(install(*destination, create_handle(port_.card().domain(), attributes)));
+    value_or_fail(install(*destination, create_handle(port_.hca().domain(), attributes)));
     return std::make_unique<VerbsPath>(destination, address.queue, max_datagram_);
 }
 
@@ -127,7 +127,7 @@ bool Router::needs_request(const Destination& destination, const ibv_ah_attr& at
 }
 
 void Router::start_request(Destination& destination, const ibv_ah_attr& attributes) const {
-    destination.request.emplace(port_.card().domain(), attributes);
+    destination.request.emplace(port_.hca().domain(), attributes);
     destination.attributes = attributes;
     destination.requested_at = Clock::now();
 }
@@ -143,7 +143,7 @@ Result<void> Router::install(Destination& destination,
                              Result<Owned<ibv_ah>> handle) const noexcept {
     return attempt([&] {
         if (handle) {
-            destination.handle = new AddressHandle(std::move(*handle));
+            destination.handle = std::make_unique<AddressHandle>(std::move(*handle)).release();
         } else if (!destination.handle) {
             throw Failure(no_route(port_, destination.address, handle.error()));
         }

@@ -10,7 +10,7 @@
 
 namespace ucshim::wire::verbs {
 
-/// Counted, because it must outlive every send that names it.
+/// Reference-counted, because it must outlive every send that names it.
 struct AddressHandle : boost::intrusive_ref_counter<AddressHandle, boost::thread_unsafe_counter> {
     explicit AddressHandle(Owned<ibv_ah> made) : handle(std::move(made)) {}
     Owned<ibv_ah> handle;
@@ -30,7 +30,8 @@ struct Destination {
     bool has_warned = false;
 };
 
-/// What tells senders apart. rdma-core's bnxt_re garbles the top byte of a completion's source.
+/// Identifies a sender by the low 16 bits of its QP number, because rdma-core's bnxt_re garbles the
+/// top byte of a completion's source.
 inline std::uint32_t sender_of(std::uint32_t queue) {
     return queue & 0xffff;
 }

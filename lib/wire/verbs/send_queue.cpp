@@ -10,11 +10,12 @@ namespace {
 using protocol::Datagram;
 using protocol::Slice;
 
-/// Below this, a copy costs less than the card's second read.
+/// Below this size, copying a slice costs less than the extra DMA read for an SGE of its own.
 constexpr std::uint32_t least_to_gather = 256;
 constexpr std::uint32_t most_unsignaled = 64;
 
-/// The extra line keeps the heads out of few cache sets.
+/// A slot's head holds a packet header and one short slice. Its size is no power of two, which
+/// spreads the heads over all cache sets.
 constexpr std::size_t head_size = least_to_gather + 64;
 
 std::size_t slot_size(std::uint32_t max_datagram) {
@@ -110,7 +111,7 @@ std::size_t SendQueue::send_chain(std::span<const Datagram> datagrams) {
     return accepted + 1;
 }
 
-/// Numbers and addresses the request, and returns its slot.
+/// Fills in the work request's id, flags and destination, and returns its slot.
 std::size_t SendQueue::begin_request(Request& request, const VerbsPath& path, unsigned flags) {
     const std::size_t slot = next_slot_;
     next_slot_ = slot + 1 == depth_ ? 0 : slot + 1;
@@ -126,7 +127,7 @@ std::size_t SendQueue::begin_request(Request& request, const VerbsPath& path, un
     return slot;
 }
 
-/// The driver copies inline bytes during the call; the card reads all others after it.
+/// The driver copies inline bytes during the call; the HCA reads all others after it.
 void SendQueue::describe(Request& request, const Datagram& datagram) {
     const bool is_inline = datagram.size <= inline_limit_;
     const std::size_t slot =
@@ -136,7 +137,7 @@ void SendQueue::describe(Request& request, const Datagram& datagram) {
     if (is_inline && body.empty()) {
         return list(request, header_of(datagram), {});
     }
-    // Each entry is a read for the card, so a short first slice joins the header.
+    // Each SGE costs the HCA a DMA read, so a short first slice joins the header.
     std::size_t copied = !body.empty() && body.front().size < least_to_gather ? 1 : 0;
     std::byte* start = slots_->data() + slot * head_size;
     // Inline data is always one entry: irdma in rdma-core 37 to 43 sends only the first.
@@ -146,7 +147,7 @@ void SendQueue::describe(Request& request, const Datagram& datagram) {
         start = slots_->data() + depth_ * head_size + slot * slot_size(max_datagram_);
     }
 
-    append(start, datagram.header);  // The whole array, because a copy of fixed size needs no call.
+    append(start, datagram.header);  // A copy of fixed size is inlined.
     std::byte* end = start + datagram.header_size;
     for (const Slice& slice : body.first(copied)) {
         end = append(end, {slice.data, slice.size});
@@ -163,7 +164,8 @@ void SendQueue::list(Request& request, Bytes head, std::span<const Slice> rest) 
     request.work.num_sge = static_cast<int>(entry - request.entries.data());
 }
 
-/// Returns how many of the first `count` requests the driver accepted, and takes back the rest.
+/// Returns how many of the first `count` requests the driver accepted, and frees the slots of the
+/// rest.
 std::size_t SendQueue::post(std::size_t count) {
     chain_[count - 1].work.next = nullptr;
     ibv_send_wr* refused = &chain_[0].work;

@@ -9,8 +9,8 @@
 namespace ucshim::wire::verbs {
 
 /// Sends are numbered from 1 and complete in order, so one completion retires all before it.
-/// Each owns a registered slot and its address handle until then: whatever the card reads late,
-/// nobody has reused.
+/// Until then, each owns a registered slot and a reference to its address handle, because the HCA
+/// may read both long after ibv_post_send has returned.
 class SendQueue {
 public:
     using Number = std::uint64_t;
@@ -22,9 +22,9 @@ public:
 
     /// As `Link::send`, with one doorbell for each chain.
     std::size_t send(std::span<const protocol::Datagram>) noexcept;
-    /// Retires what the card has completed.
+    /// Retires what the HCA has completed.
     [[gnu::noinline]] void reap() noexcept;
-    /// Frees the slots of all sends up to `last`, which the card must have finished with.
+    /// Frees the slots of all sends up to `last`, which the HCA must have finished with.
     /// Ignores numbers that are retired or not yet posted.
     void retire(Number last) noexcept;
     /// Makes sure that a completion will cover the newest send, if need be by an empty datagram
@@ -61,7 +61,7 @@ private:
     const std::uint32_t inline_limit_;
     const std::size_t depth_;
     const std::uint32_t entry_limit_;
-    /// One less than the power of two at whose multiples a send asks for a completion.
+    /// A send is signaled if its number has none of these bits.
     const Number signal_mask_;
     Number posted_ = 0;
     Number retired_ = 0;
@@ -71,9 +71,10 @@ private:
     std::uint64_t drops_ = 0;
 
     BufferPool memory_;
-    /// A short head for each slot, which is all that most sends use, and then a datagram for each.
+    /// First a short head for each slot, which is all that most sends use; then room for a whole
+    /// datagram for each.
     BufferRef slots_;
-    /// By slot. Each stays until its slot is reused, which spares retiring a loop.
+    /// By slot. A reference is dropped only when its slot is reused, so `retire` needs no loop.
     std::vector<HandleRef> handles_;
     std::array<Request, longest_chain> chain_{};
 };

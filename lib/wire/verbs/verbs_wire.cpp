@@ -11,7 +11,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration closing_drain_limit = 500ms;
-/// A send that asked for no completion still gets one if it fails, so we keep looking.
+/// An unsignaled send still produces a completion if it fails, so the send CQ is polled regularly.
 constexpr unsigned polls_between_reaps = 16;
 
 protocol::LinkTraits traits_of(const Port& port) {
@@ -26,7 +26,7 @@ protocol::LinkTraits traits_of(const Port& port) {
             .copy_limit = 512,
             .ack_interval = 32,
             .batch_growth = 4,
-            // 80 µs of a 100 Gbit/s link, and a short ring of receives stays in the caches.
+            // 256 MTUs cover an 80 µs RTT at 100 Gbit/s, and their buffers still fit in the cache.
             .largest_grant = 256};
 }
 
@@ -52,29 +52,28 @@ std::string describe_locked_memory(const Port& port) {
 
 }  // namespace
 
-std::unique_ptr<VerbsWire> VerbsWire::open(Card& card, std::uint8_t number,
-                                           const Settings& settings,
+std::unique_ptr<VerbsWire> VerbsWire::open(Hca& hca, std::uint8_t number, const Settings& settings,
                                            const protocol::LinkOptions& options) {
-    // Before anything is pinned. A host has done it already, and on a new kernel it does nothing.
+    // ibv_fork_init must precede the first MR. Calling it after stock UCX has done so is harmless.
     if (settings.verbs.prepares_for_fork && ibv_fork_init() != 0) {
         log::diag("ibv_fork_init failed, so a fork may break ud_verbs");
     }
-    card.set_relaxed_ordering(settings.verbs.relaxed_ordering);
-    auto port = attempt([&] { return std::make_unique<const Port>(card, number, settings.verbs); });
+    hca.set_relaxed_ordering(settings.verbs.relaxed_ordering);
+    auto port = attempt([&] { return std::make_unique<const Port>(hca, number, settings.verbs); });
     const std::string need = port ? describe_locked_memory(**port) : "";
     auto wire = attempt([&] {
-        return std::make_unique<VerbsWire>(card, value_or_fail(std::move(port)), options,
+        return std::make_unique<VerbsWire>(hca, value_or_fail(std::move(port)), options,
                                            settings.ud);
     });
     if (!wire) {
-        fail_on_port(Port::name_of(card, number), wire.error(), need);
+        fail_on_port(Port::name_of(hca, number), wire.error(), need);
     }
     return std::move(*wire);
 }
 
-VerbsWire::VerbsWire(Card& card, std::unique_ptr<const Port> port,
+VerbsWire::VerbsWire(Hca& hca, std::unique_ptr<const Port> port,
                      const protocol::LinkOptions& options, const Settings::Ud& timers)
-    : card_(card),
+    : hca_(hca),
       drain_limit_(timers.timeout),
       port_(std::move(port)),
       traits_(traits_of(*port_)),
@@ -182,7 +181,7 @@ void VerbsWire::use_idle_time() {
 void VerbsWire::drain() noexcept {
     const Time start = Clock::now();
     while (!sends_.is_empty()) {
-        // Look once more after reading the clock: we may have been descheduled.
+        // Read the clock before the CQ, or being descheduled in between would look like a timeout.
         const bool is_late = Clock::now() - start > drain_limit_;
         sends_.request_completion(*self_);
         sends_.reap();

@@ -11,17 +11,16 @@ namespace ucshim::wire::verbs {
 class VerbsWire final : public Wire {
 public:
     /// Fails with the reason if the port cannot be used.
-    static std::unique_ptr<VerbsWire> open(Card&, std::uint8_t port, const Settings&,
+    static std::unique_ptr<VerbsWire> open(Hca&, std::uint8_t port, const Settings&,
                                            const protocol::LinkOptions&);
-    VerbsWire(Card&, std::unique_ptr<const Port>, const protocol::LinkOptions&,
-              const Settings::Ud&);
+    VerbsWire(Hca&, std::unique_ptr<const Port>, const protocol::LinkOptions&, const Settings::Ud&);
     ~VerbsWire() override;
 
     const protocol::LinkTraits& traits() const noexcept override { return traits_; }
     const protocol::Address& address() const noexcept override { return address_; }
     Performance performance() const noexcept override { return performance_; }
     Result<std::unique_ptr<Registration>> register_memory(MutableBytes memory) noexcept override {
-        return card_.register_memory(memory);
+        return hca_.register_memory(memory);
     }
     std::span<const HugePages> huge_pages() const noexcept override {
         return port_->settings().huge_pages;
@@ -71,7 +70,7 @@ private:
     }
     [[gnu::cold, gnu::noinline]] void restart(const char* cause) noexcept;
 
-    Card& card_;
+    Hca& hca_;
     /// A paused link holds sends for any time, and not every driver can restart a queue pair. So
     /// we wait for as long as peers would.
     Duration drain_limit_;

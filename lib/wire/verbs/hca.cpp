@@ -1,4 +1,4 @@
-#include "wire/verbs/card.hpp"
+#include "wire/verbs/hca.hpp"
 
 #include <fcntl.h>
 
@@ -28,7 +28,7 @@ bool cpu_prefers_relaxed_ordering() {
 
 }  // namespace
 
-Card::Card(ibv_device* device) {
+Hca::Hca(ibv_device* device) {
     // iWARP has no datagrams, and EFA's complete out of order.
     if (device->transport_type != IBV_TRANSPORT_IB) {
         fail(UCS_ERR_UNSUPPORTED, "{} is neither InfiniBand nor RoCE", device->name);
@@ -41,12 +41,12 @@ Card::Card(ibv_device* device) {
 
 // We read a buffer only after its completion, which no write overtakes. The flag is an optional
 // one, so a driver that lacks it ignores it.
-void Card::set_relaxed_ordering(std::optional<bool> wanted) {
+void Hca::set_relaxed_ordering(std::optional<bool> wanted) {
     const bool is_relaxed = wanted ? *wanted : cpu_prefers_relaxed_ordering();
     ordering_flag_ = is_relaxed ? IBV_ACCESS_RELAXED_ORDERING : 0;
 }
 
-Result<std::unique_ptr<Registration>> Card::register_memory(MutableBytes memory) noexcept {
+Result<std::unique_ptr<Registration>> Hca::register_memory(MutableBytes memory) noexcept {
     return attempt_with_room([&]() -> std::unique_ptr<Registration> {
         const auto pin = [&](unsigned access) {
             return ibv_reg_mr(domain(), memory.data(), memory.size(), access | ordering_flag_);
@@ -64,7 +64,7 @@ Result<std::unique_ptr<Registration>> Card::register_memory(MutableBytes memory)
     });
 }
 
-std::string Card::attribute(std::string_view file) const {
+std::string Hca::attribute(std::string_view file) const {
     return first_line(fmt::format("{}/{}", context_->device->ibdev_path, file));
 }
 

@@ -13,9 +13,9 @@ namespace ucshim::wire::verbs {
 inline constexpr std::uint32_t mellanox_vendor = 0x02c9;
 
 /// An open device and its protection domain. Calls may overlap.
-class Card final : public Registrar {
+class Hca final : public Registrar {
 public:
-    explicit Card(ibv_device*);
+    explicit Hca(ibv_device*);
 
     /// For local access only: no key that we make lets a peer read or write.
     Result<std::unique_ptr<Registration>> register_memory(MutableBytes) noexcept override;
