@@ -23,6 +23,7 @@ public:
         append(octets_.data() + octets_.size() - bytes.size(), bytes);
     }
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the generated comparison with 0.
     auto operator<=>(const IpAddress&) const = default;
 
     bool is_v4() const {

@@ -52,6 +52,7 @@ struct RouteQuery {
     /// Considers only the routing table's entries for this link.
     std::optional<int> link;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the generated comparison with 0.
     auto operator<=>(const RouteQuery&) const = default;
 };
 
