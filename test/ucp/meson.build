@@ -35,7 +35,7 @@ on_one_release = {
 
 # Each release is its runner, that one's first arguments, and its jobs.
 releases = {'1.13': [run_job, [], on_every_release + ranking + on_one_release]}
-if find_program('micromamba', required: false).found()
+if find_program('micromamba', required: in_ci).found()
   with_ucx = find_program('../verbs/with-ucx')
   releases += {
     '1.12': [with_ucx, ['1.12'], on_every_release],
@@ -53,8 +53,14 @@ foreach version, release : releases
 endforeach
 
 # libucx-dev's example, unmodified. Its warnings are not ours.
-example = executable('ucp_client_server', '/usr/share/doc/libucx-dev/examples/ucp_client_server.c',
-                     dependencies: ucp_dep, c_args: '-w', override_options: ['c_std=gnu99'])
+example_source = '/usr/share/doc/libucx-dev/examples/ucp_client_server.c'
+if not import('fs').exists(example_source)
+  assert(not in_ci, example_source + ' is missing: does dpkg exclude /usr/share/doc?')
+  warning('The tests of ucp_client_server are left out: they need', example_source)
+  subdir_done()
+endif
+example = executable('ucp_client_server', example_source, dependencies: ucp_dep, c_args: '-w',
+                     override_options: ['c_std=gnu99'])
 memcheck = ['valgrind', '--quiet', '--error-exitcode=1', '--exit-on-first-error=yes',
             '--fair-sched=yes', '--read-inline-info=no']
 

@@ -5,7 +5,7 @@
 //   1. A client is killed while the server is sending to it.
 //   2. The next client is rejected, and connects again.
 //   3. It exchanges every kind of traffic while both ends poll, and closes.
-//   4. It reconnects, and does so again while both ends sleep on their descriptors.
+//   4. It reconnects, and does so again while each end that has ucshim sleeps on its descriptor.
 //   5. The two connect by worker address too, and do so a third time, with atomics.
 
 #include <netdb.h>
@@ -68,6 +68,10 @@ private:
     ucp_conn_request_h request_ = nullptr;
 };
 
+bool has_ucshim() {
+    return std::string_view(getenv("LD_PRELOAD") ?: "").find("libucshim") != std::string_view::npos;
+}
+
 void wait_for_failure(const Worker& worker, const Connection& connection) {
     worker.run_until([&] { return connection.failure().has_value(); });
 }
@@ -88,7 +92,8 @@ void converse(Worker& worker, Role role, const std::function<ucp_ep_params_t()>&
     Exchange(worker, first, role).run_all();
     part(worker, first, role);
 
-    worker.set_sleeping(true);
+    // Stock's ud_verbs can miss a wake-up, also between two stock processes.
+    worker.set_sleeping(has_ucshim());
     Connection second(worker, next_peer());
     Exchange by_socket_address(worker, second, role);
     by_socket_address.run_all();

@@ -2,6 +2,8 @@
 
 #include <sched.h>
 
+#include <cstdio>
+#include <cstdlib>
 #include <stdexcept>
 #include <utility>
 
@@ -108,8 +110,13 @@ Connection::Connection(Worker& worker, ucp_ep_params_t params, ucp_err_handling_
 }
 
 Connection::~Connection() {
-    if (endpoint_ != nullptr) {
-        close(UCP_EP_CLOSE_FLAG_FORCE);
+    try {
+        if (endpoint_ != nullptr) {
+            close(UCP_EP_CLOSE_FLAG_FORCE);
+        }
+    } catch (const std::exception& failure) {
+        std::fprintf(stderr, "cannot close an endpoint: %s\n", failure.what());
+        std::abort();
     }
 }
 
