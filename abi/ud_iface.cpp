@@ -97,13 +97,14 @@ unsigned uct_ud_iface_dispatch_pending_rx_do(uct_ud_iface_t* iface) {
 }
 
 unsigned uct_ud_iface_dispatch_async_comps_do(uct_ud_iface_t* iface, uct_ud_ep_t* ep) {
-    return ours(iface).dispatch_completions(ep != nullptr ? ours(ep).connection().id
-                                                          : protocol::EndpointId::none);
+    return ours(iface).dispatch_completions(ep != nullptr ? ours(ep).connection().id()
+                                                          : protocol::ConnectionId::none);
 }
 
 uct_ud_send_skb_t* uct_ud_iface_ctl_skb_get(uct_ud_iface_t* iface) {
     const Access engine(ours(iface));
-    return reinterpret_cast<uct_ud_send_skb_t*>(engine->take_control_buffer().detach());
+    return reinterpret_cast<uct_ud_send_skb_t*>(
+        engine->take_buffer(protocol::EncodedHandshake::static_capacity).detach());
 }
 
 void uct_ud_iface_ctl_skb_complete(uct_ud_iface_t* iface, uct_ud_ctl_desc_t* descriptor, int) {
@@ -117,18 +118,16 @@ void uct_ud_iface_send_completion(uct_ud_iface_t* iface, uint16_t number, int) {
     engine->transmit();
 }
 
-void uct_ud_iface_add_ep(uct_ud_iface_t* iface, uct_ud_ep_t* ep) {
-    const Access engine(ours(iface));
-    engine->endpoints().remove(ours(ep).connection());
-    engine->endpoints().add(ours(ep).connection());
+void uct_ud_iface_add_ep(uct_ud_iface_t*, uct_ud_ep_t* ep) {
+    Directory::assign_new_id(ours(ep));
 }
 
-void uct_ud_iface_remove_ep(uct_ud_iface_t* iface, uct_ud_ep_t* ep) {
-    Access(ours(iface))->endpoints().remove(ours(ep).connection());
+void uct_ud_iface_remove_ep(uct_ud_iface_t*, uct_ud_ep_t* ep) {
+    Directory::release_id(ours(ep));
 }
 
-void uct_ud_iface_replace_ep(uct_ud_iface_t* iface, uct_ud_ep_t* old_ep, uct_ud_ep_t* new_ep) {
-    Access(ours(iface))->endpoints().replace(ours(old_ep).connection(), ours(new_ep).connection());
+void uct_ud_iface_replace_ep(uct_ud_iface_t*, uct_ud_ep_t* old_ep, uct_ud_ep_t* new_ep) {
+    Directory::pass_on_id(ours(old_ep), ours(new_ep));
 }
 
 ucs_status_t uct_ud_iface_cep_get_peer_address(uct_ud_iface_t* iface,
@@ -160,12 +159,12 @@ uct_ud_ep_t* uct_ud_iface_cep_get_ep(uct_ud_iface_t* iface, const uct_ib_address
     return handle(is_private != 0 ? peer.take_passive(number) : peer.find(number));
 }
 
-void uct_ud_iface_cep_remove_ep(uct_ud_iface_t* iface, uct_ud_ep_t* ep) {
-    Access(ours(iface))->connections().unfile(ours(ep).connection());
+void uct_ud_iface_cep_remove_ep(uct_ud_iface_t*, uct_ud_ep_t* ep) {
+    Directory::remove(ours(ep));
 }
 
 void uct_ud_iface_cep_cleanup(uct_ud_iface_t* iface) {
-    Access(ours(iface))->connections().clear();
+    Directory::clear(ours(iface));
 }
 
 void uct_ud_iface_cep_init(uct_ud_iface_t* iface) {
@@ -186,12 +185,12 @@ ucs_status_t uct_ud_iface_cep_insert(uct_ud_iface_t* iface, const uct_ib_address
 }
 
 void uct_ud_iface_cep_remove(uct_ud_ep_t* ep) {
-    Access(ours(ep).interface())->connections().unfile(ours(ep).connection());
+    Directory::remove(ours(ep));
 }
 
 void uct_ud_iface_cep_rollback(uct_ud_iface_t* iface, const uct_ib_address_t* device,
                                const uct_ud_iface_addr_t* address, uct_ud_ep_t* ep) {
-    directory(iface, device, address, ours(ep).connection().path_index).roll_back(ours(ep));
+    directory(iface, device, address, ours(ep).connection().path_index()).roll_back(ours(ep));
 }
 
 void uct_ud_dump_packet(uct_base_iface_t* iface, uct_am_trace_type_t, void* data, size_t length,

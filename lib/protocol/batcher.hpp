@@ -7,59 +7,75 @@
 
 namespace ucshim::protocol {
 
-/// Decides which messages wait for those that follow, and for how many.
+/// Decides which messages are held so that they can share datagrams and system calls with those
+/// that follow, like TCP's autocorking.
 ///
-/// A *run* is messages that follow each other closely. Holding one or two costs more than it saves,
-/// so a run is a *burst* once it is longer, or from its second message if the last run was longer.
-/// A poll ends a run, unless it comes in the middle of a burst. A burst that has gone on after a
-/// poll or a flush is a *stream*.
+/// A *train* is messages that follow each other within the link's `burst_gap`. Holding one or two
+/// costs more than it saves, so a train is a *burst* from its fourth message, or from its second if
+/// the last train was a burst. A burst's messages are held until they fill a batch or the
+/// application polls. A burst that goes on after a poll is a *stream*, whose batches outlast polls.
 class Batcher {
 public:
     explicit Batcher(const LinkTraits& link)
         : gap_(link.burst_gap),
-          first_{link.batch_bytes, link.batch_messages},
+          first_limit_{link.batch_bytes, link.batch_messages},
           growth_(link.batch_growth) {}
 
-    /// Before a message is noted, unless it joins held ones. `now` reads the clock, which is seldom
-    /// needed.
-    template <class Now>
-    bool continues_burst(Now&& now) {
+    bool is_holding() const { return held_.messages != 0; }
+    Time held_since() const { return held_since_; }
+
+    /// Before a message is added. `now` reads the clock, which is seldom needed.
+    bool continues_burst(const auto& now) {
         if (is_holding()) [[unlikely]] {
             return true;
         }
-        if (run_ends_ != Time{} && (held_since_ = now()) < run_ends_) [[unlikely]] {
-            if (run_ends_ == resumable_until_) {
+        if (train_ends_ != Time{} && (held_since_ = now()) < train_ends_) [[unlikely]] {
+            if (train_ends_ == resumable_until_) {
                 is_stream_ = true;
-                most_.messages = 2 * first_.messages;
+                limit_.messages = 2 * first_limit_.messages;
             }
-            return is_bursting_ = expects_burst_ || run_length_ >= longest_plain_run;
+            return is_bursting_ = expects_burst_ || train_length_ >= longest_plain_train;
         }
-        most_ = first_;
+        limit_ = first_limit_;
         last_size_ = 0;
-        expects_burst_ = run_length_ > longest_plain_run;
-        expected_length_ = run_length_ == last_length_ ? run_length_ : 0;
-        last_length_ = std::exchange(run_length_, 0);
+        expects_burst_ = train_length_ > longest_plain_train;
+        expected_length_ = train_length_ == last_length_ ? train_length_ : 0;
+        last_length_ = std::exchange(train_length_, 0);
         return is_bursting_ = is_stream_ = false;
     }
 
-    void note_held(std::size_t size) {
-        ++run_length_;
+    enum class Verdict { hold, full, release };
+    /// For a message that has been queued.
+    Verdict add(std::size_t size, bool may_wait) {
         ++held_.messages;
         held_.bytes += size;
+        // Nothing is likely to follow if the last two trains ended here, or if the message before
+        // took over half a batch and this is the end of something long.
+        const bool is_last = ++train_length_ == expected_length_ ||
+                             2 * std::exchange(last_size_, size) > limit_.bytes;
+        if (!may_wait || is_last) [[unlikely]] {
+            last_size_ = size;
+            return Verdict::release;
+        }
+        return held_.bytes + size > limit_.bytes || held_.messages >= limit_.messages
+                   ? Verdict::full
+                   : Verdict::hold;
     }
-    void note_sent_alone(Time now) {
-        ++run_length_;
-        extend_run(now);
+    void note_sent_alone(std::size_t size, Time now) {
+        last_size_ = size;
+        ++train_length_;
+        extend_train(now);
     }
-    /// Whether nothing is likely to follow the message just held: the last two runs ended with as
-    /// many, or the one before it took over half a batch and this is the end of something long.
-    bool expects_end() const {
-        return run_length_ == expected_length_ || 2 * last_size_ > most_.bytes;
+    /// A send call has reached the link.
+    void extend_train(Time now) { train_ends_ = now + gap_; }
+    /// While the link is busy with this batch, there is time to gather that much more.
+    void note_release() {
+        limit_.bytes = std::min(limit_.bytes + held_.bytes, growth_ * first_limit_.bytes);
+        held_ = {};
+        held_at_poll_ = 0;
     }
-    /// For each message but those that join an open bundle.
-    void note_size(std::size_t size) { last_size_ = size; }
-    /// After a release that has left some behind. They count as held from now, so this refuses
-    /// them unless the batch was quick to fill and to leave.
+    /// After a release that has left some behind. They count as held from now, so this refuses them
+    /// unless the batch was quick to fill and to leave.
     bool carry_over(std::size_t bytes, Time now) {
         if (now - held_since_ > most_gaps_carried * gap_) {
             return false;
@@ -68,19 +84,9 @@ public:
         held_since_ = now;
         return true;
     }
-    /// While the link is busy with this batch, there is time to gather that much more.
-    void note_release() {
-        most_.bytes = std::min(most_.bytes + held_.bytes, growth_ * first_.bytes);
-        held_ = {};
-        held_at_poll_ = 0;
-    }
-    /// A send call has reached the link.
-    void extend_run(Time now) { run_ends_ = now + gap_; }
 
-    /// A stream's sender polls between messages. Its batch stays while they keep coming at the pace
-    /// of a burst.
-    template <class Now>
-    bool outlasts_poll(Now&& now) {
+    /// A stream's batch stays for as long as messages keep coming at the pace of a train.
+    bool outlasts_poll(const auto& now) {
         if (!is_holding()) [[likely]] {
             return false;
         }
@@ -88,25 +94,13 @@ public:
                now() - held_since_ < static_cast<int>(held_.messages) * gap_;
     }
     void begin_poll() { resumable_until_ = {}; }
-    /// After each release during a poll.
-    void interrupt_run(Time now) {
+    /// A poll ends a train, unless it came in the middle of a burst.
+    void end_poll(Time now) {
         if (std::exchange(is_bursting_, false)) [[unlikely]] {
             resumable_until_ = now + gap_;
         }
-        run_ends_ = resumable_until_;
+        train_ends_ = resumable_until_;
     }
-
-    bool is_holding() const { return held_.messages != 0; }
-    Time held_since() const { return held_since_; }
-    /// Whether another message of this size would overfill the batch.
-    bool is_full(std::size_t size) const {
-        return held_.bytes + size > most_.bytes || held_.messages >= most_.messages;
-    }
-    /// These two are for a batch that is not full.
-    bool next_ends_batch() const {
-        return held_.messages + 1 == most_.messages || run_length_ + 1 == expected_length_;
-    }
-    std::size_t bytes_left() const { return most_.bytes - held_.bytes; }
 
 private:
     struct Amount {
@@ -114,23 +108,23 @@ private:
         std::size_t messages = 0;
     };
 
-    static constexpr std::size_t longest_plain_run = 3;
+    static constexpr std::size_t longest_plain_train = 3;
     static constexpr int most_gaps_carried = 15;
 
     const Duration gap_;
-    const Amount first_;
+    const Amount first_limit_;
     const std::size_t growth_;
 
-    Amount most_ = first_;
+    Amount limit_ = first_limit_;
     Amount held_;
     std::size_t held_at_poll_ = 0;
     std::size_t last_size_ = 0;
     Time held_since_;
-    std::size_t run_length_ = 0;
+    std::size_t train_length_ = 0;
     std::size_t last_length_ = 0;
     std::size_t expected_length_ = 0;
-    /// A message before this continues the run.
-    Time run_ends_;
+    /// A message before this continues the train.
+    Time train_ends_;
     Time resumable_until_;
     /// The last message since the last poll was part of a burst.
     bool is_bursting_ = false;

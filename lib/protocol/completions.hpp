@@ -19,9 +19,9 @@ class Completions {
     /// One cookie, owed once for each of some consecutive packets. UCP sends a long message so,
     /// and a record for each packet would be out of the cache when its acknowledgement came.
     struct Run : ListHook<struct Waiting>, ListHook<struct Due> {
-        Run(EndpointId of, Psn first, void* user) : endpoint(of), next(first), cookie(user) {}
+        Run(ConnectionId of, Psn first, void* user) : connection(of), next(first), cookie(user) {}
 
-        EndpointId endpoint;
+        ConnectionId connection;
         /// The first of the packets that it still waits for.
         Psn next;
         std::int32_t waiting = 0;
@@ -43,22 +43,22 @@ public:
 
     std::size_t records() const { return pool_.alive(); }
     bool has_due() const { return !due_.empty(); }
-    bool has_due(EndpointId of) const {
+    bool has_due(ConnectionId of) const {
         return std::any_of(due_.rbegin(), due_.rend(),
-                           [of](const Run& run) { return run.endpoint == of; });
+                           [of](const Run& run) { return run.connection == of; });
     }
 
     /// Makes sure that the next one can be added.
     void reserve() { pool_.reserve(1); }
 
     /// `psn` is no earlier than any in the queue.
-    void add(Queue& queue, EndpointId of, Psn psn, void* cookie) {
+    void add(Queue& queue, ConnectionId of, Psn psn, void* cookie) {
         queue.push_back(pool_.make(of, psn, cookie));
         queue.back().waiting = 1;
     }
 
     /// As `add`, for a packet that will never be cut.
-    void add_to_run(Queue& queue, EndpointId of, Psn psn, void* cookie) {
+    void add_to_run(Queue& queue, ConnectionId of, Psn psn, void* cookie) {
         if (!queue.empty() && queue.back().cookie == cookie &&
             queue.back().next + queue.back().waiting == psn) {
             ++queue.back().waiting;
@@ -67,7 +67,7 @@ public:
         }
     }
 
-    void add_due(EndpointId of, void* cookie) {
+    void add_due(ConnectionId of, void* cookie) {
         due_.push_back(pool_.make(of, Psn(), cookie));
         due_.back().due = 1;
     }
@@ -101,10 +101,10 @@ public:
 
     void discard(Queue& queue) { queue.clear_and_dispose(pool_.disposer()); }
 
-    /// The next one due: of any endpoint, or of the one named.
-    std::optional<Completion> take(EndpointId of) {
+    /// The next one due: of any connection, or of the one named.
+    std::optional<Completion> take(ConnectionId of) {
         for (Run& run : due_) {
-            if (of != EndpointId::none && run.endpoint != of) {
+            if (of != ConnectionId::none && run.connection != of) {
                 continue;
             }
             const Completion completion{run.cookie, run.due > run.failed ? UCS_OK : run.status};

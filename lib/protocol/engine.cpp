@@ -1,99 +1,283 @@
-// The engine's life, and that of its endpoints and flights.
-
 #include "protocol/engine.hpp"
 
 namespace ucshim::protocol {
-namespace {
 
-constexpr std::uint32_t initial_window_datagrams = 10;
-// What our own peers may send before we have heard how much they can take.
-constexpr std::uint32_t ungranted_window = 128 << 10;
+Connection& Engine::connect(const Address& address, Token token, unsigned path_index) {
+    Connection& connection = connections_.connect(address, token, path_index);
+    transmit();
+    return connection;
+}
 
-/// In the wide format, what one segmented send can carry, less the headers of its fragments.
-std::uint32_t max_message_on(const LinkTraits& link) {
-    if (link.format == Format::stock) {
-        return link.max_datagram - header_size(Format::stock, Kind::message);
+[[gnu::flatten]] void Engine::send_filled(Connection& connection, std::uint8_t handler,
+                                          BufferRef buffer, std::size_t size) {
+    // A buffer that is mostly empty is not worth keeping until the ACK.
+    if (const Bytes message = buffer->bytes().first(size); size <= max_message() / 4) {
+        return send(connection, handler, {&message, 1}, size);
     }
-    const std::uint32_t fragments = (largest_send - 1) / link.max_datagram + 1;
-    return (largest_send - fragments * header_size(Format::wide, Kind::fragment)) / 8 * 8;
+    const bool in_burst = is_in_burst();
+    Sender& sender = connection.sender();
+    submit(sender, sender.make_packet({Kind::message, handler}, std::move(buffer), size, 0),
+           in_burst, false);
 }
 
-}  // namespace
-
-Engine::Engine(Link& link, TimeSource& time, const Config& config)
-    : link_(link),
-      time_(time),
-      config_(config),
-      traits_(link.traits()),
-      max_message_(max_message_on(traits_)),
-      max_span_(std::clamp(static_cast<std::int32_t>(config.ud.max_window) - 1, 1,
-                           EarlyPackets::max_lead)),
-      most_unasked_(std::min<std::uint32_t>(max_span_ / 4, traits_.ack_interval)),
-      now_(time.now()),
-      random_(config.seed),
-      buffers_(max_message_ + sizeof(RecordHeader), link),
-      assembly_buffers_(config.headroom + max_message_),
-      endpoints_(static_cast<std::uint32_t>(random_())),
-      peers_(link) {}
-
-Engine::~Engine() {
-    link_.drain();
-    connections_.clear();
-    endpoints_.for_each([this](Endpoint& endpoint) { destroy(endpoint); });
+[[gnu::flatten]] void Engine::send_zero_copy(Connection& connection, std::uint8_t handler,
+                                             Bytes header, std::span<const Slice> slices,
+                                             void* cookie) {
+    const bool in_burst = is_in_burst();
+    Sender& sender = connection.sender();
+    context_.completions.reserve();  // Nothing may fail once the user's memory is in a packet.
+    std::size_t payload_size = 0;
+    for (const Slice& slice : slices) {
+        payload_size += slice.size;
+    }
+    TxPacket& packet = sender.make_packet({Kind::message, handler}, header.size(), payload_size);
+    append(packet.storage(), header);
+    for (const Slice& slice : slices) {
+        packet.body.add(slice);
+    }
+    packet.is_zero_copy = true;
+    sender.enqueue(packet, false, cookie);
+    hold_or_transmit(sender, header.size() + payload_size, in_burst && sender.has_room(), in_burst);
 }
 
-std::size_t Engine::resources_in_use() const {
-    return buffers_.taken() + assembly_buffers_.taken() + flight_pool_.alive() +
-           packet_pool_.alive() + completions_.records() + early_store_.packets.alive();
+[[gnu::flatten]] void Engine::submit(Sender& sender, TxPacket& packet, bool in_burst,
+                                     bool may_be_joined) {
+    const std::size_t size = packet.body.size;
+    if (!in_burst && !has_output() && sender.send_immediately(packetizer_, packet)) [[likely]] {
+        ++context_.counters.messages;
+        return batcher_.note_sent_alone(size, last_time());
+    }
+    sender.enqueue(packet, may_be_joined);
+    hold_or_transmit(sender, size, in_burst && sender.has_room(), in_burst);
 }
 
-Endpoint& Engine::make_endpoint(unsigned path_index) {
-    Endpoint& endpoint = endpoint_pool_.make(initial_window_datagrams * cost(PathLimit::ethernet),
-                                             config_.first_psn);
+void Engine::end_batch(Sender& sender, Batcher::Verdict verdict, bool in_burst) {
+    // In the middle of a burst, a last GSO send that is far from full waits for the next batch.
+    const Sender::GsoTail tail = verdict == Batcher::Verdict::full && link_traits().has_gso()
+                                     ? sender.take_gso_tail()
+                                     : Sender::GsoTail();
+    if (tail.first != nullptr) {
+        transmit(Burst::continues, tail.first);
+        sender.make_ready();
+    }
+    if (tail.first == nullptr || !batcher_.carry_over(tail.bytes, last_time())) {
+        transmit(in_burst ? Burst::continues : Burst::over);
+    }
+    batcher_.extend_train(last_time());
+}
+
+[[gnu::flatten]] void Engine::transmit(Burst burst, const TxPacket* first_kept) {
+    batcher_.note_release();
+    List<PacketSource, PacketSource> waiting;
+    waiting.swap(context_.ready);
+    for (bool link_has_room = true; link_has_room && !waiting.empty();) {
+        auto& sender = static_cast<Sender&>(waiting.front());
+        waiting.pop_front();
+        link_has_room = sender.transmit(packetizer_, burst, first_kept);
+    }
+    context_.ready.splice(context_.ready.begin(), waiting);
+    if (!packetizer_.empty()) {
+        packetizer_.flush();
+    }
+}
+
+[[gnu::flatten]] void Engine::on_arrivals(std::size_t count, Caller caller) {
+    context_.clock.mark_stale();
+    const auto enqueue = [this](Connection& connection, Delivery&& message) {
+        connection.receive_queue().enqueue(context_, std::move(message), Caller::application);
+    };
     try {
-        endpoints_.add(endpoint);
+        for (Arrival& arrival : std::span(arrivals_).first(count)) {
+            if (caller == Caller::background || deliveries().is_above_high_water() ||
+                !route_predicted(arrival, enqueue)) {
+                on_arrival(arrival, caller);
+            }
+        }
     } catch (const std::exception&) {
-        endpoint_pool_.destroy(endpoint);
+        for (Arrival& lost : arrivals_) {
+            lost.buffer.reset();
+        }
         throw;
     }
-    endpoint.path_index = static_cast<std::uint8_t>(path_index);
-    if (traits_.format == Format::wide) {
-        endpoint.nonce = Nonce{static_cast<std::uint32_t>(random_())};
-        endpoint.dialect = Dialect::ours;
-        endpoint.shares_datagrams = true;
-        endpoint.peer_max_datagram = UINT16_MAX;
-        endpoint.peer_window = ungranted_window;
-    }
-    return endpoint;
 }
 
-void Engine::destroy(Endpoint& endpoint) {
-    if (endpoint.flight != nullptr) {
-        destroy(*endpoint.flight);
+/// Undoes GRO.
+[[gnu::flatten]] void Engine::on_arrival(Arrival& arrival, Caller caller) {
+    MutableBytes rest = arrival.bytes;
+    const bool is_alone = rest.size() <= arrival.segment_size;
+    for (; rest.size() > arrival.segment_size; rest = rest.subspan(arrival.segment_size)) {
+        on_datagram({arrival.buffer, rest.first(arrival.segment_size)}, arrival.sender, caller);
     }
-    unconfirmed_count_ -= endpoint.unconfirmed ? 1 : 0;
-    connections_.unfile(endpoint);
-    endpoints_.remove(endpoint);
-    if (endpoint.peer != nullptr) {
-        peers_.release(*endpoint.peer);
-    }
-    endpoint_pool_.destroy(endpoint);
+    on_datagram({.buffer = std::move(arrival.buffer),
+                 .bytes = rest,
+                 .exclusive = is_alone,
+                 .has_free_tail = true},
+                arrival.sender, caller);
 }
 
-void Engine::destroy(Flight& flight) {
-    if (postponed_ack_.flight == &flight) {
-        postponed_ack_.flight = nullptr;
+void Engine::on_datagram(Payload&& datagram, std::uint32_t source, Caller caller) {
+    ++context_.counters.received;
+    if (!link_traits().has_gso() || !LengthPrefix::starts(datagram.bytes)) [[likely]] {
+        return on_packet(std::move(datagram), source, caller);
     }
-    completions_.discard(flight.waiters);
-    flight.endpoint.flight = nullptr;
-    flight_pool_.destroy(flight);
+    // What follows the last packet is padding.
+    for (MutableBytes rest = datagram.bytes; LengthPrefix::starts(rest);) {
+        const MutableBytes packet = LengthPrefix::take_packet(rest);
+        on_packet({.buffer = datagram.buffer,
+                   .bytes = packet,
+                   .has_free_tail = datagram.has_free_tail && rest.empty()},
+                  source, caller);
+    }
 }
 
-Flight& Engine::start_flight(Endpoint& endpoint) {
-    Flight& flight = flight_pool_.make(endpoint, packet_pool_, early_store_);
-    endpoint.flight = &flight;
-    restart_timer(flight);
-    return flight;
+[[gnu::flatten]] void Engine::on_packet(Payload&& packet, std::uint32_t source, Caller caller) {
+    const Format format = link_traits().format;
+    Header header;
+    if (!decode(format, packet.bytes, header) || header.token != token()) [[unlikely]] {
+        ++context_.counters.drops;
+        return;
+    }
+    const Kind kind = header.content.kind;
+    packet.bytes = packet.bytes.subspan(header_size(format, kind));
+    if (!carries_messages(kind) || header.ack_request) [[unlikely]] {
+        context_.clock.refresh();
+    }
+    if (kind == Kind::creq && header.destination == ConnectionId::none) [[unlikely]] {
+        context_.counters.drops +=
+            connections_.on_creq(header, packet.bytes, source, caller) ? 0 : 1;
+        return;
+    }
+    Connection* const connection = find_receiver(format, header, source);
+    if (connection == nullptr) [[unlikely]] {
+        ++context_.counters.drops;
+        return;
+    }
+    std::optional<Payload> inner = connection->on_packet(header, std::move(packet), caller);
+    connections_.update(*connection);
+    // Only messages are split, which also bounds this recursion.
+    if (inner && decode(format, inner->bytes, header) && carries_messages(header.content.kind))
+        [[unlikely]] {
+        on_packet(std::move(*inner), source, caller);
+    }
+}
+
+void Engine::resume_paused() noexcept {
+    if (!deliveries().is_above_high_water()) {
+        for (const ConnectionId id : std::exchange(context_.paused, {})) {
+            if (Connection* connection = connections_.find(id)) {
+                connection->resume_peer();
+            }
+        }
+    }
+}
+
+Time Engine::next_deadline() const {
+    // A full link gives no event. In this time, 100 Gbit/s empties half of a verbs send queue.
+    constexpr Duration link_retry = std::chrono::microseconds(50);
+    return std::min(has_output() ? last_time() + link_retry : never, context_.timers.next());
+}
+
+void Engine::fire_timers(Time now) {
+    const auto follow_up = [this](Connection& connection, bool goes_on) {
+        goes_on ? connections_.update(connection) : connections_.destroy(connection);
+    };
+    const auto on_timer = [&](Timer& timer) {
+        Connection& connection = static_cast<Sender&>(timer).connection();
+        try {
+            follow_up(connection, connection.on_timer());
+        } catch (const std::exception&) {
+            if (Sender* sender = connection.active_sender()) {
+                sender->restart_timer();
+            }
+            throw;
+        }
+    };
+    context_.timers.fire(now, on_timer, [&](LingerTimer& timer) {
+        auto& connection = static_cast<Connection&>(timer);
+        follow_up(connection, connection.on_linger_timer());
+    });
+}
+
+ucs_status_t Engine::flush(Connection& connection, void* cookie) {
+    const ucs_status_t status = connection.flush(cookie);
+    if (status == UCS_INPROGRESS) {
+        transmit();
+    }
+    return status;
+}
+
+ucs_status_t Engine::flush_all() {
+    // A pending request is an operation that the user has already issued.
+    bool is_waiting = context_.completions.has_due() || !context_.pending.empty();
+    for (Sender& sender : context_.active) {
+        is_waiting = is_waiting || !sender.connection().pending().empty();
+        if (sender.is_awaited()) {
+            is_waiting = true;
+            sender.flush(nullptr);
+        }
+    }
+    transmit();
+    return is_waiting ? UCS_INPROGRESS : UCS_OK;
+}
+
+ucs_status_t Engine::check(Connection& connection, void* cookie) {
+    const ucs_status_t status = connection.check(cookie);
+    transmit();
+    return status;
+}
+
+std::optional<Engine::Failure> Engine::take_failure() {
+    while (!context_.failures.empty()) {
+        auto [id, message] = std::move(context_.failures.back());
+        context_.failures.pop_back();
+        if (Connection* connection = connections_.find(id)) {
+            connection->mark_reported();
+            return Failure{connection->owner(), {connection->failure_status(), std::move(message)}};
+        }
+    }
+    return std::nullopt;
+}
+
+bool Engine::close(Connection& connection) noexcept {
+    const Connection::Closed outcome = connection.close();
+    outcome == Connection::Closed::lingers ? transmit() : connections_.destroy(connection);
+    return outcome != Connection::Closed::dropped;
+}
+
+void Engine::shut_down() noexcept {
+    // At 10% loss, one stock peer in a thousand misses them all.
+    constexpr int last_acks = 3;
+    context_.is_shutting_down = true;
+    context_.last_progress = context_.clock.read();
+    // A peer for whose SHUTDOWN there is no memory still gets its messages.
+    const auto for_each = [this](void (Connection::*step)()) {
+        connections_.for_each([&](Connection& each) { attempt([&] { (each.*step)(); }); });
+    };
+    for_each(&Connection::shut_down);
+    for (int round = 0; round < last_acks; ++round) {
+        for_each(&Connection::repeat_last_ack);
+        transmit();
+    }
+}
+
+Time Engine::shutdown_deadline() {
+    Duration wait = has_output() ? Connection::wait_for_control_packets : Duration{};
+    for (const Sender& sender : context_.active) {
+        wait = std::max(wait, sender.connection().shutdown_wait());
+    }
+    return wait == Duration{} ? Time{} : context_.last_progress + wait;
+}
+
+void Engine::abandon_unacknowledged() {
+    for (const Sender& sender : context_.active) {
+        sender.connection().warn_of_abandoned(
+            "had not acknowledged them when the interface closed");
+    }
+}
+
+void Engine::check_invariants() const {
+    invariant(packetizer_.empty(), "no datagram is left half built");
+    connections_.check_invariants();
 }
 
 }  // namespace ucshim::protocol

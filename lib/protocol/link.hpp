@@ -45,13 +45,18 @@ struct Slice {
     MemoryKey key;
 };
 
-/// What one UDP send can carry over IPv6, segmented or not.
-inline constexpr std::uint32_t largest_send = 65'535 - 40 - 8;
+/// What one UDP send can carry over IPv6, with GSO or without.
+inline constexpr std::uint32_t max_gso_size = 65'535 - 40 - 8;
+/// The least UCX_IB_SEG_SIZE.
+inline constexpr std::uint32_t least_datagram = 128;
+/// What Ethernet's usual MTU carries over IPv6.
+inline constexpr std::uint32_t ethernet_datagram = 1500 - 40 - 8;
+/// The longest message header, and a message of 32 bytes.
 inline constexpr std::size_t max_header_size = 56;
 /// Of one packet.
 inline constexpr std::size_t max_slices = 4;
-/// Of a datagram that several share, on the wide format. With its header, that is a send's 1,024
-/// vectors over its 64 segments.
+/// Of a datagram that several share, on the wide format. With its header, that is UIO_MAXIOV over
+/// the 64 segments of a GSO send.
 inline constexpr std::size_t max_datagram_slices = 15;
 
 /// A header, which may include a tiny message, followed by slices, none of them empty.
@@ -72,8 +77,8 @@ struct Datagram {
     std::span<const Slice> body() const { return {slices.data(), slice_count}; }
 };
 
-/// One datagram, or several of one sender back to back. At least `LinkOptions::headroom` bytes
-/// of the buffer lie before them, and whatever lies after them is free.
+/// One datagram, or several of one sender that GRO has joined. At least `LinkOptions::headroom`
+/// bytes of the buffer lie before them, and whatever lies after them is free.
 struct Arrival {
     BufferRef buffer;
     MutableBytes bytes;
@@ -90,13 +95,17 @@ struct LinkOptions {
 };
 
 struct LinkTraits {
+    /// Whether datagrams of one size can share a system call, which makes filling them worthwhile.
+    bool has_gso() const { return format == Format::wide; }
+
     Format format;
     /// The largest datagram that this end sends or receives.
     std::uint32_t max_datagram;
-    /// A datagram uses `datagram_cost + byte_cost * size` of its receiver's capacity.
+    /// Windows count *cost*: the `datagram_cost + byte_cost * size` that a datagram takes of its
+    /// receiver's buffer, like a socket buffer's truesize.
     std::uint32_t datagram_cost;
     std::uint32_t byte_cost;
-    /// A message that follows a send this closely continues a run (see `Batcher`).
+    /// A message that follows a send this closely continues a train (see `Batcher`).
     Duration burst_gap;
     /// A burst leaves once it holds this many bytes or messages.
     std::uint32_t batch_bytes;
@@ -108,8 +117,8 @@ struct LinkTraits {
     std::uint32_t ack_interval = UINT32_MAX;
     /// A long burst's batches grow to this many times `batch_bytes`.
     std::uint32_t batch_growth = 1;
-    /// No window that we grant is wider, in datagrams. An idle sender keeps its grant.
-    std::uint32_t largest_grant = UINT32_MAX;
+    /// No window that we advertise is wider, in datagrams. An idle sender keeps its window.
+    std::uint32_t max_rwnd = UINT32_MAX;
 };
 
 class Link : public Registrar {

@@ -1,8 +1,7 @@
 protocol_sources = files(
-  'batch.cpp', 'closing.cpp', 'connection_table.cpp', 'early_packets.cpp', 'endpoint_table.cpp',
-  'engine.cpp', 'fragments.cpp', 'handshake.cpp', 'inbox.cpp', 'packet.cpp', 'peer_table.cpp',
-  'receiver.cpp', 'recovery.cpp', 'requests.cpp', 'send_window.cpp', 'sender.cpp', 'shortcuts.cpp',
-  'transmitter.cpp', 'turns.cpp')
+  'connection.cpp', 'connection_table.cpp', 'context.cpp', 'delivery_queue.cpp', 'engine.cpp',
+  'id_table.cpp', 'loss_recovery.cpp', 'packet.cpp', 'packetizer.cpp', 'peer_table.cpp',
+  'pending_queue.cpp', 'receive_queue.cpp', 'reorder_buffer.cpp', 'send_queue.cpp', 'sender.cpp')
 
 protocol_dep = declare_dependency(
   link_with: static_library('protocol', protocol_sources, dependencies: containers_dep,

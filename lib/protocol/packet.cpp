@@ -43,18 +43,19 @@ std::uint32_t from_uint24(const Uint24& bytes) {
 
 bool is_well_formed(Content content, Bytes body) {
     switch (content.kind) {
-    case Kind::status:
-        return body.size() >= sizeof(Status) && body.size() <= max_status_size &&
-               body.size() % sizeof(Range) == 0;
+    case Kind::sack:
+        return body.size() >= sizeof(Sack) && body.size() <= max_sack_size &&
+               body.size() % sizeof(SackRange) == 0;
     case Kind::bundle:
         return is_whole_bundle(body);
     case Kind::fragment:
         return content.tag <= bundle_tag && !body.empty() && body.size() <= content.total;
-    case Kind::piece:
-        return body.size() > sizeof(PieceOffset) &&
-               load<PieceOffset>(body.data()) + body.size() - sizeof(PieceOffset) <= content.total;
-    case Kind::finish:
-    case Kind::goodbye:
+    case Kind::subpacket:
+        return body.size() > sizeof(SubpacketOffset) &&
+               load<SubpacketOffset>(body.data()) + body.size() - sizeof(SubpacketOffset) <=
+                   content.total;
+    case Kind::fin:
+    case Kind::shutdown:
         return true;
     default:
         return false;
@@ -71,9 +72,9 @@ Content classify_stock(std::uint32_t type, Bytes after_header) {
     if ((type & layout::control) != 0) {
         switch (load<ControlType>(after_header.data())) {
         case ControlType::request:
-            return {Kind::request};
+            return {Kind::creq};
         case ControlType::reply:
-            return {Kind::reply};
+            return {Kind::crep};
         }
     } else if ((type & layout::put) != 0) {
         return {Kind::keepalive};
@@ -98,7 +99,7 @@ bool is_whole_bundle(Bytes body) {
 }
 
 Content classify(std::uint32_t type, Bytes after_header) {
-    if ((type & layout::ours) != layout::ours) {
+    if ((type & layout::extension) != layout::extension) {
         return classify_stock(type, after_header);
     }
     if (after_header.size() < sizeof(Content)) {
@@ -110,9 +111,9 @@ Content classify(std::uint32_t type, Bytes after_header) {
 }
 
 std::string describe(Format format, Bytes start, std::size_t size) {
-    static constexpr std::array names{"status",  "bundle",  "fragment", "piece",
-                                      "finish",  "goodbye", "message",  "keepalive",
-                                      "request", "reply",   "ack",      "nack"};
+    static constexpr std::array names{"sack",    "bundle",   "fragment", "subpacket",
+                                      "fin",     "shutdown", "message",  "keepalive",
+                                      "request", "reply",    "ack",      "nack"};
     Header header;
     if (!decode(format, start, header)) {
         return fmt::format("malformed packet of {} bytes", size);
@@ -133,57 +134,56 @@ std::string ProcessName::describe() const {
     return fmt::format("host {}, pid {}", text, pid);
 }
 
-EncodedIntroduction encode(Format format, Kind kind, const Introduction& introduction) {
-    const Uint24 id = to_uint24(static_cast<std::uint32_t>(introduction.sender.id));
+EncodedHandshake encode(Format format, Kind kind, const Handshake& handshake) {
+    const Uint24 id = to_uint24(static_cast<std::uint32_t>(handshake.sender.id));
     const Control control =
-        kind == Kind::reply
-            ? Control{.type = ControlType::reply, .queue_or_replier = id, .name = introduction.name}
+        kind == Kind::crep
+            ? Control{.type = ControlType::reply, .queue_or_replier = id, .name = handshake.name}
             : Control{.type = ControlType::request,
-                      .queue_or_replier = to_uint24(introduction.address.queue),
+                      .queue_or_replier = to_uint24(handshake.address.queue),
                       .requester = id,
-                      .number = introduction.number,
-                      .path_index = introduction.path_index,
-                      .name = introduction.name};
-    EncodedIntroduction body;
+                      .number = handshake.number,
+                      .path_index = handshake.path_index,
+                      .name = handshake.name};
+    EncodedHandshake body;
     const auto add = [&](Bytes bytes) { std::ranges::copy(bytes, std::back_inserter(body)); };
     add(bytes_of(control));
     if (format == Format::wide) {
-        add(bytes_of(Secrets{introduction.sender.token, introduction.sender.nonce}));
+        add(bytes_of(Secrets{handshake.sender.token, handshake.sender.nonce}));
     }
-    if (kind == Kind::request) {
-        add({introduction.address.device.data(), introduction.address.device.size()});
+    if (kind == Kind::creq) {
+        add({handshake.address.device.data(), handshake.address.device.size()});
     }
     return body;
 }
 
-std::optional<Introduction> decode_introduction(Format format, Kind kind, Bytes body) {
+std::optional<Handshake> decode_handshake(Format format, Kind kind, Bytes body) {
     const std::size_t size = sizeof(Control) + (format == Format::wide ? sizeof(Secrets) : 0);
     if (body.size() < size) {
         return std::nullopt;
     }
     const auto control = load<Control>(body.data());
-    Introduction introduction{.name = control.name};
+    Handshake handshake{.name = control.name};
     if (format == Format::wide) {
         const auto secrets = load<Secrets>(&body[sizeof control]);
-        introduction.sender = {.token = secrets.token, .nonce = secrets.nonce};
+        handshake.sender = {.token = secrets.token, .nonce = secrets.nonce};
     }
-    if (kind == Kind::reply) {
-        introduction.sender.id = EndpointId{from_uint24(control.queue_or_replier)};
+    if (kind == Kind::crep) {
+        handshake.sender.id = ConnectionId{from_uint24(control.queue_or_replier)};
     } else {
         const Bytes device = body.subspan(size);
-        if (device.size() > introduction.address.device.capacity()) {
+        if (device.size() > handshake.address.device.capacity()) {
             return std::nullopt;
         }
-        introduction.sender.id = EndpointId{from_uint24(control.requester)};
-        introduction.address = {from_uint24(control.queue_or_replier),
-                                {device.begin(), device.end()}};
-        introduction.number = control.number;
-        introduction.path_index = control.path_index;
+        handshake.sender.id = ConnectionId{from_uint24(control.requester)};
+        handshake.address = {from_uint24(control.queue_or_replier), {device.begin(), device.end()}};
+        handshake.number = control.number;
+        handshake.path_index = control.path_index;
     }
-    if (introduction.sender.id == EndpointId::none) {
+    if (handshake.sender.id == ConnectionId::none) {
         return std::nullopt;
     }
-    return introduction;
+    return handshake;
 }
 
 }  // namespace ucshim::protocol

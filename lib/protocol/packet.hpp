@@ -18,10 +18,10 @@ namespace ucshim::protocol {
 using Psn = Serial;
 
 /// 24 bits. `none` addresses a connection request to the interface itself.
-enum class EndpointId : std::uint32_t { none = 0xffffff };
+enum class ConnectionId : std::uint32_t { none = 0xffffff };
 /// Random for each interface, and known only to those that were given its address.
 enum class Token : std::uint64_t { none = 0 };
-/// Random for each endpoint, so that it never hears packets meant for another.
+/// Random for each connection, so that it never hears packets meant for another.
 enum class Nonce : std::uint32_t { none = 0 };
 
 inline constexpr unsigned handler_count = 32;
@@ -29,29 +29,29 @@ inline constexpr unsigned handler_count = 32;
 inline constexpr std::uint8_t bundle_tag = handler_count;
 
 enum class Kind : std::uint8_t {
-    // Ours, for peers that have shown that they are ours too. The values go on the wire.
-    status = 1,    ///< An acknowledgement with ranges, a window and flags.
-    bundle = 2,    ///< Several messages, as records.
-    fragment = 3,  ///< Part of a message or bundle.
-    piece = 4,     ///< Part of an issued packet that no longer fits the path.
-    finish = 5,    ///< The sender's user has closed this endpoint.
-    goodbye = 6,   ///< The sender's interface is closing.
+    // Our extensions, for peers that have shown that they run ucshim. The values go on the wire.
+    sack = 1,       ///< An ACK with ranges, a window and flags.
+    bundle = 2,     ///< Several messages, as records.
+    fragment = 3,   ///< Part of a message or bundle, with a PSN of its own.
+    subpacket = 4,  ///< Part of a numbered packet that no longer fits the path's MTU.
+    fin = 5,        ///< The sender's user has closed this connection.
+    shutdown = 6,   ///< The sender's interface is closing.
     // Stock's.
     message,
     keepalive,  ///< Any PUT: none of them is ever applied.
-    request,    ///< CREQ
-    reply,      ///< CREP
+    creq,       ///< Connection request
+    crep,       ///< Connection reply
     ack,
     nack,
     malformed,  ///< What `classify` says of anything else.
 };
 
-constexpr bool is_ours(Kind kind) {
-    return kind <= Kind::goodbye;
+constexpr bool is_extension(Kind kind) {
+    return kind <= Kind::shutdown;
 }
 
 constexpr bool is_handshake(Kind kind) {
-    return kind == Kind::request || kind == Kind::reply;
+    return kind == Kind::creq || kind == Kind::crep;
 }
 
 constexpr bool carries_messages(Kind kind) {
@@ -64,16 +64,16 @@ struct alignas(4) Content {
     Kind kind = Kind::ack;
     /// The handler of a message or fragment, or `bundle_tag`.
     std::uint8_t tag = 0;
-    /// The size of the whole that a fragment or piece is part of.
+    /// The size of the whole that a fragment or subpacket is part of.
     std::uint16_t total = 0;
 };
 
 struct Header {
     Content content;
     bool ack_request = false;
-    /// The sender is ours. Messages cannot say so.
-    bool upgraded = false;
-    EndpointId destination = EndpointId::none;
+    /// A message has no bit to spare for this, so it never says so.
+    bool is_from_ucshim = false;
+    ConnectionId destination = ConnectionId::none;
     Psn psn;
     Psn ack;
     Nonce nonce = Nonce::none;
@@ -91,9 +91,9 @@ inline constexpr std::uint32_t put = 1U << 28;
 inline constexpr std::uint32_t control = 1U << 29;
 inline constexpr std::uint32_t upgraded = 1U << 31;
 /// Stock would take such a packet for a NACK and discard its body.
-inline constexpr std::uint32_t ours = nack | 1U << 30 | upgraded;
+inline constexpr std::uint32_t extension = nack | 1U << 30 | upgraded;
 /// A whole top byte that no packet has.
-inline constexpr std::uint32_t divider = ours | put | control;
+inline constexpr std::uint32_t length_prefix = extension | put | control;
 
 struct Stock {
     std::uint32_t type;
@@ -116,15 +116,15 @@ constexpr std::uint32_t type_bits(Content content) {
         return message | std::uint32_t{content.tag} << handler_shift;
     case Kind::keepalive:
         return upgraded | put;
-    case Kind::request:
-    case Kind::reply:
+    case Kind::creq:
+    case Kind::crep:
         return upgraded | control;
     case Kind::ack:
         return upgraded;
     case Kind::nack:
         return upgraded | nack;
     default:
-        return ours;
+        return extension;
     }
 }
 
@@ -132,7 +132,7 @@ constexpr std::uint32_t type_bits(Content content) {
 
 constexpr std::uint32_t header_size(Format format, Kind kind) {
     return sizeof(layout::Stock) + (format == Format::wide ? sizeof(layout::Wide) : 0) +
-           (is_ours(kind) ? sizeof(Content) : 0);
+           (is_extension(kind) ? sizeof(Content) : 0);
 }
 
 /// Writes `header_size` bytes.
@@ -145,7 +145,7 @@ inline void encode(Format format, const Header& header, std::byte* to) {
         to = append(to, bytes_of(layout::Wide{header.psn.high(), header.ack.high(), header.nonce,
                                               header.token}));
     }
-    if (is_ours(header.content.kind)) {
+    if (is_extension(header.content.kind)) {
         append(to, bytes_of(header.content));
     }
 }
@@ -169,31 +169,31 @@ inline bool decode(Format format, Bytes datagram, Header& header) {
     const auto stock = load<layout::Stock>(datagram.data());
     const auto wide =
         format == Format::wide ? load<layout::Wide>(&datagram[sizeof stock]) : layout::Wide{};
-    header.destination = EndpointId{stock.type & layout::destination};
+    header.destination = ConnectionId{stock.type & layout::destination};
     header.ack_request = (stock.type & layout::ack_request) != 0;
     header.psn = Psn(std::uint32_t{wide.psn_high} << 16 | stock.psn);
     header.ack = Psn(std::uint32_t{wide.ack_high} << 16 | stock.ack);
     header.nonce = wide.nonce;
     header.token = wide.token;
     if ((stock.type & layout::message) != 0) [[likely]] {
-        header.upgraded = false;
+        header.is_from_ucshim = false;
         header.content = {Kind::message,
                           static_cast<std::uint8_t>(stock.type >> layout::handler_shift)};
         return true;
     }
-    header.upgraded = (stock.type & layout::upgraded) != 0;
+    header.is_from_ucshim = (stock.type & layout::upgraded) != 0;
     header.content = classify(stock.type, datagram.subspan(size));
     return header.content.kind != Kind::malformed;
 }
 
 /// Precedes each packet of a datagram that has several, and gives its size.
-class Divider {
+class LengthPrefix {
 public:
-    explicit Divider(std::uint32_t size) : word_(layout::divider | size) {}
+    explicit LengthPrefix(std::uint32_t size) : word_(layout::length_prefix | size) {}
 
     static bool starts(Bytes datagram) {
-        return datagram.size() >= sizeof(Divider) &&
-               (load<std::uint32_t>(datagram.data()) & ~size_mask) == layout::divider;
+        return datagram.size() >= sizeof(LengthPrefix) &&
+               (load<std::uint32_t>(datagram.data()) & ~size_mask) == layout::length_prefix;
     }
 
     /// Takes the first packet off a datagram that starts with one. If its size is too large, all is
@@ -201,11 +201,11 @@ public:
     static MutableBytes take_packet(MutableBytes& datagram) {
         const MutableBytes all = std::exchange(datagram, {});
         const std::size_t size = load<std::uint32_t>(all.data()) & size_mask;
-        if (size > all.size() - sizeof(Divider)) {
+        if (size > all.size() - sizeof(LengthPrefix)) {
             return {};
         }
-        datagram = all.subspan(sizeof(Divider) + size);
-        return all.subspan(sizeof(Divider), size);
+        datagram = all.subspan(sizeof(LengthPrefix) + size);
+        return all.subspan(sizeof(LengthPrefix), size);
     }
 
 private:
@@ -238,38 +238,38 @@ inline Record take_record(MutableBytes& bundle) {
     return {static_cast<std::uint8_t>(header.handler), bytes};
 }
 
-/// Starts the body of a piece: where the rest belongs in the packet.
-using PieceOffset = std::uint16_t;
+/// Starts the body of a subpacket: where the rest belongs in the packet.
+using SubpacketOffset = std::uint16_t;
 
 /// Consecutive packets that arrived beyond a gap.
-struct Range {
+struct SackRange {
     std::uint16_t first;
     std::uint16_t last;
 };
 
-/// The body of a status packet: this, then ranges in ascending order.
-struct Status {
+/// The body of a SACK: this, then ranges in ascending order.
+struct Sack {
     /// With these it still fits InfiniBand's least MTU.
     static constexpr std::size_t max_ranges = 55;
     enum Flag : std::uint8_t {
-        busy = 1,       ///< The application is behind: accept no new messages for it.
-        duplicate = 2,  ///< A packet came twice, so one was resent too early.
+        pause = 1,      ///< The application is behind: accept no new messages for it.
+        duplicate = 2,  ///< A packet came twice, so one was retransmitted too early (D-SACK).
         truncated = 4,  ///< More ranges exist than are listed.
-        /// Messages are being refused for want of room, so a missing one is no sign of loss.
-        full = 8,
+        refusing = 8,   ///< Messages are refused for want of room, so a gap is no sign of loss.
     };
+    bool has(Flag flag) const { return (flags & flag) != 0; }
 
     std::uint16_t flags = 0;
     std::uint16_t max_datagram = 0;
     /// How much the peer may have in flight, in units of cost.
-    std::uint32_t window = 0;
-    /// In a probe, when it left, on its sender's clock.
+    std::uint32_t rwnd = 0;
+    /// In a probe, when it left, on its sender's clock. As in TCP's timestamp option, the SACK that
+    /// answers echoes it; otherwise both are 0.
     std::int64_t stamp = 0;
-    /// The stamp of the probe that this answers, or 0.
     std::int64_t echo = 0;
 };
 
-inline constexpr std::size_t max_status_size = sizeof(Status) + Status::max_ranges * sizeof(Range);
+inline constexpr std::size_t max_sack_size = sizeof(Sack) + Sack::max_ranges * sizeof(SackRange);
 
 /// A process, for diagnostics only.
 struct ProcessName {
@@ -280,28 +280,29 @@ struct ProcessName {
     std::string describe() const;
 };
 
-/// What it takes to reach one endpoint of an interface.
+/// What it takes to reach one connection of an interface.
 struct Credentials {
     Token token = Token::none;
-    EndpointId id = EndpointId::none;
+    ConnectionId id = ConnectionId::none;
     Nonce nonce = Nonce::none;
 
     bool operator==(const Credentials&) const = default;
 };
 
-/// The body of a request or a reply: who is speaking.
-struct Introduction {
+/// The body of a CREQ or a CREP: who is speaking.
+struct Handshake {
     Credentials sender;
     ProcessName name;
-    // In a request only.
+    // In a CREQ only.
     Address address;
     std::uint32_t number = 0;
     std::uint8_t path_index = 0;
 };
 
-using EncodedIntroduction = boost::container::static_vector<std::byte, 104>;
+/// Stock's 40 bytes, the token and the nonce, and the longest device address.
+using EncodedHandshake = boost::container::static_vector<std::byte, 104>;
 
-EncodedIntroduction encode(Format format, Kind kind, const Introduction& introduction);
-std::optional<Introduction> decode_introduction(Format format, Kind kind, Bytes body);
+EncodedHandshake encode(Format format, Kind kind, const Handshake& handshake);
+std::optional<Handshake> decode_handshake(Format format, Kind kind, Bytes body);
 
 }  // namespace ucshim::protocol

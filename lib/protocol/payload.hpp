@@ -30,7 +30,7 @@ struct Payload {
 };
 
 /// Joins the consecutive parts of one whole.
-class Assembly {
+class Reassembler {
 public:
     bool empty() const { return !whole_.buffer; }
     std::size_t total() const { return whole_.bytes.size(); }

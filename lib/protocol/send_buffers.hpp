@@ -40,6 +40,9 @@ private:
     Result<std::unique_ptr<Registration>> register_memory(MutableBytes memory) noexcept override {
         return registrar_.register_memory(memory).value_or(nullptr);
     }
+    std::span<const HugePages> huge_pages() const noexcept override {
+        return registrar_.huge_pages();
+    }
 
     Registrar& registrar_;
     std::array<BufferPool, 5> pools_;

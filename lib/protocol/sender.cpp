@@ -1,161 +1,396 @@
-// From messages to packets. A burst's messages are held, so that they can share a datagram, and
-// those datagrams a call to the link. Any other message leaves at once.
+#include "protocol/sender.hpp"
 
-#include "protocol/engine.hpp"
+#include "protocol/connection.hpp"
 
 namespace ucshim::protocol {
 
-/// The message has a record header even while it is alone, so that it can become a bundle's first.
-[[gnu::flatten]] void Engine::send_record(Flight& flight, std::uint8_t handler, BufferRef buffer,
-                                          std::size_t size, bool in_burst) {
-    const Bytes message{buffer->data() + sizeof(RecordHeader), size};
-    if (!in_burst && size > largest_tiny && send_ahead(flight, handler, buffer, message)) {
-        return;
-    }
-    Outbound& packet = make_packet(flight, {Kind::message, handler}, std::move(buffer), size);
-    packet.body.add(message, packet.buffer->key());
-    const Endpoint& endpoint = flight.endpoint;
-    const bool may_be_joined = endpoint.peer_max_datagram != 0 && size <= largest_bundled &&
-                               (endpoint.shares_datagrams || fits_datagram(endpoint, size));
-    if (may_be_joined) {
-        packet.bundle_limit = bundle_limit(endpoint);
-        flight.awaited = number(flight, packet);
-    } else {
-        enqueue_message(flight, packet);
-    }
-    release_or_hold(flight, size, in_burst);
+Sender::Sender(Context& context, Connection& connection, const Saved& saved)
+    : context_(context),
+      connection_(connection),
+      queue_(context, saved.next_psn),
+      recovery_(context, *this, saved.next_psn, saved.path),
+      flushed_(queue_.awaited()) {
+    context.active.push_back(*this);
 }
 
-[[gnu::flatten]] void Engine::send_filled(Endpoint& endpoint, std::uint8_t handler,
-                                          BufferRef buffer, std::size_t size) {
-    const Bytes message = buffer->bytes().first(size);
-    if (size <= max_message_ / 4) {
-        return send(endpoint, handler, {&message, 1}, size);
-    }
-    const bool in_burst = is_in_burst();
-    Flight& flight = flight_of(endpoint);
-    if (!in_burst && send_ahead(flight, handler, buffer, message)) {
-        return;
-    }
-    Outbound& packet = make_packet(flight, {Kind::message, handler}, std::move(buffer), size);
-    packet.body.add(message, packet.buffer->key());
-    enqueue_message(flight, packet);
-    release_or_hold(flight, size, in_burst);
+/// The largest datagram to make now. Where size has a cost, two must fit the window.
+std::uint32_t Sender::datagram_limit() const {
+    constexpr std::uint32_t ipv4_ethernet_datagram = 1472;
+    return context_.traits.byte_cost == 0
+               ? connection_.mtu()
+               : std::min(connection_.mtu(),
+                          std::max(recovery_.window() / 2, ipv4_ethernet_datagram));
 }
 
-[[gnu::flatten]] void Engine::send_borrowed(Endpoint& endpoint, std::uint8_t handler, Bytes header,
-                                            std::span<const Slice> slices, void* cookie) {
-    const bool in_burst = is_in_burst();
-    Flight& flight = flight_of(endpoint);
-    completions_.reserve();  // Nothing may fail once the user's memory is in a packet.
-    std::size_t size = header.size();
-    for (const Slice& slice : slices) {
-        size += slice.size;
-    }
-    const bool needs_buffer = header.size() > sizeof(Outbound::prefix);
-    Outbound& packet = make_packet(flight, {Kind::message, handler},
-                                   needs_buffer ? buffers_.take(header.size()) : nullptr, size);
-    std::byte* const place = needs_buffer ? packet.buffer->data() : packet.prefix.data();
-    packet.body.add({place, append(place, header)},
-                    needs_buffer ? packet.buffer->key() : MemoryKey::none);
-    for (const Slice& slice : slices) {
-        packet.body.add(slice);
-    }
-    packet.borrowed = true;
-    enqueue_message(flight, packet);
-    if (cookie != nullptr) {
-        completions_.add_to_run(flight.waiters, endpoint.id, flight.awaited, cookie);
-        flight.wants_ack = true;
-    }
-    release_or_hold(flight, size, in_burst);
+bool Sender::fits_datagram(std::uint32_t message_size) const {
+    const std::uint32_t size = header_size(context_.traits.format, Kind::message) + message_size;
+    return size <= least_datagram || size <= datagram_limit();
 }
 
-/// The last unsent packet, turned into a bundle with space for the record, if its limit allows.
-Outbound* Engine::find_bundle(Flight& flight, std::size_t record_size) {
-    Outbound& packet = flight.window.unsent().back();
-    const std::size_t used =
-        packet.body.size + (packet.content.kind == Kind::bundle ? 0 : sizeof(RecordHeader));
-    const std::size_t needed = used + record_size;
-    if (needed > packet.bundle_limit || record_size > largest_bundled) {
+std::byte* Sender::try_to_join(std::uint8_t handler, std::size_t size) {
+    if (!queue().reserve_in_bundle(size)) {
         return nullptr;
     }
-    if (needed > packet.buffer->capacity()) {
-        BufferRef larger = buffers_.take(needed);
-        append(larger->data(), packet.buffer->bytes().first(used));
-        packet.buffer = std::move(larger);
+    std::byte* const place = queue_.add_to_bundle(handler, size);
+    await_all();  // The bundle may have been cancelled.
+    make_ready();
+    if (has_room()) {
+        const std::uint32_t byte_cost = context_.traits.byte_cost;
+        const std::size_t in_window = byte_cost == 0 ? SIZE_MAX : (window_left() - 1) / byte_cost;
+        bundle_room_ = std::min({queue_.room_in_bundle(), in_window, SendQueue::largest_bundled});
     }
-    packet.content = {Kind::bundle};
-    packet.body.count = 0;
-    packet.body.size = 0;
-    packet.body.add(packet.buffer->bytes().first(used), packet.buffer->key());
-    return &packet;
+    return place;
 }
 
-void Engine::finish_joining(Flight& flight, Outbound& bundle, std::size_t size, bool in_burst) {
-    flight.awaited = bundle.psn;  // The bundle may have been cancelled.
-    if (release_or_hold(flight, size, in_burst)) {
-        return;
+/// With GSO a bundle outgrows a datagram, so it is cut before it leaves or gets a successor.
+void Sender::lay_out_bundle() {
+    if (context_.traits.has_gso()) {
+        queue().lay_out_last(datagram_limit());
     }
-    const std::size_t window_left = flight.endpoint.window() - flight.window.cost() - 1;
-    const std::size_t limit = std::min<std::size_t>(bundle.bundle_limit, bundle.buffer->capacity());
-    open_ = {&flight.endpoint, &bundle,
-             std::min({limit - bundle.body.size, batcher_.bytes_left() - size,
-                       traits_.byte_cost == 0 ? limit : window_left / traits_.byte_cost})};
 }
 
-bool Engine::release_or_hold(Flight& flight, std::size_t size, bool in_burst) {
-    close_way();
-    count_message(size);
-    make_ready(flight);
-    const bool may_wait =
-        in_burst && !batcher_.expects_end() && flight.endpoint.has_room(max_span_);
-    batcher_.note_size(size);
-    if (may_wait && !batcher_.is_full(size)) {
+bool Sender::send_immediately(Packetizer& packetizer, TxPacket& packet) {
+    if (has_backlog() || connection_.is_negotiating() || !fits_datagram(packet.body.size))
+        [[unlikely]] {
         return false;
     }
-    if (may_wait && flight.endpoint.shares_datagrams) {
-        transmit_full_sends(flight);
-    } else {
-        transmit(in_burst ? Burst::continues : Burst::over);
+    // A deferred ACK matters only in a narrow window, so it is applied only if the answer is yes.
+    const std::uint32_t cost = context_.cost(packet.size(context_.traits.format));
+    if (recovery_.should_request_ack(cost) && recovery().should_request_ack(cost)) [[unlikely]] {
+        return false;
     }
-    batcher_.extend_run(now_);
+    const Header header = connection_.header(packet.content, queue_.next_psn(), false);
+    if (!packetizer.send_alone(connection_.peer()->path(), header, packet)) [[unlikely]] {
+        return false;
+    }
+    queue().push(packet);
+    queue_.await(packet.psn);
+    launch(packet, false);
+    on_sent(packet);
     return true;
 }
 
-/// The flight's next packet, for a body of `size` bytes. Nothing can fail once it is made.
-Outbound& Engine::make_packet(Flight& flight, Content content, BufferRef buffer, std::size_t size) {
-    finish_last_packet(flight);
-    packet_pool_.reserve(most_fragments(size));
-    return packet_pool_.make(content, std::move(buffer));
-}
-
-/// Puts a finished packet at the end of the window.
-Psn Engine::number(Flight& flight, Outbound& packet) {
-    apply_postponed_ack();  // Or a window that has emptied would never be seen empty.
-    close_way();
-    packet.psn = flight.endpoint.next_psn;
-    packet.cost = cost(packet.size(traits_.format));
-    ++flight.endpoint.next_psn;
-    flight.window.push(packet);
-    return packet.psn;
-}
-
-void Engine::enqueue_control(Endpoint& endpoint, Kind kind, Bytes body) {
-    Flight& flight = flight_of(endpoint);
-    Outbound& packet = make_packet(flight, {kind}, take_control_buffer(), 0);
-    std::byte* const place = packet.buffer->data();
-    packet.body.add({place, append(place, body)}, packet.buffer->key());
-    number(flight, packet);
-    make_ready(flight);
-    flight.wants_ack = flight.wants_ack || kind != Kind::request;
-}
-
-/// For a message that no other will join.
-void Engine::enqueue_message(Flight& flight, Outbound& packet) {
-    flight.awaited = number(flight, packet);
-    if (flight.endpoint.shares_datagrams || !fits_datagram(flight.endpoint, packet.body.size)) {
-        lay_out_last_packet(flight);
+void Sender::enqueue(TxPacket& packet, bool may_be_joined, void* cookie) {
+    SendQueue& queue = this->queue();
+    queue.push(packet);
+    queue.await(packet.psn);
+    const bool has_gso = context_.traits.has_gso();
+    const bool is_laid_out = has_gso || !fits_datagram(packet.body.size);
+    if (may_be_joined && connection_.takes_extensions() &&
+        packet.body.size <= SendQueue::largest_bundled && (has_gso || !is_laid_out)) {
+        const std::uint32_t in_one_datagram =
+            datagram_limit() - header_size(context_.traits.format, Kind::bundle);
+        packet.bundle_limit = std::min(
+            context_.max_message, std::max(in_one_datagram, has_gso ? recovery_.window() / 2 : 0));
+    } else if (is_laid_out) {
+        queue.lay_out_last(datagram_limit());
     }
+    if (cookie != nullptr) {
+        queue.add_waiter(connection_.id(), cookie, true);
+        wants_ack_ = true;
+    }
+    make_ready();
+}
+
+void Sender::enqueue_control(Kind kind, Bytes body) {
+    TxPacket& packet = make_packet({kind}, body.size());
+    append(packet.storage(), body);
+    queue().push(packet);
+    // A CREQ is acknowledged by the CREP.
+    wants_ack_ = wants_ack_ || kind != Kind::creq;
+    make_ready();
+}
+
+Sender::GsoTail Sender::take_gso_tail() {
+    if (queue_.has_open_bundle()) {
+        lay_out_bundle();
+    }
+    const TxPacket* const first = queue().unfilled_gso_send();
+    if (first == nullptr) {
+        return {};
+    }
+    TxPacket& last = queue_.packets().back();
+    last.bundle_limit = 0;  // Or it could grow, and be kept back a second time.
+    return {first, max_gso_size - last.position.left_in_send()};
+}
+
+bool Sender::transmit(Packetizer& packetizer, Burst burst, const TxPacket* first_kept) {
+    if (queue().has_open_bundle()) {
+        lay_out_bundle();
+    }
+    const Packetizer::Route route{*this, connection_.peer()->path(), connection_.mtu()};
+    bool link_has_room = transmit_packets(packetizer, route, burst, first_kept);
+    if (link_has_room && wants_ack_ && queue_.empty() && burst == Burst::over) {
+        wants_ack_ = false;
+        owes_probe_ = owes_probe_ || !recovery_.empty();
+    }
+    if (link_has_room && (owes_probe_ || connection_.receive_queue().owes_ack())) {
+        link_has_room = transmit_ack(packetizer, route);
+    }
+    // In a burst, the request for an ACK waits for the burst's end.
+    if (!link_has_room || (wants_ack_ && queue_.empty())) {
+        make_ready();
+    }
+    return link_has_room;
+}
+
+bool Sender::transmit_packets(Packetizer& packetizer, const Packetizer::Route& route, Burst burst,
+                              const TxPacket* first_kept) {
+    recovery_.set_mss(context_.cost(datagram_limit()));
+    if (!recovery_.for_each_retransmission(
+            [&](TxPacket& packet) { return transmit_packet(packetizer, route, packet, true); })) {
+        return false;
+    }
+    while (!queue_.empty() && recovery_.may_send_new() && &queue_.packets().front() != first_kept) {
+        TxPacket& packet = queue_.packets().front();
+        const bool is_last = &packet == &queue_.packets().back();
+        const bool requests_ack = recovery_.should_request_ack(packet.cost) ||
+                                  is_handshake(packet.content.kind) ||
+                                  (is_last && wants_ack_ && burst == Burst::over);
+        if (!transmit_packet(packetizer, route, packet, requests_ack)) {
+            return false;
+        }
+        wants_ack_ = wants_ack_ && !(is_last && requests_ack);
+    }
+    return true;
+}
+
+bool Sender::transmit_packet(Packetizer& packetizer, const Packetizer::Route& route,
+                             TxPacket& packet, bool requests_ack) {
+    const Header header = connection_.header(packet.content, packet.psn, requests_ack);
+    const std::uint32_t size = packet.size(context_.traits.format);
+    // A black hole is only suspected, and many subpackets fare worse under loss than one packet. So
+    // where the packet might still fit, the two forms take turns.
+    if (size > route.mtu && (packet.transmissions % 2 == 0 || size > connection_.known_mtu()))
+        [[unlikely]] {
+        if (!packetizer.send_split(route, header, packet)) {
+            return false;
+        }
+        launch(packet, requests_ack);
+        on_sent(packet);
+        return true;
+    }
+    if (!packetizer.add(route, header, packet)) {
+        return false;
+    }
+    launch(packet, requests_ack);
+    // A message cannot say that it is from ucshim, so a probe goes along until the peer has
+    // answered.
+    if (connection_.is_negotiating() && packet.transmissions == 0 &&
+        carries_messages(packet.content.kind) &&
+        (requests_ack || packet.psn == context_.config.first_psn)) [[unlikely]] {
+        owes_probe_ = connection_.take_negotiation_probe() || owes_probe_;
+    }
+    return true;
+}
+
+void Sender::launch(TxPacket& packet, bool requests_ack) {
+    if (!packet.is_lost) [[likely]] {
+        queue_.pop();
+    }
+    recovery_.launch(packet, requests_ack);
+    connection_.receive_queue().on_ack_piggybacked();
+}
+
+bool Sender::transmit_ack(Packetizer& packetizer, const Packetizer::Route& route) {
+    ReceiveQueue& receive_queue = connection_.receive_queue();
+    // Until the CREP comes there is no id to send it to.
+    if (connection_.remote().id != ConnectionId::none) {
+        const bool uses_sack = connection_.peer_kind() == PeerKind::ucshim;
+        const Kind kind = uses_sack                   ? Kind::sack
+                          : receive_queue.owes_nack() ? Kind::nack
+                                                      : Kind::ack;
+        const auto write = [&](MutableBytes space) {
+            if (!uses_sack) {
+                return Bytes();
+            }
+            const std::size_t room = route.mtu - header_size(context_.traits.format, kind);
+            const Time stamp = owes_probe_ ? context_.clock.read() : Time{};
+            return receive_queue.write_sack(context_, space.first(std::min(space.size(), room)),
+                                            stamp.time_since_epoch().count(),
+                                            std::exchange(echo_, 0));
+        };
+        const bool wakes_peer = owes_probe_ && recovery_.pto() >= context_.config.ud.min_poke_time;
+        if (!packetizer.add_ack(route,
+                                connection_.header({kind}, recovery_.next_psn(), owes_probe_),
+                                wakes_peer, write)) {
+            return false;
+        }
+        context_.counters.probes += owes_probe_ ? 1 : 0;
+    }
+    receive_queue.on_ack_sent();
+    owes_probe_ = false;
+    return true;
+}
+
+void Sender::on_sent(TxPacket& packet) {
+    connection_.peer()->note_packet();
+    if (packet.transmissions != 0) [[unlikely]] {
+        note_retransmission(packet);
+    }
+    recovery_.on_sent(packet);
+}
+
+void Sender::note_retransmission(const TxPacket& packet) {
+    if (!carries_messages(packet.content.kind) || packet.was_refused) {
+        return;
+    }
+    Peer& peer = *connection_.peer();
+    if (context_.traits.format == Format::wide) {
+        peer.black_hole().note_loss(packet.size(Format::wide), packet.transmissions,
+                                    context_.clock.now());
+    }
+    // The send that led here has been accepted, and must not fail for want of memory.
+    attempt([&] { peer.note_retransmission(context_.warnings); });
+}
+
+void Sender::on_link_full(TxPacket* packet) {
+    if (packet != nullptr) {
+        recovery_.mark_lost(*packet);
+    } else if (connection_.state() == Connection::State::connected) {
+        connection_.receive_queue().owe_sack();
+    }
+    make_ready();
+}
+
+[[gnu::flatten]] bool Sender::apply_ack(Psn ack) {
+    if (!recovery_.on_ack(ack)) {
+        return false;
+    }
+    queue_.complete(recovery_.acknowledged(), UCS_OK);
+    on_progress();
+    return true;
+}
+
+void Sender::on_sack(const Header& header, const Sack& sack, Bytes ranges) {
+    echo_ = header.ack_request ? sack.stamp : echo_;
+    recovery().on_sack(header.ack, sack, ranges);
+    on_progress();
+}
+
+void Sender::on_nack(Psn ack) {
+    if (recovery().on_nack(ack)) {
+        make_ready();
+    }
+}
+
+void Sender::on_progress() {
+    if (has_backlog()) {
+        make_ready();
+    }
+    context_.pending.schedule(connection_.pending());
+}
+
+void Sender::flush(void* cookie) {
+    if (cookie != nullptr) {
+        queue().add_waiter(connection_.id(), cookie, false);
+    }
+    if (std::exchange(flushed_, queue().awaited()) != queue_.awaited() &&
+        connection_.state() == Connection::State::connected &&
+        (!queue_.empty() || !recovery_.packets().back().requested_ack)) {
+        request_ack();
+    }
+}
+
+void Sender::request_ack() {
+    wants_ack_ = true;
+    make_ready();
+}
+
+void Sender::copy_user_memory() {
+    bool is_drained = false;
+    for (List<TxPacket>* packets : {&recovery().packets(), &queue().packets()}) {
+        for (TxPacket& packet : *packets) {
+            if (!packet.is_zero_copy) {
+                continue;
+            }
+            if (!std::exchange(is_drained, true)) {
+                context_.link.drain();
+            }
+            BufferRef copy = context_.send_buffers.take(packet.body.size);
+            packet.body.copy_to(copy->data());
+            packet.buffer = std::move(copy);
+            packet.use_storage(packet.body.size);
+            packet.is_zero_copy = false;
+        }
+    }
+}
+
+void Sender::cancel_waiters(ucs_status_t status) {
+    queue().complete(queue_.next_psn(), status);
+    queue_.await(recovery_.acknowledged());
+}
+
+bool Sender::has_messages() {
+    const auto is_message = [](const TxPacket& packet) {
+        return carries_messages(packet.content.kind);
+    };
+    return std::ranges::any_of(recovery().packets(), is_message) ||
+           std::ranges::any_of(queue().packets(), is_message);
+}
+
+bool Sender::on_timeout(Duration limit) {
+    const LossRecovery::Timeout timeout = recovery().on_timeout(limit);
+    if (timeout == LossRecovery::Timeout::give_up) {
+        return false;
+    }
+    owes_probe_ = owes_probe_ || timeout == LossRecovery::Timeout::probe;
+    make_ready();
+    return true;
+}
+
+void Sender::restart_timer(bool forgets_silence) {
+    if (forgets_silence) {
+        recovery().forget_silence();
+    }
+    recovery().restart_timer();
+}
+
+void Sender::discard_creq() {
+    if (recovery().empty()) {
+        launch(queue_.packets().front(), true);
+    }
+    recovery_.discard(context_.config.first_psn);
+    recovery_.forget_silence();
+}
+
+void Sender::on_peer_gone() {
+    recovery().resume();
+    if (!recovery_.empty() && !is_awaited() && queue_.empty()) {
+        context_.link.drain();
+        recovery_.discard(queue_.next_psn() - 1);
+    }
+}
+
+void Sender::abort(ucs_status_t status) {
+    context_.link.drain();
+    queue().clear();
+    recovery_.clear();
+    cancel_waiters(status);
+    PacketSource::unlink();
+    recovery_.restart_timer();
+}
+
+void Sender::check_invariants() const {
+    queue_.check_invariants();
+    recovery_.check_invariants();
+    if (connection_.has_failed()) {
+        return invariant(queue_.empty() && recovery_.empty() && !queue_.has_waiters(),
+                         "a failed connection has nothing to send or to wait for");
+    }
+    invariant(
+        recovery_.next_psn() == (queue_.empty() ? queue_.next_psn() : queue_.packets().front().psn),
+        "the send queue starts where the sent packets end");
+    invariant(!recovery_.has_deferred_ack() || (queue_.empty() && !queue_.has_waiters()),
+              "an ACK is deferred only while nothing is queued and nobody waits");
+    invariant(bundle_room_ == 0 ||
+                  (queue_.has_open_bundle() && bundle_room_ <= queue_.room_in_bundle() &&
+                   window_left() > context_.traits.byte_cost * bundle_room_ && has_psn_left()),
+              "the room that is remembered for the open bundle is there");
+    invariant(is_ready() || queue_.empty() || !recovery_.may_send_new(),
+              "a sender that may send is on the ready list");
+    invariant(!queue_.has_waiters() || queue_.awaited() > recovery_.acknowledged(),
+              "nobody waits for what is acknowledged");
 }
 
 }  // namespace ucshim::protocol

@@ -1,57 +1,189 @@
 #pragma once
 
-// The part of sending that runs for every message, and so is compiled into the caller.
-
-#include "protocol/engine.hpp"
+#include "protocol/loss_recovery.hpp"
+#include "protocol/packetizer.hpp"
+#include "protocol/send_queue.hpp"
 
 namespace ucshim::protocol {
 
-inline ucs_status_t Engine::admit(const Endpoint& endpoint) const {
-    if ((open_.endpoint == &endpoint || endpoint.has_room(max_span_)) &&
-        turns_.is_first_in_line(endpoint)) [[likely]] {
-        return UCS_OK;
-    }
-    return endpoint.phase == Phase::reported ? failure_status(endpoint) : UCS_ERR_NO_RESOURCE;
-}
+class Connection;
 
-template <std::invocable<std::byte*> Write>
-void Engine::send(Endpoint& endpoint, std::uint8_t handler, Write write, std::size_t size) {
-    const auto write_record = [&](std::byte* to) {
-        write(append(to, bytes_of(RecordHeader{static_cast<std::uint16_t>(size), handler})));
+/// Whether the application is expected to send more at once.
+enum class Burst : std::uint8_t { over, continues };
+
+/// The sending half of a connection: a SendQueue that feeds a LossRecovery. It exists only while
+/// there is something to send or to wait for, which keeps an idle connection small.
+///
+/// It sends retransmissions first, then new packets, then an ACK if none of them carried it. The
+/// peer acknowledges only on request, so the last packet before a pause makes one if anybody waits.
+///
+/// Two shortcuts leave work undone: an ACK may be deferred, and the room in the open bundle is
+/// remembered. `queue` and `recovery` settle both, so nothing else needs to know of them.
+///
+/// Invariants: the queue starts where LossRecovery ends; an ACK is deferred only while nothing is
+/// queued and nobody waits; the remembered room is there; whatever may be sent is on the ready
+/// list.
+class Sender final : public PacketSource, public Timer, public ListHook<Sender> {
+public:
+    /// What a connection keeps while it has no Sender.
+    struct Saved {
+        Psn next_psn;
+        LossRecovery::PathState path;
     };
-    const std::size_t record_size = sizeof(RecordHeader) + size;
-    if (open_.endpoint == &endpoint && record_size <= std::min(open_.room, largest_bundled) &&
-        !batcher_.next_ends_batch()) {
-        open_.room -= record_size;
-        count_message(size);
-        return write_record(extend(*endpoint.flight, *open_.packet, record_size));
-    }
 
-    const bool in_burst = is_in_burst();
-    Flight& flight = flight_of(endpoint);
-    if (!in_burst && size <= largest_tiny) [[likely]] {
-        write(batch_.after_lone_header());
-        if (send_tiny(flight, handler, size)) [[likely]] {
-            return;
+    Sender(Context& context, Connection& connection, const Saved& saved);
+    Saved save() { return {queue().next_psn(), recovery().path()}; }
+
+    Connection& connection() const { return connection_; }
+    const SendQueue& peek_queue() const { return queue_; }
+    const LossRecovery& peek_recovery() const { return recovery_; }
+
+    // Accepting messages.
+
+    /// For one more message.
+    bool has_room() const { return bundle_room_ != 0 || (window_left() > 0 && has_psn_left()); }
+    /// Where to write a message that needs no check to join the open bundle, or null.
+    std::byte* extend_bundle(std::uint8_t handler, std::size_t size) {
+        if (sizeof(RecordHeader) + size > bundle_room_) {
+            return nullptr;
+        }
+        bundle_room_ -= sizeof(RecordHeader) + size;
+        return queue_.add_to_bundle(handler, size);
+    }
+    /// The same with all checks, and with more memory for the bundle if it needs that.
+    std::byte* join_bundle(std::uint8_t handler, std::size_t size) {
+        return queue_.has_open_bundle() ? try_to_join(handler, size) : nullptr;
+    }
+    /// A packet whose body is its first `size` bytes of storage, with `more` still to be added. It
+    /// must be passed to `send_immediately` or `enqueue`, and nothing can fail until then.
+    TxPacket& make_packet(Content content, std::size_t size, std::size_t more = 0) {
+        return make_packet(
+            content, size > TxPacket::inline_capacity ? context_.send_buffers.take(size) : nullptr,
+            size, more);
+    }
+    TxPacket& make_packet(Content content, BufferRef storage, std::size_t size, std::size_t more) {
+        if (queue_.has_open_bundle()) [[unlikely]] {
+            lay_out_bundle();
+        }
+        TxPacket& packet = queue_.make_packet(content, std::move(storage), size + more);
+        packet.use_storage(size);
+        return packet;
+    }
+    /// Sends a message before any record is made of it, so that the bookkeeping overlaps its
+    /// journey. False, with nothing done, unless it can leave now and need not request an ACK.
+    bool send_immediately(Packetizer& packetizer, TxPacket& packet);
+    /// `cookie`, if any, is completed once the message is acknowledged.
+    void enqueue(TxPacket& packet, bool may_be_joined, void* cookie = nullptr);
+    void enqueue_control(Kind kind, Bytes body = {});
+
+    // Transmitting.
+
+    void make_ready() {
+        if (!is_ready()) {
+            context_.ready.push_back(*this);
         }
     }
-    if (Outbound* const bundle =
-            flight.window.unsent().empty() ? nullptr : find_bundle(flight, record_size)) {
-        write_record(extend(flight, *bundle, record_size));
-        return finish_joining(flight, *bundle, size, in_burst);
-    }
-    BufferRef buffer = buffers_.take(record_size);
-    write_record(buffer->data());
-    send_record(flight, handler, std::move(buffer), size, in_burst);
-}
+    bool is_ready() const { return PacketSource::is_linked(); }
+    /// Gives the packetizer all that may leave, up to `first_kept`. False if the link is full.
+    bool transmit(Packetizer& packetizer, Burst burst, const TxPacket* first_kept);
+    struct GsoTail {
+        const TxPacket* first = nullptr;
+        std::uint32_t bytes = 0;
+    };
+    /// The queue's last GSO send, if that had better wait for more messages.
+    GsoTail take_gso_tail();
+    void on_sent(TxPacket& packet) override;
+    void on_link_full(TxPacket* packet) override;
 
-/// Returns the place for one more record in a bundle that has the space.
-inline std::byte* Engine::extend(Flight& flight, Outbound& bundle, std::size_t record_size) const {
-    const auto added = static_cast<std::uint32_t>(record_size);
-    std::byte* const place = bundle.buffer->data() + bundle.body.size;
-    bundle.body.slices[0].size = bundle.body.size += added;
-    flight.window.add_cost(bundle, traits_.byte_cost * added);
-    return place;
-}
+    // Acknowledgements.
+
+    /// True if it acknowledges something new.
+    bool on_ack(Psn ack) { return settle(), apply_ack(ack); }
+    /// As `LossRecovery::defer_ack`, but nobody may be waiting for it.
+    bool defer_ack(Psn ack, bool has_pending_requests) {
+        const bool is_awaited = has_pending_requests || !queue_.empty() || queue_.has_waiters();
+        return (!is_awaited || ack <= recovery_.acknowledged()) && recovery_.defer_ack(ack);
+    }
+    void on_sack(const Header& header, const Sack& sack, Bytes ranges);
+    void on_nack(Psn ack);
+
+    // What the user waits for.
+
+    bool is_awaited() { return queue().awaited() > recovery().acknowledged(); }
+    /// A flush must wait for all packets so far, not only for messages.
+    void await_all() { queue().await(queue_.next_psn() - 1); }
+    /// Gets the awaited packets acknowledged soon, however often a user polls for that, and then
+    /// has `cookie`, if any, completed.
+    void flush(void* cookie);
+    /// Makes the last packet or a probe request an ACK.
+    void request_ack();
+    /// Replaces the user's memory by copies, so that what was accepted is still delivered.
+    void copy_user_memory();
+    /// Ends every wait with `status`.
+    void cancel_waiters(ucs_status_t status);
+
+    // The connection's life.
+
+    bool has_packets() { return !queue().empty() || !recovery().empty(); }
+    bool has_messages();
+    bool expects_answer() { return has_packets() || recovery().is_paused(); }
+    /// Returns false once `limit` has passed without an answer.
+    bool on_timeout(Duration limit);
+    void restart_timer(bool forgets_silence = false);
+    /// The peer's own CREQ has made ours needless, whether or not that has left.
+    void discard_creq();
+    /// The peer has shut down: drops what was only for its benefit.
+    void on_peer_gone();
+    /// Drops every packet, and ends every wait with `status`.
+    void abort(ucs_status_t status);
+
+    void check_invariants() const;
+
+private:
+    SendQueue& queue() { return settle(), queue_; }
+    LossRecovery& recovery() { return settle(), recovery_; }
+    void settle() {
+        bundle_room_ = 0;
+        if (recovery_.has_deferred_ack()) {
+            apply_ack(recovery_.deferred_ack());
+        }
+    }
+
+    std::int64_t window_left() const {
+        return std::int64_t{recovery_.window()} - recovery_.cost() - queue_.cost();
+    }
+    bool has_psn_left() const {
+        return !recovery_.is_paused() &&
+               queue_.next_psn() - recovery_.acknowledged() <= context_.max_span;
+    }
+    bool has_backlog() const { return recovery_.has_lost() || !queue_.empty(); }
+    std::uint32_t datagram_limit() const;
+    bool fits_datagram(std::uint32_t message_size) const;
+    [[gnu::noinline]] std::byte* try_to_join(std::uint8_t handler, std::size_t size);
+    [[gnu::noinline]] void lay_out_bundle();
+    bool transmit_packets(Packetizer& packetizer, const Packetizer::Route& route, Burst burst,
+                          const TxPacket* first_kept);
+    bool transmit_packet(Packetizer& packetizer, const Packetizer::Route& route, TxPacket& packet,
+                         bool requests_ack);
+    [[gnu::noinline]] bool transmit_ack(Packetizer& packetizer, const Packetizer::Route& route);
+    void launch(TxPacket& packet, bool requests_ack);
+    [[gnu::noinline]] void note_retransmission(const TxPacket& packet);
+    [[gnu::noinline]] bool apply_ack(Psn ack);
+    void on_progress();
+
+    Context& context_;
+    Connection& connection_;
+    SendQueue queue_;
+    LossRecovery recovery_;
+    /// The bytes that may join the open bundle with no further check.
+    std::uint32_t bundle_room_ = 0;
+    /// The timestamp of the peer's probe, for our next SACK.
+    std::int64_t echo_ = 0;
+    /// What was awaited at the last flush.
+    Psn flushed_;
+    /// The last packet must request an ACK, or a probe must.
+    bool wants_ack_ = false;
+    bool owes_probe_ = false;
+};
 
 }  // namespace ucshim::protocol

@@ -1,75 +1,88 @@
 #pragma once
 
 #include <algorithm>
+#include <boost/intrusive/set.hpp>
 
-#include "protocol/endpoint.hpp"
+#include "base/list.hpp"
+#include "base/time.hpp"
 
 namespace ucshim::protocol {
 
-/// When each flight's timer runs out, and when each unowned endpoint is reviewed. Both leave by
-/// being destroyed.
+/// A sender's timer. It moves with every packet sent, nearly always to a later time, so it keeps
+/// its place in the queue and is only re-sorted when that place comes up.
+class Timer : public boost::intrusive::set_base_hook<
+                  boost::intrusive::link_mode<boost::intrusive::auto_unlink>> {
+public:
+    Time deadline() const { return deadline_; }
+    /// `later` is not before the present deadline.
+    void postpone(Time later) { deadline_ = later; }
+    bool is_armed() const { return is_linked() && sorted_at_ <= deadline_; }
+
+    bool operator<(const Timer& other) const { return sorted_at_ < other.sorted_at_; }
+
+private:
+    friend class Timers;
+
+    Time deadline_;
+    Time sorted_at_;
+};
+
+/// The timer of a connection that no user holds. All run equally long, so a list keeps them sorted.
+class LingerTimer : public ListHook<LingerTimer> {
+    friend class Timers;
+
+    Time deadline_;
+};
+
+/// All timers of an interface. A timer is cancelled by destroying it.
 class Timers {
 public:
-    bool empty() const { return flights_.empty() && reviews_.empty(); }
+    bool empty() const { return timers_.empty() && lingering_.empty(); }
     Time next() const {
-        return std::min(flights_.empty() ? never : flights_.begin()->queued_for,
-                        reviews_.empty() ? never : reviews_.front().review_at);
+        return std::min(timers_.empty() ? never : timers_.begin()->sorted_at_,
+                        lingering_.empty() ? never : lingering_.front().deadline_);
     }
     /// Reads one word, and so may be true too early.
     bool may_be_due(Time now) const { return now >= none_before_; }
 
-    /// Every flight has a timer.
-    auto& flights() { return flights_; }
-    const auto& flights() const { return flights_; }
-
-    /// After the flight's timer has been set. One that has moved later stays where it is in the
-    /// queue, and is moved when that time comes.
-    void queue(Flight& flight) {
-        if (!flight.TimerHook::is_linked() || flight.queued_for > flight.due()) [[unlikely]] {
-            requeue(flight);
+    void set(Timer& timer, Time deadline) {
+        timer.deadline_ = deadline;
+        if (!timer.is_armed()) [[unlikely]] {
+            sort_in(timer);
         }
     }
 
-    /// No earlier than any review that is already planned.
-    void plan_review(Endpoint& endpoint, Time at) {
-        endpoint.review_at = at;
-        endpoint.ListHook<Unowned>::unlink();
-        reviews_.push_back(endpoint);
-        none_before_ = std::min(none_before_, at);
+    /// `deadline` is not before that of any other linger timer.
+    void set(LingerTimer& timer, Time deadline) {
+        timer.deadline_ = deadline;
+        timer.unlink();
+        lingering_.push_back(timer);
+        none_before_ = std::min(none_before_, deadline);
     }
 
-    /// Each callback must plan its subject anew or destroy it.
-    void fire(Time now, const auto& on_timer, const auto& review) {
-        while (!flights_.empty() && flights_.begin()->queued_for <= now) {
-            Flight& flight = *flights_.begin();
-            flight.TimerHook::unlink();
-            flight.due() > now ? requeue(flight) : on_timer(flight);
+    /// Each callback must set its timer again or destroy it.
+    void fire(Time now, const auto& on_timer, const auto& on_linger_timer) {
+        while (!timers_.empty() && timers_.begin()->sorted_at_ <= now) {
+            Timer& timer = *timers_.begin();
+            timer.unlink();
+            timer.deadline_ > now ? sort_in(timer) : on_timer(timer);
         }
-        while (!reviews_.empty() && reviews_.front().review_at <= now) {
-            review(reviews_.front());
+        while (!lingering_.empty() && lingering_.front().deadline_ <= now) {
+            on_linger_timer(lingering_.front());
         }
         none_before_ = next();
     }
 
 private:
-    struct ByQueuedTime {
-        bool operator()(const Flight& left, const Flight& right) const {
-            return left.queued_for < right.queued_for;
-        }
-    };
-
-    [[gnu::noinline]] void requeue(Flight& flight) {
-        flight.TimerHook::unlink();
-        flight.queued_for = flight.due();
-        flights_.insert(flight);
-        none_before_ = std::min(none_before_, flight.queued_for);
+    [[gnu::noinline]] void sort_in(Timer& timer) {
+        timer.unlink();
+        timer.sorted_at_ = timer.deadline_;
+        timers_.insert(timer);
+        none_before_ = std::min(none_before_, timer.sorted_at_);
     }
 
-    boost::intrusive::multiset<Flight, boost::intrusive::base_hook<TimerHook>,
-                               boost::intrusive::compare<ByQueuedTime>,
-                               boost::intrusive::constant_time_size<false>>
-        flights_;
-    List<Endpoint, Unowned> reviews_;
+    boost::intrusive::multiset<Timer, boost::intrusive::constant_time_size<false>> timers_;
+    List<LingerTimer, LingerTimer> lingering_;
     Time none_before_ = never;
 };
 

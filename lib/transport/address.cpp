@@ -80,7 +80,7 @@ AddressCodec::Remote AddressCodec::read(const GivenAddresses& given) const {
     remote.address.queue = load_low<std::uint32_t>(rest.take(number_size));
     remote.credentials.token = load_low<protocol::Token>(rest.take(token_size()));
     if (given.endpoint) {
-        remote.credentials.id = load_low<protocol::EndpointId>(rest.take(number_size));
+        remote.credentials.id = load_low<protocol::ConnectionId>(rest.take(number_size));
         remote.credentials.nonce = load_low<protocol::Nonce>(rest.take(nonce_size()));
     }
     return remote;

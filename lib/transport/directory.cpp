@@ -11,18 +11,17 @@ Directory::Directory(Interface& interface, const uct_device_addr_t* device,
           path_index))) {}
 
 void Directory::insert(Endpoint& endpoint, std::optional<std::uint32_t> number) {
-    protocol::Endpoint& connection = endpoint.connection();
-    if (connection.peer == nullptr || connection.peer->key != key_ || connection.has_failed()) {
-        fail(UCS_ERR_INVALID_PARAM, "the endpoint to be filed is not connected to that peer");
+    protocol::Connection& connection = endpoint.connection();
+    if (connection.peer() == nullptr || connection.peer()->key() != key_ ||
+        connection.has_failed()) {
+        fail(UCS_ERR_INVALID_PARAM, "the endpoint to be inserted is not connected to that peer");
     }
-    engine_->connections().unfile(connection);
-    connection.number = number ? *number : take_number();
-    engine_->connections().file(connection, protocol::Filing::expected);
+    engine_->connections().match(connection, number ? *number : take_number());
 }
 
 Endpoint* Directory::find(std::optional<std::uint32_t> number) {
     const std::uint32_t wanted = number ? *number : take_number();
-    protocol::Endpoint* connection = engine_->connections().find(key_, wanted);
+    protocol::Connection* connection = engine_->connections().find(key_, wanted);
     if (connection == nullptr && !number) {
         engine_->connections().give_back_number(key_, wanted);
     }
@@ -32,22 +31,45 @@ Endpoint* Directory::find(std::optional<std::uint32_t> number) {
 Endpoint* Directory::take_passive(std::uint32_t number) {
     Endpoint* endpoint = hand_out(engine_->connections().find_passive(key_, number));
     if (endpoint != nullptr) {
-        engine_->connections().unfile(endpoint->connection());
+        engine_->connections().unmatch(endpoint->connection());
     }
     return endpoint;
 }
 
 void Directory::roll_back(Endpoint& endpoint) {
-    engine_->connections().unfile(endpoint.connection());
-    engine_->connections().give_back_number(key_, endpoint.connection().number);
+    engine_->connections().unmatch(endpoint.connection());
+    engine_->connections().give_back_number(key_, endpoint.connection().number());
 }
 
-Endpoint* Directory::hand_out(protocol::Endpoint* connection) {
-    if (connection == nullptr || connection->role == protocol::Role::closed) {
+void Directory::remove(Endpoint& endpoint) {
+    Interface::Access(endpoint.interface())->connections().unmatch(endpoint.connection());
+}
+
+void Directory::clear(Interface& interface) {
+    Interface::Access(interface)->connections().unmatch_all();
+}
+
+void Directory::assign_new_id(Endpoint& endpoint) {
+    const Interface::Access engine(endpoint.interface());
+    engine->connections().ids().remove(endpoint.connection());
+    engine->connections().ids().add(endpoint.connection());
+}
+
+void Directory::release_id(Endpoint& endpoint) {
+    Interface::Access(endpoint.interface())->connections().ids().remove(endpoint.connection());
+}
+
+void Directory::pass_on_id(Endpoint& former, Endpoint& successor) {
+    const Interface::Access engine(former.interface());
+    engine->connections().ids().replace(former.connection(), successor.connection());
+}
+
+Endpoint* Directory::hand_out(protocol::Connection* connection) {
+    if (connection == nullptr || connection->role() == protocol::Connection::Role::closed) {
         return nullptr;
     }
-    if (connection->role == protocol::Role::passive) {
-        engine_->adopt(*connection);
+    if (connection->role() == protocol::Connection::Role::passive) {
+        engine_->connections().adopt(*connection);
     }
     return &Endpoint::handle_for(interface_, *connection);
 }

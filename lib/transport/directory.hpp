@@ -17,18 +17,28 @@ public:
               const uct_iface_addr_t* address, unsigned path_index);
 
     const protocol::PeerKey& key() const { return key_; }
-    std::uint32_t take_number() { return engine_->connections().next_number(key_); }
+    std::uint32_t take_number() { return engine_->connections().take_number(key_); }
 
     void insert(Endpoint& endpoint, std::optional<std::uint32_t> number);
     /// `next` is used up only if an endpoint has it.
     Endpoint* find(std::optional<std::uint32_t> number);
-    /// Unfiles and returns an endpoint that the peer's request made.
+    /// Removes and returns an endpoint that the peer's request made.
     Endpoint* take_passive(std::uint32_t number);
     /// Undoes `insert(endpoint, next)`.
     void roll_back(Endpoint& endpoint);
 
+    // These need no peer, and take the lock themselves.
+
+    static void remove(Endpoint& endpoint);
+    /// Removes every endpoint, and forgets every number.
+    static void clear(Interface& interface);
+    static void assign_new_id(Endpoint& endpoint);
+    static void release_id(Endpoint& endpoint);
+    /// Packets for `former` go to `successor` from now on.
+    static void pass_on_id(Endpoint& former, Endpoint& successor);
+
 private:
-    Endpoint* hand_out(protocol::Endpoint* connection);
+    Endpoint* hand_out(protocol::Connection* connection);
 
     Interface& interface_;
     const Interface::Access engine_;

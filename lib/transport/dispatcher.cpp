@@ -12,7 +12,7 @@ namespace ucshim::transport {
 namespace {
 
 using protocol::Delivery;
-using protocol::Inbox;
+using protocol::DeliveryQueue;
 using protocol::Payload;
 
 // Past these limits a handler has to copy, so that retaining cannot pin memory out of proportion.
@@ -21,7 +21,7 @@ constexpr std::size_t max_retained_waste = 8;
 constexpr std::size_t always_retainable = 16 << 10;
 
 // Leaves time for receiving when requests never run out of room.
-constexpr unsigned max_turns = 4096;
+constexpr unsigned max_requests = 4096;
 // The memory of a longer list is given back.
 constexpr std::size_t max_kept_deliveries = 4096;
 
@@ -85,7 +85,7 @@ void Dispatcher::set_handler(std::uint8_t id, uct_am_callback_t callback, void* 
     handlers_.by_id[id] = {callback, argument};
     is_async_handler_[id] = is_async;
     must_recheck_.store(true, std::memory_order_relaxed);
-    engine_.inbox().set_urgent(id, is_async);
+    engine_.deliveries().set_async(id, is_async);
 }
 
 void Dispatcher::set_tracer(uct_am_tracer_t tracer, void* argument) {
@@ -95,8 +95,8 @@ void Dispatcher::set_tracer(uct_am_tracer_t tracer, void* argument) {
 
 bool Dispatcher::has_async_work() const {
     const bool has_message = has_backlog() ? is_async_handler_[first_handler(backlog_.front())]
-                                           : engine_.inbox().has_urgent();
-    return has_message || (async_requests_ != 0 && !engine_.turns().empty());
+                                           : engine_.deliveries().has_async();
+    return has_message || (async_requests_ != 0 && !engine_.pending().empty());
 }
 
 template <class Body>
@@ -119,10 +119,10 @@ unsigned Dispatcher::exclusively(Body&& body) {
 unsigned Dispatcher::dispatch_all() {
     return exclusively([this] {
         const bool had_backlog = has_backlog();
-        unsigned calls = take_and_deliver(&Inbox::take_all);
+        unsigned calls = take_and_deliver(&DeliveryQueue::take_all);
         const bool reports_failures = may_report_failures(had_backlog);
         if (engine_.has_events()) {
-            calls += complete(protocol::EndpointId::none);
+            calls += complete(protocol::ConnectionId::none);
             calls += reports_failures ? report_failures() : 0;
             calls += serve_requests(nullptr);
         }
@@ -137,7 +137,8 @@ bool Dispatcher::may_report_failures(bool had_backlog) {
     if (has_backlog()) {
         return false;
     }
-    failures_were_deferred_ = had_backlog && !engine_.inbox().empty() && !failures_were_deferred_;
+    failures_were_deferred_ =
+        had_backlog && !engine_.deliveries().empty() && !failures_were_deferred_;
     return !failures_were_deferred_;
 }
 
@@ -153,7 +154,7 @@ unsigned Dispatcher::dispatch_async() {
         is_async_ = true;
         must_recheck_.store(true, std::memory_order_relaxed);
         async_backoff_ = {};
-        const unsigned calls = take_and_deliver(&Inbox::take_urgent);
+        const unsigned calls = take_and_deliver(&DeliveryQueue::take_async);
         return calls + serve_requests([](const Arbiter::Element& request) {
                    return static_cast<const Pending&>(request).is_async;
                });
@@ -161,16 +162,16 @@ unsigned Dispatcher::dispatch_async() {
 }
 
 unsigned Dispatcher::dispatch_messages() {
-    return exclusively([this] { return take_and_deliver(&Inbox::take_all); });
+    return exclusively([this] { return take_and_deliver(&DeliveryQueue::take_all); });
 }
 
-unsigned Dispatcher::dispatch_completions(protocol::EndpointId of) {
+unsigned Dispatcher::dispatch_completions(protocol::ConnectionId of) {
     return is_idle() ? exclusively([&] { return complete(of); }) : complete(of);
 }
 
-void Dispatcher::wait_for_async_turn(const protocol::Endpoint& endpoint) {
+void Dispatcher::wait_for_async_request(const protocol::Connection& endpoint) {
     Backoff backoff;
-    while (engine_.turns().is_serving(endpoint) && is_async_ &&
+    while (engine_.pending().is_serving(endpoint) && is_async_ &&
            dispatching_thread_ != this_thread()) {
         const Unlocked unlocked(lock_);
         backoff.pause();
@@ -196,14 +197,14 @@ bool Dispatcher::interrupt() {
     return interrupted_ = true;
 }
 
-unsigned Dispatcher::take_and_deliver(void (Inbox::*take)(std::vector<Delivery>&)) {
+unsigned Dispatcher::take_and_deliver(void (DeliveryQueue::*take)(std::vector<Delivery>&)) {
     std::span<Delivery> rest = std::exchange(backlog_, {});
     if (rest.empty()) {
-        if (engine_.inbox().empty()) {
+        if (engine_.deliveries().empty()) {
             return 0;
         }
         deliveries_.clear();
-        (engine_.inbox().*take)(deliveries_);
+        (engine_.deliveries().*take)(deliveries_);
         engine_.resume_peers();
         rest = deliveries_;
     }
@@ -333,7 +334,7 @@ void Dispatcher::release_descriptor(uct_recv_desc_t* self, void* /*descriptor*/)
     intrusive_ptr_release(buffer);
 }
 
-unsigned Dispatcher::complete(protocol::EndpointId of) {
+unsigned Dispatcher::complete(protocol::ConnectionId of) {
     unsigned calls = 0;
     for (; !interrupted_; ++calls) {
         const auto due = engine_.take_completion(of);
@@ -352,25 +353,25 @@ unsigned Dispatcher::complete(protocol::EndpointId of) {
     return calls;
 }
 
-unsigned Dispatcher::serve_requests(protocol::Turns::Eligible eligible) {
+unsigned Dispatcher::serve_requests(protocol::PendingQueue::Eligible eligible) {
     unsigned calls = 0;
-    for (; calls < max_turns && !interrupted_; ++calls) {
-        engine_.turns().act_for(this_thread());
-        const auto turn = engine_.turns().begin(eligible);
-        if (!turn) {
+    for (; calls < max_requests && !interrupted_; ++calls) {
+        engine_.pending().act_for(this_thread());
+        Arbiter::Element* const request = engine_.pending().begin(eligible);
+        if (request == nullptr) {
             break;
         }
-        auto& pending = static_cast<Pending&>(*turn->request);
+        auto& pending = static_cast<Pending&>(*request);
         const bool is_async = pending.is_async;  // A finished request may be gone.
         ucs_status_t status = UCS_OK;
         do {
             const Unlocked unlocked(lock_);
             status = pending.request().func(&pending.request());
-        } while (status == UCS_INPROGRESS && !interrupted_ && engine_.turns().may_extend(*turn) &&
-                 ++calls < max_turns);
+        } while (status == UCS_INPROGRESS && !interrupted_ && engine_.pending().may_repeat() &&
+                 ++calls < max_requests);
         const bool finished = status == UCS_OK;
         async_requests_ -= finished && is_async ? 1 : 0;
-        if (!engine_.turns().end(*turn, finished) && !finished && status != UCS_INPROGRESS) {
+        if (!engine_.pending().end(*request, finished) && !finished && status != UCS_INPROGRESS) {
             break;  // It waits for something other than us.
         }
     }
@@ -389,7 +390,7 @@ unsigned Dispatcher::report_failures() {
     unsigned calls = 0;
     for (; !interrupted_; ++calls) {
         // A failure may have come while the last handler ran, and its completions go first.
-        complete(protocol::EndpointId::none);
+        complete(protocol::ConnectionId::none);
         const auto failure = engine_.take_failure();
         if (!failure) {
             break;

@@ -60,11 +60,11 @@ public:
     /// These two are parts of `dispatch_all`.
     unsigned dispatch_messages();
     /// Unlike the others, it does not leave them to a dispatch that is under way.
-    unsigned dispatch_completions(protocol::EndpointId of);
+    unsigned dispatch_completions(protocol::ConnectionId of);
 
     /// Returns once no other thread runs a request of the endpoint in `dispatch_async`. The user
     /// cannot tell when one does, and so cannot keep it away from what they are about to free.
-    void wait_for_async_turn(const protocol::Endpoint& endpoint);
+    void wait_for_async_request(const protocol::Connection& endpoint);
 
     /// For a poll that finds a dispatch under way. If that is the async context's, this lets it
     /// run: a real-time thread that polls would otherwise keep it off their core.
@@ -94,7 +94,8 @@ private:
 
     template <class Body>
     unsigned exclusively(Body&& body);
-    unsigned take_and_deliver(void (protocol::Inbox::*take)(std::vector<protocol::Delivery>&));
+    unsigned take_and_deliver(
+        void (protocol::DeliveryQueue::*take)(std::vector<protocol::Delivery>&));
     unsigned deliver(std::span<protocol::Delivery>& deliveries);
     unsigned deliver_records(MutableBytes& bundle, unsigned most_calls);
     bool may_deliver(std::uint8_t id);
@@ -106,8 +107,8 @@ private:
     bool deliver_message(std::uint8_t id, protocol::Payload& payload, bool may_lend);
     bool lend(std::uint8_t id, protocol::Payload& message);
     void show(std::uint8_t id, MutableBytes message);
-    [[gnu::noinline]] unsigned complete(protocol::EndpointId of);
-    [[gnu::noinline]] unsigned serve_requests(protocol::Turns::Eligible eligible);
+    [[gnu::noinline]] unsigned complete(protocol::ConnectionId of);
+    [[gnu::noinline]] unsigned serve_requests(protocol::PendingQueue::Eligible eligible);
     [[gnu::noinline]] unsigned report_failures();
 
     protocol::Engine& engine_;

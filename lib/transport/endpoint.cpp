@@ -64,27 +64,27 @@ Endpoint& Endpoint::create(const uct_ep_params_t& params) {
     const Interface::Access engine(interface);
     interface.endpoint_pool().reserve(1);  // Then no connection is left without its handle.
     if (!has(UCT_EP_PARAM_FIELD_DEV_ADDR) || !has(UCT_EP_PARAM_FIELD_IFACE_ADDR)) {
-        return handle_for(interface, engine->create(path_index));
+        return handle_for(interface, engine->connections().create(path_index));
     }
     const auto remote = interface.addresses().read(addresses_in(params));
     return handle_for(interface,
                       engine->connect(remote.address, remote.credentials.token, path_index));
 }
 
-Endpoint& Endpoint::handle_for(Interface& interface, protocol::Endpoint& connection) {
-    if (connection.owner == nullptr) {
+Endpoint& Endpoint::handle_for(Interface& interface, protocol::Connection& connection) {
+    if (connection.owner() == nullptr) {
         Endpoint& endpoint = interface.endpoint_pool().make();
         endpoint.iface = &interface;
         endpoint.connection_ = &connection;
-        connection.owner = static_cast<uct_ep_h>(&endpoint);
+        connection.set_owner(static_cast<uct_ep_h>(&endpoint));
     }
-    return *static_cast<Endpoint*>(static_cast<uct_ep_h>(connection.owner));
+    return *static_cast<Endpoint*>(static_cast<uct_ep_h>(connection.owner()));
 }
 
 void Endpoint::destroy() {
     pending_purge(nullptr, nullptr);
     Interface& owner = interface();
-    const protocol::EndpointId id = connection_->id;
+    const protocol::ConnectionId id = connection_->id();
     {
         const Interface::Access engine(owner);
         if (!engine->close(*connection_)) {
@@ -100,12 +100,14 @@ void Endpoint::destroy() {
 
 void Endpoint::get_address(uct_ep_addr_t* address) const {
     const Interface::Access engine(interface());
-    interface().addresses().write(address, engine->credentials(*connection_));
+    interface().addresses().write(address, connection_->credentials());
 }
 
 void Endpoint::connect(const uct_device_addr_t* device, const uct_ep_addr_t* address) {
     const auto remote = interface().addresses().read({.device = device, .endpoint = address});
-    Interface::Access(interface())->pair(*connection_, remote.address, remote.credentials);
+    Interface::Access(interface())
+        ->connections()
+        .pair(*connection_, remote.address, remote.credentials);
 }
 
 bool Endpoint::is_connected_to(const uct_device_addr_t* device,
@@ -116,11 +118,11 @@ bool Endpoint::is_connected_to(const uct_device_addr_t* device,
     }
     const auto remote = interface().addresses().read({device, interface_address, endpoint_address});
     const Interface::Access engine(interface());
-    const protocol::Endpoint& own = *connection_;
-    return own.peer != nullptr && !own.has_failed() &&
-           interface().wire().identify(remote.address, own.path_index) == own.peer->key &&
-           (endpoint_address != nullptr ? remote.credentials == own.remote
-                                        : remote.credentials.token == own.remote.token);
+    const protocol::Connection& own = *connection_;
+    return own.peer() != nullptr && !own.has_failed() &&
+           interface().wire().identify(remote.address, own.path_index()) == own.peer()->key() &&
+           (endpoint_address != nullptr ? remote.credentials == own.remote()
+                                        : remote.credentials.token == own.remote().token);
 }
 
 void Endpoint::check_message(const char* operation, std::uint8_t id, std::size_t size,
@@ -133,7 +135,7 @@ void Endpoint::check_message(const char* operation, std::uint8_t id, std::size_t
 template <class Source>
 ucs_status_t Endpoint::send_copy(std::uint8_t id, Source source, std::size_t size) {
     const Interface::Access engine(interface());
-    const ucs_status_t status = engine->admit(*connection_);
+    const ucs_status_t status = connection_->admit();
     if (status == UCS_OK) [[likely]] {
         engine->send(*connection_, id, source, size);
         return UCS_OK;
@@ -165,11 +167,11 @@ ucs_status_t Endpoint::send_copy(std::uint8_t id, Bytes header, std::span<const 
 ssize_t Endpoint::am_bcopy(std::uint8_t id, uct_pack_callback_t pack, void* argument) {
     check_message("am_bcopy", id, 0, 0);
     const Interface::Access engine(interface());
-    if (const ucs_status_t status = engine->admit(*connection_); status != UCS_OK) {
+    if (const ucs_status_t status = connection_->admit(); status != UCS_OK) {
         return user_status(status);
     }
     // The one callback made under the lock: it only copies, and what it packs must be sent.
-    BufferRef buffer = engine->take_buffer();
+    BufferRef buffer = engine->take_buffer(engine->max_message());
     const std::size_t size = pack(buffer->data(), argument);
     check_message("am_bcopy", id, size, engine->max_message());
     engine->send_filled(*connection_, id, std::move(buffer), size);
@@ -205,17 +207,17 @@ ucs_status_t Endpoint::am_zcopy(std::uint8_t id, Bytes header, std::span<const u
     }
 
     const Interface::Access engine(interface());
-    if (const ucs_status_t status = engine->admit(*connection_); status != UCS_OK) {
+    if (const ucs_status_t status = connection_->admit(); status != UCS_OK) {
         return user_status(status);
     }
-    engine->send_borrowed(*connection_, id, header, {slices.data(), slices.size()}, completion);
+    engine->send_zero_copy(*connection_, id, header, {slices.data(), slices.size()}, completion);
     return UCS_INPROGRESS;
 }
 
 ucs_status_t Endpoint::flush(unsigned flags, uct_completion_t* completion) {
     const Interface::Access engine(interface());
     return (flags & UCT_FLUSH_FLAG_CANCEL) != 0
-               ? engine->cancel(*connection_, completion)
+               ? connection_->cancel(completion)
                : user_status(engine->flush(*connection_, completion));
 }
 
@@ -226,7 +228,7 @@ ucs_status_t Endpoint::check(uct_completion_t* completion) {
 ucs_status_t Endpoint::pending_add(uct_pending_req_t& request, unsigned flags) {
     const Interface::Access engine(interface());
     Pending& pending = Pending::start(request, flags);
-    if (!engine->add_pending(*connection_, pending)) {
+    if (!engine->pending().add(*connection_, pending)) {
         return UCS_ERR_BUSY;
     }
     interface().dispatcher().count_async_request(pending.is_async ? 1 : 0);
@@ -238,7 +240,7 @@ void Endpoint::pending_purge(uct_pending_purge_callback_t callback, void* argume
     Arbiter::Group purged;
     {
         const Interface::Access engine(interface());
-        interface().dispatcher().wait_for_async_turn(*connection_);
+        interface().dispatcher().wait_for_async_request(*connection_);
         Arbiter::purge(connection_->pending(), [&](Arbiter::Group&, Arbiter::Element& request) {
             const bool is_async = static_cast<Pending&>(request).is_async;
             interface().dispatcher().count_async_request(is_async ? -1 : 0);

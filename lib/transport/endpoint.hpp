@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "protocol/endpoint.hpp"
+#include "protocol/connection.hpp"
 
 namespace ucshim::transport {
 
@@ -22,7 +22,7 @@ public:
 
     static Endpoint& create(const uct_ep_params_t& params);
     /// The handle of an owned connection, made if it has none. With the interface's lock held.
-    static Endpoint& handle_for(Interface& interface, protocol::Endpoint& connection);
+    static Endpoint& handle_for(Interface& interface, protocol::Connection& connection);
     void destroy();
 
     void get_address(uct_ep_addr_t* address) const;
@@ -42,7 +42,7 @@ public:
     void pending_purge(uct_pending_purge_callback_t callback, void* argument);
 
     Interface& interface() const;
-    protocol::Endpoint& connection() const { return *connection_; }
+    protocol::Connection& connection() const { return *connection_; }
 
 private:
     /// `source` is whatever the engine can send from.
@@ -53,7 +53,7 @@ private:
     void check_message(const char* operation, std::uint8_t id, std::size_t size,
                        std::size_t limit) const;
 
-    protocol::Endpoint* connection_ = nullptr;
+    protocol::Connection* connection_ = nullptr;
 };
 
 }  // namespace ucshim::transport

@@ -13,7 +13,7 @@ namespace ucshim::transport {
 namespace {
 
 using namespace std::chrono_literals;
-using protocol::Application;
+using protocol::Caller;
 
 // How long `exit` waits for the lock, whose holder it may have interrupted.
 constexpr Duration lock_wait_at_exit = 500ms;
@@ -161,7 +161,7 @@ unsigned Interface::progress() {
     }
     const bool is_overdue = background_.policy().on_poll();
     if (is_overdue || !dispatcher_.is_idle() || !engine_.is_quiet()) [[unlikely]] {
-        return finish_poll(std::move(held), engine_.receive(Application::present), is_overdue);
+        return finish_poll(std::move(held), engine_.receive(Caller::application), is_overdue);
     }
 
     std::optional<protocol::Delivery> lone;
@@ -220,7 +220,7 @@ unsigned Interface::dispatch_messages() {
     return messages;
 }
 
-unsigned Interface::dispatch_completions(protocol::EndpointId of) {
+unsigned Interface::dispatch_completions(protocol::ConnectionId of) {
     std::unique_lock held(lock_);
     const unsigned completions = dispatcher_.dispatch_completions(of);
     finish_dispatch(held);
@@ -249,7 +249,7 @@ unsigned Interface::wait_idly() {
     }
     policy.on_yield(before, Clock::now());
     // The caller may yield too if we have nothing, and so miss a whole turn.
-    return static_cast<unsigned>(engine_.receive(Application::present));
+    return static_cast<unsigned>(engine_.receive(Caller::application));
 }
 
 /// Sends what the callbacks left, and closes the interface if one of them asked for that.
@@ -285,7 +285,7 @@ ucs_status_t Interface::arm() {
         return UCS_ERR_BUSY;
     }
     wire_->arm();
-    if (engine_.receive(Application::present) == 0) {
+    if (engine_.receive(Caller::application) == 0) {
         watch_held();
         background_.note_sleep();
         return UCS_OK;
@@ -309,7 +309,7 @@ Time Interface::serve_in_background() {
     int bursts = 0;
     const ucs_status_t status = guard([&] {
         wire_->arm();
-        while (bursts < max_background_bursts && engine_.receive(Application::away) != 0) {
+        while (bursts < max_background_bursts && engine_.receive(Caller::background) != 0) {
             ++bursts;
             engine_.transmit();
         }
@@ -349,16 +349,16 @@ void Interface::log_warnings() {
 
 /// Stays until the peers have what we owe them, or have stopped answering.
 void Interface::settle() {
-    engine_.say_goodbye();
+    engine_.shut_down();
     std::vector<protocol::Delivery> unwanted;
     for (Time limit; Clock::now() < (limit = engine_.shutdown_deadline());) {
         // What finds no memory now may find some in the next round.
         attempt([&] {
             wire_->arm();
-            if (engine_.receive(Application::present) == 0) {
+            if (engine_.receive(Caller::application) == 0) {
                 sleep_until(std::min(limit, engine_.next_deadline()), wire_->event_descriptor());
             }
-            engine_.inbox().take_all(unwanted);
+            engine_.deliveries().take_all(unwanted);
             unwanted.clear();
             engine_.expire_timers(Clock::now());
         });
@@ -400,7 +400,7 @@ void Interface::take_leave() {
                 "ucshim transport={} device={} messages={} datagrams={} resends={} drops={} "
                 "probes={} received={}",
                 transport_name_, device_name_, counters.messages, counters.datagrams,
-                counters.resends, counters.drops + wire_->drops(), counters.probes,
+                counters.retransmits, counters.drops + wire_->drops(), counters.probes,
                 counters.received));
         }
     });

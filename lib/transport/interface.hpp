@@ -41,7 +41,7 @@ public:
     public:
         explicit Access(Interface& interface) : interface_(interface) {
             interface_.lock_.lock();
-            interface_.engine_.turns().act_for(this_thread());
+            interface_.engine_.pending().act_for(this_thread());
         }
         Access(const Access&) = delete;
         Access& operator=(const Access&) = delete;
@@ -74,7 +74,7 @@ public:
     static unsigned poll(void* self) noexcept;
     /// The parts of `poll` that deliver what has arrived, and call completions that are due.
     unsigned dispatch_messages();
-    unsigned dispatch_completions(protocol::EndpointId of);
+    unsigned dispatch_completions(protocol::ConnectionId of);
     void enable_progress(unsigned flags) { progress_.enable(flags); }
     void disable_progress(unsigned flags) { progress_.disable(flags); }
     ucs_status_t flush(uct_completion_t* completion);

@@ -53,6 +53,7 @@ public:
             const std::uint8_t code = script_.take();
             code % 2 == 0 ? act_as_peer(code / 2) : act_as_user(code / 2);
             engine_.transmit();
+            engine_.check_invariants();
         }
         while (!owned_.empty()) {
             close(owned_.size() - 1);
@@ -81,7 +82,7 @@ private:
     Port any_port() { return 2 + script_.take() % 2; }
 
     Credentials any_credentials() {
-        const EndpointId id{script_.take() % 2U};
+        const ConnectionId id{script_.take() % 2U};
         return format_ == Format::wide ? Credentials{peer_token, id, Nonce{1}}
                                        : Credentials{.id = id};
     }
@@ -98,19 +99,19 @@ private:
         std::vector<std::byte> body;
         const auto add = [&](Bytes bytes) { body.insert(body.end(), bytes.begin(), bytes.end()); };
         if (is_handshake(header.content.kind)) {
-            const EncodedIntroduction encoded = encode(format_, header.content.kind,
-                                                       {any_credentials(),
-                                                        {.pid = script_.take() % 2U},
-                                                        address_of(sender_),
-                                                        script_.take() % 4U});
+            const EncodedHandshake encoded = encode(format_, header.content.kind,
+                                                    {any_credentials(),
+                                                     {.pid = script_.take() % 2U},
+                                                     address_of(sender_),
+                                                     script_.take() % 4U});
             add({encoded.data(), encoded.size()});
-        } else if (header.content.kind == Kind::status) {
+        } else if (header.content.kind == Kind::sack) {
             const std::int64_t now = engine_.last_time().time_since_epoch().count();
-            add(bytes_of(Status{script_.take(), script_.take<std::uint16_t>(),
-                                1U << script_.take() % 32, now, script_.take() % 2 * now}));
+            add(bytes_of(Sack{script_.take(), script_.take<std::uint16_t>(),
+                              1U << script_.take() % 32, now, script_.take() % 2 * now}));
             for (unsigned count = script_.take() % 4; count != 0; --count) {
                 const Psn first = header.ack + 2 + script_.offset();
-                add(bytes_of(Range{first.low(), (first + script_.offset()).low()}));
+                add(bytes_of(SackRange{first.low(), (first + script_.offset()).low()}));
             }
         } else if (header.content.kind == Kind::bundle) {
             for (unsigned count = script_.take() % 4; count != 0; --count) {
@@ -131,25 +132,26 @@ private:
         return body;
     }
 
-    /// A header that some endpoint would believe, give or take its numbers.
+    /// A header that some connection would believe, give or take its numbers.
     Header any_header() {
         Header header{.content = {static_cast<Kind>(1 + script_.take() % 12)},
                       .ack_request = script_.take() % 2 != 0,
                       .psn = first_psn_,
                       .token = engine_.token()};
-        std::vector<const Endpoint*> targets;
-        engine_.endpoints().for_each(
-            [&](const Endpoint& endpoint) { targets.push_back(&endpoint); });
+        std::vector<const Connection*> targets;
+        engine_.connections().for_each(
+            [&](const Connection& connection) { targets.push_back(&connection); });
         sender_ = any_port();
-        if (header.content.kind != Kind::request && !targets.empty()) {
-            const Endpoint& target = *targets[script_.take() % targets.size()];
-            header.destination = target.id;
-            header.nonce = target.nonce;
-            header.psn = target.received + script_.offset();
-            header.ack =
-                (target.flight ? target.flight->window.acknowledged() : target.next_psn - 1) +
-                script_.offset();
-            sender_ = target.peer->path->sender;
+        if (header.content.kind != Kind::creq && !targets.empty()) {
+            const Connection& target = *targets[script_.take() % targets.size()];
+            header.destination = target.id();
+            header.nonce = target.nonce();
+            header.psn = target.receive_queue().last() + script_.offset();
+            const Sender* const sender = target.active_sender();
+            header.ack = (sender != nullptr ? sender->peek_recovery().acknowledged()
+                                            : target.next_psn() - 1) +
+                         script_.offset();
+            sender_ = target.peer()->path().sender;
         }
         return header;
     }
@@ -183,7 +185,7 @@ private:
         }
         link_.arrive({sender_, 1, std::move(packet)});
         if (code % 16 != 5) {
-            receive(code < 64 ? Application::present : Application::away);
+            receive(code < 64 ? Caller::application : Caller::background);
         }
     }
 
@@ -193,7 +195,7 @@ private:
         const std::vector<std::byte> body = any_body(header);
         std::vector<std::byte> datagram;
         for (const std::vector<std::byte>& packet : {first, forge(header, body)}) {
-            const Divider divider(packet.size() ^ script_.take() / 224);
+            const LengthPrefix divider(packet.size() ^ script_.take() / 224);
             std::ranges::copy(bytes_of(divider), std::back_inserter(datagram));
             std::ranges::copy(packet, std::back_inserter(datagram));
         }
@@ -204,14 +206,15 @@ private:
     void arrive_in_pieces(Header header, Bytes packet) {
         const std::size_t step = 16 + script_.take();
         const std::size_t skew = script_.take() % 2 == 0 ? 0 : script_.take();
-        header.content = {Kind::piece, 0, static_cast<std::uint16_t>(packet.size())};
+        header.content = {Kind::subpacket, 0, static_cast<std::uint16_t>(packet.size())};
         for (std::size_t offset = 0; offset < packet.size(); offset += step) {
             const Bytes part = packet.subspan(offset, std::min(step, packet.size() - offset));
-            std::vector<std::byte> body(sizeof(PieceOffset) + part.size());
-            append(append(body.data(), bytes_of(static_cast<PieceOffset>(offset ^ skew))), part);
+            std::vector<std::byte> body(sizeof(SubpacketOffset) + part.size());
+            append(append(body.data(), bytes_of(static_cast<SubpacketOffset>(offset ^ skew))),
+                   part);
             link_.arrive({sender_, 1, forge(header, body)});
         }
-        receive(Application::present);
+        receive(Caller::application);
     }
 
     void arrive_from_stranger(Header header, Bytes body) {
@@ -220,10 +223,10 @@ private:
         }
         const auto observe = [&] {
             do {
-                receive(Application::present);
+                receive(Caller::application);
             } while (engine_.has_output());
             return std::tuple(engine_.counters().accepted, engine_.resources_in_use(),
-                              engine_.endpoints().size(), engine_.counters().datagrams);
+                              engine_.connections().size(), engine_.counters().datagrams);
         };
         const auto before = observe();
         header.token = peer_token;
@@ -231,7 +234,7 @@ private:
         require(observe() == before, "a packet without the token had an effect");
     }
 
-    void receive(Application application) {
+    void receive(Caller application) {
         link_.drain();  // An acknowledgement frees slices, so it must not come before they left.
         while (engine_.receive(application) != 0) {
         }
@@ -243,14 +246,15 @@ private:
         case 0:
             return own(engine_.connect(address_of(any_port()), any_credentials().token, 0));
         case 1:
-            own(engine_.create(0));
-            return engine_.pair(*owned_.back(), address_of(any_port()), any_credentials());
+            own(engine_.connections().create(0));
+            return engine_.connections().pair(*owned_.back(), address_of(any_port()),
+                                              any_credentials());
         case 2:
             return pass_time(1us * (1U << script_.take() % 20));
         case 3:
             return dispatch();
         case 4:
-            return script_.take() == 0xff ? engine_.say_goodbye() : void(engine_.flush_all());
+            return script_.take() == 0xff ? engine_.shut_down() : void(engine_.flush_all());
         default:
             if (!owned_.empty()) {
                 use(script_.take() % owned_.size(), code % 16);
@@ -258,38 +262,39 @@ private:
         }
     }
 
-    void own(Endpoint& endpoint) {
-        require(std::exchange(endpoint.owner, this) == nullptr, "an endpoint was given out twice");
-        owned_.push_back(&endpoint);
+    void own(Connection& connection) {
+        require(connection.owner() == nullptr, "a connection was given out twice");
+        connection.set_owner(this);
+        owned_.push_back(&connection);
     }
 
     void use(std::size_t index, unsigned code) {
-        Endpoint& endpoint = *owned_[index];
+        Connection& connection = *owned_[index];
         switch (code) {
         case 5:
             return close(index);
         case 6:
-            return expect(engine_.flush(endpoint, this));
+            return expect(engine_.flush(connection, this));
         case 7:
-            return expect(engine_.cancel(endpoint, this));
+            return expect(connection.cancel(this));
         case 8:
-            return expect(engine_.check(endpoint, this));
+            return expect(engine_.check(connection, this));
         default:
-            send(endpoint, code % 2 == 0);
+            send(connection, code % 2 == 0);
         }
     }
 
-    void send(Endpoint& endpoint, bool borrows) {
+    void send(Connection& connection, bool borrows) {
         static const std::array<std::byte, UINT16_MAX> zeros{};
         const std::uint32_t size = engine_.max_message() >> script_.take() % 17;
         const Bytes message = Bytes(zeros).first(size);
         const Slice slice{message.data(), size, SimulatedLink::key};
-        for (int count = 0; count < 3 && engine_.admit(endpoint) == UCS_OK; ++count) {
+        for (int count = 0; count < 3 && connection.admit() == UCS_OK; ++count) {
             if (borrows) {
-                engine_.send_borrowed(endpoint, 1, {}, {&slice, 1}, this);
+                engine_.send_zero_copy(connection, 1, {}, {&slice, 1}, this);
                 expect(UCS_INPROGRESS);
             } else {
-                engine_.send(endpoint, 1, {&message, 1}, size);
+                engine_.send(connection, 1, {&message, 1}, size);
             }
         }
     }
@@ -303,7 +308,7 @@ private:
 
     void dispatch() {
         std::vector<Delivery> deliveries;
-        engine_.inbox().take_all(deliveries);
+        engine_.deliveries().take_all(deliveries);
         engine_.resume_peers();
         for (Delivery& delivery : deliveries) {
             MutableBytes rest = delivery.payload.bytes;
@@ -348,7 +353,7 @@ private:
                          .send_queue = 4U << script_.take() % 8,
                          .device_delay = 1us}};
     Engine engine_{link_, network_, make_config()};
-    std::vector<Endpoint*> owned_;
+    std::vector<Connection*> owned_;
     Port sender_ = 2;
     int completions_due_ = 0;
 };

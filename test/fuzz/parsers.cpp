@@ -20,17 +20,17 @@ void parse_body(Format format, Kind kind, Bytes body) {
             require(take_record(rest).handler < handler_count, "a record has no such handler");
         }
     } else if (is_handshake(kind)) {
-        if (const auto introduction = decode_introduction(format, kind, body)) {
-            const std::string name = introduction->name.describe();
+        if (const auto handshake = decode_handshake(format, kind, body)) {
+            const std::string name = handshake->name.describe();
             require(std::ranges::all_of(name,
                                         [](char letter) { return letter >= ' ' && letter <= '~'; }),
                     "a peer's name is not safe to print");
-            const EncodedIntroduction encoded = encode(format, kind, *introduction);
-            const auto again = decode_introduction(format, kind, {encoded.data(), encoded.size()});
-            require(again && again->sender == introduction->sender &&
-                        again->number == introduction->number &&
-                        again->address.device == introduction->address.device,
-                    "an introduction changes when it is written again");
+            const EncodedHandshake encoded = encode(format, kind, *handshake);
+            const auto again = decode_handshake(format, kind, {encoded.data(), encoded.size()});
+            require(again && again->sender == handshake->sender &&
+                        again->number == handshake->number &&
+                        again->address.device == handshake->address.device,
+                    "an handshake changes when it is written again");
         }
     }
 }

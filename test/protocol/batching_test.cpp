@@ -20,7 +20,7 @@ struct Sending : Duet {
         std::vector<std::uint64_t> sizes;
         for (int index = 0; index < count; ++index) {
             const std::uint64_t before = engine.counters().datagrams;
-            a.send(stream, size, Method::borrow);
+            a.send(stream, size, Method::zero_copy);
             sizes.push_back(engine.counters().datagrams - before);
         }
         std::erase(sizes, 0);
@@ -91,7 +91,7 @@ TEST_CASE("the end of a long message does not wait, unless the batch has grown t
     story.a.send_many(story.stream, 10, 8);
     story.network.run_for(20ms);
     const auto holds_end = [&] {
-        story.a.send(story.stream, story.engine.max_message(), Method::borrow);
+        story.a.send(story.stream, story.engine.max_message(), Method::zero_copy);
         story.a.send(story.stream, 100);
         return story.engine.is_holding();
     };

@@ -8,7 +8,7 @@
 namespace ucshim::simulation {
 namespace {
 
-constexpr EndpointId endpoint{7};
+constexpr ConnectionId connection{7};
 
 TEST_CASE("each completion comes once and in order, as soon as its packet is acknowledged") {
     Dice dice(GENERATE(range(0, 50)));
@@ -23,11 +23,11 @@ TEST_CASE("each completion comes once and in order, as soon as its packet is ack
         if (const std::uint32_t move = dice.below(5); move < 2) {
             sent = sent + (dice.chance(0.9) ? 1 : 2);
             owed.emplace_back(sent, &cookies[dice.chance(0.1) ? 1 : 0]);
-            completions.add_to_run(queue, endpoint, sent, owed.back().second);
+            completions.add_to_run(queue, connection, sent, owed.back().second);
         } else if (move == 2) {
             acknowledged = acknowledged + static_cast<int>(dice.below(sent - acknowledged + 1));
             completions.complete(queue, acknowledged, UCS_OK);
-        } else if (const std::optional<Completion> taken = completions.take(endpoint)) {
+        } else if (const std::optional<Completion> taken = completions.take(connection)) {
             REQUIRE((!owed.empty() && owed.front().first <= acknowledged));
             REQUIRE(taken->cookie == owed.front().second);
             owed.pop_front();
@@ -36,7 +36,7 @@ TEST_CASE("each completion comes once and in order, as soon as its packet is ack
         }
     }
     completions.complete(queue, sent, UCS_ERR_CANCELED);
-    for (; completions.take(EndpointId::none); owed.pop_front()) {
+    for (; completions.take(ConnectionId::none); owed.pop_front()) {
         REQUIRE_FALSE(owed.empty());
     }
     CHECK(owed.empty());
@@ -48,14 +48,14 @@ TEST_CASE("a long message takes one record, and its failure reaches the user") {
     Completions::Queue queue;
     int cookie = 0;
     for (std::uint32_t psn = 1; psn <= 3; ++psn) {
-        completions.add_to_run(queue, endpoint, Psn(psn), &cookie);
+        completions.add_to_run(queue, connection, Psn(psn), &cookie);
     }
     CHECK(completions.records() == 1);
     const auto take_status = [&] {
-        return completions.take(endpoint).value_or(Completion{nullptr, UCS_INPROGRESS}).status;
+        return completions.take(connection).value_or(Completion{nullptr, UCS_INPROGRESS}).status;
     };
     completions.complete(queue, Psn(1), UCS_OK);
-    CHECK_FALSE(completions.take(EndpointId{8}));
+    CHECK_FALSE(completions.take(ConnectionId{8}));
     CHECK(take_status() == UCS_OK);
     CHECK(take_status() == UCS_INPROGRESS);
     completions.complete(queue, Psn(2), UCS_OK);

@@ -17,7 +17,7 @@ TEST_CASE("every size arrives once and in order through a hostile network") {
     story.network.conditions = {
         .loss = 0.3, .bursts = 0.01, .duplication = 0.2, .stragglers = 0.05, .jitter = 100us};
     const auto [forth, back] = pair_up(story.a, story.b);
-    const Method method = GENERATE(Method::copy, Method::fill, Method::borrow);
+    const Method method = GENERATE(Method::copy, Method::fill, Method::zero_copy);
     for (std::uint32_t size = 8; size < story.a.max_message(); size += 1 + size / 16) {
         story.a.send(forth, size, method);
         story.b.send(back, size, method);
@@ -32,13 +32,13 @@ TEST_CASE("empty messages arrive, alone and in bundles") {
     Stream& stream = story.connect(story.a, story.b);
     story.b.set_state(State::stopped);
     for (int count = 0; count < 7; ++count) {
-        story.a.engine().send(story.a.endpoint(stream), 7, {}, 0);
+        story.a.engine().send(story.a.connection(stream), 7, {}, 0);
     }
     story.a.engine().transmit();
     story.network.run_for(15us);
-    story.b.engine().receive(Application::present);
+    story.b.engine().receive(Caller::application);
     std::vector<Delivery> deliveries;
-    story.b.engine().inbox().take_all(deliveries);
+    story.b.engine().deliveries().take_all(deliveries);
     REQUIRE(deliveries.size() == 4);
     CHECK(deliveries[0].payload.bytes.empty());
     CHECK(deliveries[3].payload.bytes.size() == 4 * sizeof(RecordHeader));
@@ -51,7 +51,7 @@ TEST_CASE("early packets are kept, and only the lost ones are resent, before any
     story.hold_data(2);
     story.a.send_many(stream, 8, lone_size(story));
     REQUIRE(story.completes(stream, 3 * story.network.conditions.delay + 10us));
-    CHECK(story.a.engine().counters().resends == before.resends + 2);
+    CHECK(story.a.engine().counters().retransmits == before.retransmits + 2);
     CHECK(story.a.engine().counters().probes == before.probes);
 }
 
@@ -65,7 +65,7 @@ TEST_CASE("a probe finds a lost tail within a few measured round trips") {
     CHECK_FALSE(story.completes(stream, 4 * delay));
     CHECK(story.completes(stream, 6 * delay));
     CHECK(story.a.engine().counters().probes > before.probes);
-    CHECK(story.a.engine().counters().resends == before.resends + 1);
+    CHECK(story.a.engine().counters().retransmits == before.retransmits + 1);
 }
 
 TEST_CASE("a slow receiver is probed, not sent its data again") {
@@ -76,7 +76,7 @@ TEST_CASE("a slow receiver is probed, not sent its data again") {
     story.network.run_for(1s);
     story.b.set_state(State::polling);
     CHECK(story.ends(story.a.flush(stream)) == UCS_OK);
-    CHECK(story.a.engine().counters().resends == 0);
+    CHECK(story.a.engine().counters().retransmits == 0);
 }
 
 TEST_CASE("the window starts small, doubles each round trip and shrinks on loss") {
@@ -93,7 +93,7 @@ TEST_CASE("the window starts small, doubles each round trip and shrinks on loss"
 
     story.hold_data(1);
     const auto has_shrunk = [&, peak = 0U]() mutable {
-        const std::uint32_t size = story.a.endpoint(stream).congestion.size();
+        const std::uint32_t size = story.a.connection(stream).statistics().cwnd;
         peak = std::max(peak, size);
         return size < peak;
     };
@@ -115,7 +115,7 @@ TEST_CASE("two flows share a slow link evenly, with few resends") {
     CHECK(std::min(first.delivered, second.delivered) > 12000);
     const double bytes = double(first.delivered + second.delivered) * lone_size(story);
     CHECK(bytes / in_seconds(story.network.now() - start) > 0.85e8);
-    CHECK(story.a.engine().counters().resends < 20000 / 20);
+    CHECK(story.a.engine().counters().retransmits < 20000 / 20);
 }
 
 TEST_CASE("many senders to a small receive buffer finish with under 5% resends") {
@@ -138,7 +138,7 @@ TEST_CASE("many senders to a small receive buffer finish with under 5% resends")
     std::uint64_t resends = 0;
     for (const auto& [sender, stream] : flows) {
         CHECK(stream->is_complete());
-        resends += sender->engine().counters().resends;
+        resends += sender->engine().counters().retransmits;
     }
     CHECK(resends < 16000 / 20);
 }
@@ -168,7 +168,7 @@ TEST_CASE("a full send queue and a device that reads late lose and mix nothing")
     for (Port port = 2; port < 5; ++port) {
         streams.push_back(&hub.connect_to(story.start(port)));
         for (int count = 0; count < 20; ++count) {
-            hub.send(*streams.back(), 3000, count % 2 == 0 ? Method::borrow : Method::copy);
+            hub.send(*streams.back(), 3000, count % 2 == 0 ? Method::zero_copy : Method::copy);
         }
     }
     for (const Stream* stream : streams) {
@@ -190,7 +190,7 @@ TEST_CASE("a bulk flow does not keep others off a full link") {
     a.send(other, 8);
     CHECK(story.completes(other, 500us));
     CHECK(story.completes(bulk));
-    CHECK(a.engine().counters().resends == 0);
+    CHECK(a.engine().counters().retransmits == 0);
 }
 
 TEST_CASE("every size passes a 1280 hop that drops silently, even a slow one") {
@@ -215,7 +215,7 @@ TEST_CASE("pieces of attempts with different steps join into the right bytes") {
     Stream& stream = story.connect(a, story.start(2));
     story.network.conditions = {.loss = 0.3, .stragglers = 0.2, .black_hole = 1232};
     // A middle piece of the smaller step is as long as the last piece of the larger.
-    a.send_many(stream, 4, PathLimit::ethernet + PathLimit::smallest - 2 * 30 - 24);
+    a.send_many(stream, 4, ethernet_datagram + BlackHoleDetector::base_datagram - 2 * 30 - 24);
     a.send(stream, 8900);
     CHECK(story.completes(stream, 30s));
 }
@@ -254,14 +254,14 @@ TEST_CASE("waiting endpoints are served in turn, and nothing overtakes a queue")
     REQUIRE(first.accepted == first.delivered);
 
     Engine& engine = story.a.engine();
-    CHECK(engine.admit(story.a.endpoint(first)) == UCS_ERR_NO_RESOURCE);
-    CHECK(engine.flush(story.a.endpoint(first), nullptr) == UCS_ERR_NO_RESOURCE);
-    EndpointId last = EndpointId::none;
+    CHECK(story.a.connection(first).admit() == UCS_ERR_NO_RESOURCE);
+    CHECK(engine.flush(story.a.connection(first), nullptr) == UCS_ERR_NO_RESOURCE);
+    const Stream* last = nullptr;
     for (int count = 0; count < 6; ++count) {
-        const Turns::Turn turn = engine.turns().begin().value();
-        CHECK(std::exchange(last, turn.endpoint) != turn.endpoint);
-        CHECK(engine.admit(*engine.endpoints().find(turn.endpoint)) == UCS_OK);
-        engine.turns().end(turn, false);
+        auto& request = static_cast<Process::Request&>(*engine.pending().begin());
+        CHECK(std::exchange(last, request.stream) != request.stream);
+        CHECK(story.a.connection(*request.stream).admit() == UCS_OK);
+        engine.pending().end(request, false);
     }
     story.a.set_state(State::polling);
     CHECK(story.completes(first));
@@ -290,7 +290,7 @@ TEST_CASE("a cancel returns the user's memory at once and leaves no gap") {
     Process& a = story.start(1);
     Stream& stream = story.connect(a, story.start(2));
     story.hold_data(GENERATE(0, 1));
-    const Process::Request& send = a.send(stream, 3000, Method::borrow);
+    const Process::Request& send = a.send(stream, 3000, Method::zero_copy);
     const Process::Request& flush = a.flush(stream);
     a.cancel(stream);
     CHECK(send.status == UCS_ERR_CANCELED);
@@ -313,7 +313,7 @@ TEST_CASE("a flush covers a message that joined a cancelled bundle") {
 TEST_CASE("an acknowledgement that contradicts earlier ranges strands no flush") {
     Duet story(each_format());
     Stream& stream = story.connect(story.a, story.b);
-    const Psn first = story.a.endpoint(stream).next_psn;
+    const Psn first = story.a.connection(stream).next_psn();
     story.hold(SIZE_MAX, [&](const Packet& packet) {
         return packet.from == 2 || (story.is_data(packet) && story.header_of(packet).psn == first);
     });
@@ -347,17 +347,18 @@ TEST_CASE("a stock peer talks with us in both modes under loss, and sees no exte
     for (const auto& [node, stream] : flows) {
         CHECK(story.completes(*stream, 100s));
     }
-    CHECK(ours.endpoint(forth).dialect != Dialect::ours);
+    CHECK(ours.connection(forth).peer_kind() != PeerKind::ucshim);
 }
 
 TEST_CASE("the link hears of each window that may be sent to it, and no grant is wider") {
     Duet story(Format::stock);
-    const std::size_t ours = story.a.link().traits().largest_grant;
+    const std::size_t ours = story.a.link().traits().max_rwnd;
     const std::size_t stocks = Settings::defaults().ud.max_window;
     const auto newly_expected = [&] { return std::exchange(story.a.link().expected_datagrams, 0); };
     const Stream& stream = story.connect(story.b, story.a);
     CHECK(newly_expected() == ours);
-    CHECK(story.b.endpoint(stream).peer_window == ours * story.a.link().traits().datagram_cost);
+    CHECK(story.b.connection(stream).statistics().rwnd ==
+          ours * story.a.link().traits().datagram_cost);
 
     story.connect(story.a, story.start_stock(3));
     CHECK(newly_expected() == stocks);
@@ -409,7 +410,7 @@ TEST_CASE("paired endpoints of ours find each other out on stock's format") {
     CHECK_FALSE(kinds.contains(Kind::bundle));
     CHECK(story.completes(forth));
     CHECK(kinds.contains(Kind::bundle));
-    CHECK(story.b.endpoint(back).dialect == Dialect::ours);
+    CHECK(story.b.connection(back).peer_kind() == PeerKind::ucshim);
 }
 
 }  // namespace

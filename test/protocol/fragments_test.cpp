@@ -33,7 +33,7 @@ struct Bursting : Story {
         std::size_t total = 0;
         for (const Packet& datagram : datagrams) {
             const std::size_t size = datagram.bytes.size();
-            if (size > segment || total % segment != 0 || total + size > largest_send) {
+            if (size > segment || total % segment != 0 || total + size > max_gso_size) {
                 ++count;
                 segment = size;
                 total = 0;
@@ -55,7 +55,7 @@ struct Ethernet : Bursting {
 
 TEST_CASE_METHOD(Ethernet, "a burst of mixed sizes leaves in one send") {
     for (const std::uint32_t size : {900U, 8U, 1501U, 20'000U, 700U, 5003U, 12'001U, 333U}) {
-        a.send(stream, size, size > 10'000 ? Method::borrow : Method::copy);
+        a.send(stream, size, size > 10'000 ? Method::zero_copy : Method::copy);
     }
     REQUIRE(completes(stream));
     CHECK(sends() == 1);
@@ -73,12 +73,12 @@ TEST_CASE("messages that just miss filling a send do not take one more each") {
         // As UCP splits a message.
         for (std::uint32_t left = size, part = 0; left != 0; left -= part) {
             part = std::min(left, story.a.max_message());
-            story.a.send(story.stream, part, part > 10'000 ? Method::borrow : Method::copy);
+            story.a.send(story.stream, part, part > 10'000 ? Method::zero_copy : Method::copy);
         }
     }
     REQUIRE(story.completes(story.stream));
     CHECK(story.sends() == sends);
-    CHECK(story.a.engine().counters().resends == 0);
+    CHECK(story.a.engine().counters().retransmits == 0);
 }
 
 TEST_CASE("a gap of any size is filled or padded, unless it has no room for a divider") {
@@ -86,10 +86,10 @@ TEST_CASE("a gap of any size is filled or padded, unless it has no room for a di
     CAPTURE(gap);
     Ethernet story;
     const std::uint32_t fragment = 1472 - header_size(Format::wide, Kind::fragment);
-    story.a.send(story.stream, 3 * fragment - gap, Method::borrow);
-    story.a.send(story.stream, 5000, Method::borrow);
+    story.a.send(story.stream, 3 * fragment - gap, Method::zero_copy);
+    story.a.send(story.stream, 5000, Method::zero_copy);
     REQUIRE(story.completes(story.stream));
-    CHECK(story.sends() == (gap == 0 || gap >= sizeof(Divider) ? 1 : 2));
+    CHECK(story.sends() == (gap == 0 || gap >= sizeof(LengthPrefix) ? 1 : 2));
 }
 
 TEST_CASE("a batch's last send waits only if it has much room and the batch was quick") {
@@ -104,7 +104,7 @@ TEST_CASE("a batch's last send waits only if it has much room and the batch was 
         story.a.send(story.stream, first / 10);
     }
     story.network.skip(pause);
-    story.a.send(story.stream, 62'000, Method::borrow);
+    story.a.send(story.stream, 62'000, Method::zero_copy);
     CHECK(story.sends() == (waits ? 1 : 2));
     CHECK(story.a.engine().is_holding() == waits);
     CHECK(story.completes(story.stream));
@@ -113,7 +113,7 @@ TEST_CASE("a batch's last send waits only if it has much room and the batch was 
 TEST_CASE("packets of more slices than a datagram takes go on in the next") {
     Bursting story(65'507);
     for (int count = 0; count < 12; ++count) {
-        story.a.send(story.stream, 100, Method::borrow);
+        story.a.send(story.stream, 100, Method::zero_copy);
     }
     REQUIRE(story.completes(story.stream));
     CHECK(headers_of(Format::wide, story.datagrams.at(0)).size() == 4);
@@ -124,7 +124,7 @@ TEST_CASE("a message is completed where its first part came, if it fits there") 
     const bool has_free_tail = GENERATE(false, true);
     const BufferRef buffer = Buffer::on_heap(capacity);
     const Payload first{buffer, buffer->bytes().subspan(50, 60), false, has_free_tail};
-    Assembly assembly;
+    Reassembler assembly;
     CHECK(assembly.start_in_place(first, 100) == (has_free_tail && capacity == 150));
 }
 
@@ -135,15 +135,15 @@ TEST_CASE("a long message that was cut to fill a send is not copied as a whole")
         return story.header_of(packet).content.kind == Kind::fragment;
     });
     story.a.send(story.stream, 100);
-    story.a.send(story.stream, story.a.max_message(), Method::borrow);
+    story.a.send(story.stream, story.a.max_message(), Method::zero_copy);
     story.network.run_for(20us);
     Engine& receiver = story.b.engine();
-    receiver.receive(Application::present);
+    receiver.receive(Caller::application);
     story.network.inject(story.held.at(0));
     story.network.run_for(1us);
-    receiver.receive(Application::present);
+    receiver.receive(Caller::application);
     std::vector<Delivery> deliveries;
-    receiver.inbox().take_all(deliveries);
+    receiver.deliveries().take_all(deliveries);
     REQUIRE(deliveries.size() == 3);
     CHECK(deliveries[2].payload.bytes.size() == story.a.max_message());
     CHECK(deliveries[2].payload.buffer == deliveries[1].payload.buffer);
@@ -153,11 +153,11 @@ TEST_CASE("each packet of a lost datagram is sent again") {
     Bursting story(65'507);
     story.hold_data(1);
     for (int count = 0; count < 3; ++count) {
-        story.a.send(story.stream, 18'000, Method::borrow);
+        story.a.send(story.stream, 18'000, Method::zero_copy);
     }
     REQUIRE(story.completes(story.stream));
     CHECK(headers_of(Format::wide, story.held.at(0)).size() == 3);
-    CHECK(story.a.engine().counters().resends == 3);
+    CHECK(story.a.engine().counters().retransmits == 3);
 }
 
 TEST_CASE_METHOD(Ethernet, "a divider that claims more than its datagram has is dropped") {
@@ -165,14 +165,14 @@ TEST_CASE_METHOD(Ethernet, "a divider that claims more than its datagram has is 
     a.send(stream, 100);
     network.run_for(1us);
     const std::vector<std::byte> packet = held.at(0).bytes;
-    const auto behind = [&](Divider divider) {
+    const auto behind = [&](LengthPrefix divider) {
         Packet datagram{a.port(), b.port(), std::vector<std::byte>(sizeof divider + packet.size())};
         append(append(datagram.bytes.data(), bytes_of(divider)), packet);
         return datagram;
     };
     a.set_state(State::stopped);
-    CHECK(ignores(b, behind(Divider(packet.size() + 1))));
-    network.inject(behind(Divider(packet.size())));
+    CHECK(ignores(b, behind(LengthPrefix(packet.size() + 1))));
+    network.inject(behind(LengthPrefix(packet.size())));
     CHECK(completes(stream));
 }
 
@@ -186,7 +186,7 @@ TEST_CASE_METHOD(Ethernet, "a last fragment may end in padding") {
         }
         return !is_short;
     };
-    a.send(stream, 2000, Method::borrow);
+    a.send(stream, 2000, Method::zero_copy);
     CHECK(completes(stream));
 }
 

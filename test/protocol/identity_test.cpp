@@ -40,8 +40,9 @@ TEST_CASE("every drop, duplicate and swap of the first six packets leaves one pa
         second.send_many(back, 3, 100);
         story.network.run_for(20s);
         const Stream& own = ours_begins ? forth : back;
-        if (!forth.is_complete() || !back.is_complete() || ours.engine().endpoints().size() != 1 ||
-            ours.endpoint(own).remote != other.credentials(ours_begins ? back : forth)) {
+        if (!forth.is_complete() || !back.is_complete() ||
+            ours.engine().connections().size() != 1 ||
+            ours.connection(own).remote() != other.credentials(ours_begins ? back : forth)) {
             FAIL("fates " << fates);
         }
     }
@@ -80,23 +81,23 @@ TEST_CASE("a request that stock gave up in a simultaneous connect is skipped, wi
     CHECK(ours.take_warnings().size() == (is_only_late ? 0 : 1));
 }
 
-TEST_CASE("a connect adopts the passive endpoint with its number, and sends nothing") {
+TEST_CASE("a connect adopts the passive connection with its number, and sends nothing") {
     Duet story(each_format());
     const std::array forth{&story.connect(story.a, story.b), &story.connect(story.a, story.b)};
     const std::uint64_t packets = story.network.packets_carried;
     for (const Stream* stream : forth) {
         const Stream& back = story.b.connect_to(story.a);
-        CHECK(story.b.endpoint(back).remote == story.a.credentials(*stream));
+        CHECK(story.b.connection(back).remote() == story.a.credentials(*stream));
     }
     CHECK(story.network.packets_carried == packets);
-    CHECK(story.b.engine().endpoints().size() == 2);
+    CHECK(story.b.engine().connections().size() == 2);
 }
 
 TEST_CASE("an interface connects to itself") {
     Duet story(each_format());
     story.a.close(story.connect(story.a, story.a));
     story.network.run_for(1s);
-    CHECK(story.a.engine().endpoints().size() == 0);
+    CHECK(story.a.engine().connections().size() == 0);
 }
 
 TEST_CASE("one end of a pair may send before the other is connected, but not connect twice") {
@@ -122,7 +123,7 @@ TEST_CASE("without a route, connecting fails, answering warns, and other peers g
     c.connect_to(story.a);
     story.connect(story.a, story.b);
     CHECK(story.a.take_warnings() == std::vector<std::string>{"no route"});
-    CHECK(story.a.engine().endpoints().size() == 1);
+    CHECK(story.a.engine().connections().size() == 1);
 }
 
 TEST_CASE("connecting and sending need no locked memory") {
@@ -163,7 +164,7 @@ TEST_CASE("a peer restarts on its port 1,000 times: the old fails, the new works
             survivor.close(*adopted);
         }
     }
-    CHECK(survivor.engine().endpoints().size() == 1);
+    CHECK(survivor.engine().connections().size() == 1);
     CHECK(survivor.is_at_rest());
 }
 
@@ -181,7 +182,7 @@ TEST_CASE("a request or an address from before a restart harms no live connectio
     CHECK(story.completes(stream));
 }
 
-TEST_CASE("a packet for a closed endpoint reaches none of its successors") {
+TEST_CASE("a packet for a closed connection reaches none of its successors") {
     Duet story(each_format());
     auto [forth, back] = pair_up(story.a, story.b);
     story.hold_data(1);
@@ -222,9 +223,11 @@ TEST_CASE("a duplicate at the sequence wrap is one, and what follows is accepted
     Process& b = story.start(2);
     Stream& stream = pair_up(a, b).first;
     story.hold(SIZE_MAX, [&](const Packet& packet) { return story.is_data(packet); });
-    a.send_many(stream, 5, 1400);
-    story.network.run_for(2us);
     a.set_state(State::stopped);
+    for (int count = 0; count < 5; ++count) {
+        a.send(stream, 1400);
+        story.network.run_for(20us);
+    }
     for (const int index : {1, 3, 2, 3, 0}) {
         story.network.inject(story.held.at(index));
     }
@@ -240,10 +243,10 @@ TEST_CASE("a duplicate that outlives 16 sequence bits is dropped") {
     Stream& stream = story.connect(story.a, story.b);
     story.hold_data(1);
     for (int count = 0; count < 65536; ++count) {
-        story.a.send(stream, 8, Method::borrow);  // Never bundled.
+        story.a.send(stream, 8, Method::zero_copy);  // Never bundled.
     }
     REQUIRE(story.completes(stream));
-    REQUIRE(story.a.endpoint(stream).next_psn - story.header_of(story.held.at(0)).psn == 65536);
+    REQUIRE(story.a.connection(stream).next_psn() - story.header_of(story.held.at(0)).psn == 65536);
     const Counters before = story.b.engine().counters();
     story.network.inject(story.held.at(0));
     story.network.run_for(1ms);
@@ -266,15 +269,16 @@ TEST_CASE("a wide packet without the token, or the nonce, changes nothing and ge
     story.a.check(stream);
     story.network.run_for(20ms);
     story.network.filter = {};
-    const Endpoint& target = *story.b.engine().endpoints().find(story.a.endpoint(stream).remote.id);
-    const Time heard_at = target.heard_at;
+    const Connection& target =
+        *story.b.engine().connections().find(story.a.connection(stream).remote().id);
+    const Time heard_at = target.peer()->heard_at();
 
     const bool spoils_token = GENERATE(true, false);
     for (Packet packet : seen) {
         Header header = story.header_of(packet);
         header.ack_request = true;
-        if (header.content.kind != Kind::request) {
-            header.psn = target.received + 1;
+        if (header.content.kind != Kind::creq) {
+            header.psn = target.receive_queue().last() + 1;
         }
         if (spoils_token) {
             header.token = Token{static_cast<std::uint64_t>(header.token) ^ 1ULL << 63};
@@ -284,7 +288,7 @@ TEST_CASE("a wide packet without the token, or the nonce, changes nothing and ge
         encode(Format::wide, header, packet.bytes.data());
         CHECK(story.ignores(story.b, packet));
     }
-    CHECK(target.heard_at == heard_at);
+    CHECK(target.peer()->heard_at() == heard_at);
     CHECK(story.b.is_at_rest());
 }
 
@@ -316,7 +320,7 @@ TEST_CASE("1,000 processes connect to one at once through a small receive buffer
     }
     story.network.run_for(1s);
     CHECK(std::ranges::all_of(story.ledger.streams(), &Stream::is_complete));
-    CHECK(hub.engine().endpoints().size() == 1000);
+    CHECK(hub.engine().connections().size() == 1000);
     CHECK(story.network.packets_carried < 20'000);
 }
 
@@ -329,7 +333,7 @@ TEST_CASE("100,000 idle endpoints cost no packet, timer or buffer") {
         story.network.run_for(1us);
     }
     story.network.run_for(1s);
-    CHECK(story.b.engine().endpoints().size() == count);
+    CHECK(story.b.engine().connections().size() == count);
     CHECK(story.network.packets_carried <= 5 * count);
     // Timers and flushes visit flights alone, and each flight counts as a resource.
     CHECK(story.a.is_at_rest());
@@ -349,7 +353,7 @@ TEST_CASE("100,000 idle endpoints cost no packet, timer or buffer") {
         story.network.run_for(1us);
     }
     story.network.run_for(1s);
-    CHECK(story.a.engine().endpoints().size() + story.b.engine().endpoints().size() == 0);
+    CHECK(story.a.engine().connections().size() + story.b.engine().connections().size() == 0);
 }
 
 TEST_CASE("requests that are never confirmed take a bounded number of endpoints") {
@@ -360,19 +364,19 @@ TEST_CASE("requests that are never confirmed take a bounded number of endpoints"
         story.network.run_for(100ns);
     }
     story.network.run_for(5ms);
-    CHECK(story.b.engine().endpoints().size() == 16384);
+    CHECK(story.b.engine().connections().size() == 16384);
     story.network.filter = {};
     story.network.run_for(5s);
-    CHECK(story.b.engine().endpoints().size() == 17000);
+    CHECK(story.b.engine().connections().size() == 17000);
 }
 
-TEST_CASE("an endpoint past the table's limit is refused clearly, until another goes") {
-    EndpointTable table(0xfffffe, 3);
-    std::deque<Endpoint> endpoints;
-    const auto add = [&] { table.add(endpoints.emplace_back(0, Psn(1))); };
+TEST_CASE("a connection past the table's limit is refused clearly, until another goes") {
+    IdTable table(0xfffffe, 3);
+    std::deque<TableEntry> endpoints;
+    const auto add = [&] { table.add(endpoints.emplace_back()); };
     for (int count = 0; count < 3; ++count) {
         add();
-        CHECK(endpoints.back().id != EndpointId::none);
+        CHECK(endpoints.back().id() != ConnectionId::none);
     }
     CHECK_THROWS_WITH(add(), "an interface holds at most 3 endpoints");
     table.remove(endpoints.front());

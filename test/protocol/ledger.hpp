@@ -6,7 +6,7 @@
 
 namespace ucshim::simulation {
 
-/// The messages that one endpoint was asked to send.
+/// The messages that one connection was asked to send.
 struct Stream {
     std::uint32_t id;
     Port from;

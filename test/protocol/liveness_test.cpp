@@ -27,9 +27,9 @@ TEST_CASE("a dead peer gives one error, a timeout after the oldest send, however
     Stream& stream = story.connect(story.a, story.b);
     story.kill(2);
     const Time start = story.network.now();
-    const Process::Request& oldest = story.a.send(stream, 1000, Method::borrow);
+    const Process::Request& oldest = story.a.send(stream, 1000, Method::zero_copy);
     for (int count = 0; count < 400 && !story.fails(stream, 100ms); ++count) {
-        story.a.send(stream, 1000, Method::borrow);
+        story.a.send(stream, 1000, Method::zero_copy);
     }
     CHECK(in_seconds(story.network.now() - start) == Approx(30).margin(0.1));
     CHECK(stream.failure.value().status == UCS_ERR_ENDPOINT_TIMEOUT);
@@ -201,12 +201,12 @@ TEST_CASE("closing delivers what was accepted, and frees both ends without linge
     story.network.run_for(31s);
     CHECK(stream.delivered == 8 + 5);
     for (Process* process : {&story.a, &story.b}) {
-        CHECK(process->engine().endpoints().size() == 0);
+        CHECK(process->engine().connections().size() == 0);
         CHECK(process->is_at_rest());
     }
 }
 
-TEST_CASE("a closed endpoint receives for as long as its peer uses the other direction") {
+TEST_CASE("a closed connection receives for as long as its peer uses the other direction") {
     Duet story(each_format());
     Stream& forth = story.connect(story.a, story.b);
     Stream& back = story.b.connect_to(story.a);
@@ -216,19 +216,19 @@ TEST_CASE("a closed endpoint receives for as long as its peer uses the other dir
     CHECK(story.completes(back));
     story.kill(2);
     story.network.run_for(20min);
-    CHECK(story.a.engine().endpoints().size() == 0);
+    CHECK(story.a.engine().connections().size() == 0);
 }
 
-TEST_CASE("a closed endpoint lingers for a stock peer, and answers its reply") {
+TEST_CASE("a closed connection lingers for a stock peer, and answers its reply") {
     Story story(Format::stock);
     Process& ours = story.start(1);
     StockPeer& stock = story.start_stock(2);
     ours.close(ours.connect_to(stock));
     story.network.run_for(4min);
     CHECK(stock.abandoned_by.empty());
-    CHECK(ours.engine().endpoints().size() == 1);
+    CHECK(ours.engine().connections().size() == 1);
     story.network.run_for(7min);
-    CHECK(ours.engine().endpoints().size() == 0);
+    CHECK(ours.engine().connections().size() == 0);
 }
 
 TEST_CASE("a linger time of 0 ends no connection that is in use") {
@@ -251,7 +251,7 @@ TEST_CASE("the second of a pair to close waits for no one") {
     story.b.close(back);
     CHECK(story.b.leave(0ms));
     story.network.run_for(20ms);
-    CHECK(story.a.engine().endpoints().size() + story.b.engine().endpoints().size() == 0);
+    CHECK(story.a.engine().connections().size() + story.b.engine().connections().size() == 0);
 }
 
 TEST_CASE("the peer of a closed pair times out, without a storm of probes") {
@@ -261,7 +261,7 @@ TEST_CASE("the peer of a closed pair times out, without a storm of probes") {
     REQUIRE(story.ends(story.a.flush(forth)) == UCS_OK);
     // Its unanswered finish keeps the closed end there to answer.
     story.network.filter = [&](const Packet& packet) {
-        return story.header_of(packet).content.kind != Kind::finish;
+        return story.header_of(packet).content.kind != Kind::fin;
     };
     story.a.close(forth);
     story.b.send(back, 8);
@@ -310,7 +310,7 @@ TEST_CASE("messages that are given up after a close are logged") {
         story.a.close(stream);
         CHECK(story.a.shut_down() < 200ms);
     }
-    SECTION("of the endpoint") {
+    SECTION("of the connection") {
         story.a.close(stream);
         story.network.run_for(10min);
     }
@@ -351,7 +351,7 @@ TEST_CASE("messages that a full receiver refuses are not taken for packet loss")
         story.network.run_for(100us);
     }
     story.network.run_for(1s);
-    REQUIRE(b.engine().inbox().is_full());
+    REQUIRE(b.engine().deliveries().is_full());
     b.set_state(State::polling);
     for (const Stream* stream : streams) {
         REQUIRE(story.completes(*stream));

@@ -36,11 +36,11 @@ std::vector<Header> headers_of(Format format, Packet datagram) {
     std::vector<Header> headers;
     MutableBytes rest = datagram.bytes;
     do {
-        const Bytes packet = format == Format::wide && Divider::starts(rest)
-                                 ? Divider::take_packet(rest)
+        const Bytes packet = format == Format::wide && LengthPrefix::starts(rest)
+                                 ? LengthPrefix::take_packet(rest)
                                  : std::exchange(rest, {});
         require(decode(format, packet, headers.emplace_back()), "a malformed packet was sent");
-    } while (Divider::starts(rest));
+    } while (LengthPrefix::starts(rest));
     return headers;
 }
 

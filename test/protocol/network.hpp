@@ -129,6 +129,9 @@ public:
     Conditions conditions;
     /// Sees each packet as it leaves, and says whether it goes on.
     std::function<bool(const Packet&)> filter;
+    /// Checking an engine's invariants takes time for each of its connections and packets. With
+    /// more than this many, it is done only every few steps.
+    std::uint64_t objects_checked_per_step = UINT32_MAX;
     bool prints_packets = false;
     std::uint64_t packets_carried = 0;
     /// Of every packet's time, ends and bytes: equal digests show that behaviour has not changed.

@@ -15,12 +15,13 @@ Process::Process(Network& network, Ledger& ledger, Port port, const Hardware& ha
                  const Config& config)
     : Node(network, ledger, port), link_(network, port, hardware), engine_(link_, network, config) {
     for (std::uint8_t handler = 0; handler < handler_count; ++handler) {
-        engine_.inbox().set_urgent(handler, handler % 8 < 3);
+        engine_.deliveries().set_async(handler, handler % 8 < 3);
     }
 }
 
 Process::~Process() {
-    take_messages(&Inbox::take_all);  // They were acknowledged, so the ledger counts on them.
+    take_messages(
+        &DeliveryQueue::take_all);  // They were acknowledged, so the ledger counts on them.
 }
 
 void Process::set_state(State state) {
@@ -29,11 +30,11 @@ void Process::set_state(State state) {
     wake_at(network_.now());
 }
 
-Stream& Process::adopt(Endpoint& endpoint, Port to) {
+Stream& Process::adopt(Connection& connection, Port to) {
     Stream& stream = ledger_.open(port(), to);
-    require(endpoint.owner == nullptr, "an endpoint was given out twice");
-    endpoint.owner = &stream;
-    endpoints_.emplace(stream.id, &endpoint);
+    require(connection.owner() == nullptr, "a connection was given out twice");
+    connection.set_owner(&stream);
+    connections_.emplace(stream.id, &connection);
     plan_wake_up();
     return stream;
 }
@@ -43,15 +44,15 @@ Stream& Process::connect(Port to, Token token) {
 }
 
 Stream& Process::create(Port to) {
-    return adopt(engine_.create(0), to);
+    return adopt(engine_.connections().create(0), to);
 }
 
 Credentials Process::credentials(const Stream& stream) {
-    return engine_.credentials(endpoint(stream));
+    return connection(stream).credentials();
 }
 
 void Process::pair(Stream& stream, const Credentials& remote) {
-    engine_.pair(endpoint(stream), address_of(stream.to), remote);
+    engine_.connections().pair(connection(stream), address_of(stream.to), remote);
     plan_wake_up();
 }
 
@@ -75,7 +76,7 @@ const Process::Request& Process::flush(Stream& stream) {
 
 const Process::Request& Process::submit(Request& request) {
     if (!try_request(request)) {
-        require(engine_.add_pending(endpoint(*request.stream), request),
+        require(engine_.pending().add(connection(*request.stream), request),
                 "a request may neither go on nor wait");
     }
     plan_wake_up();
@@ -84,7 +85,7 @@ const Process::Request& Process::submit(Request& request) {
 
 /// False if it has to wait.
 bool Process::try_request(Request& request) {
-    Endpoint& sender = endpoint(*request.stream);
+    Connection& sender = connection(*request.stream);
     if (!request.method && request.count == request.stream->cancelled) {
         request.count = 0;
     }
@@ -96,8 +97,8 @@ bool Process::try_request(Request& request) {
     return status != UCS_ERR_NO_RESOURCE;
 }
 
-ucs_status_t Process::try_send(Endpoint& endpoint, Request& request) {
-    if (const ucs_status_t status = engine_.admit(endpoint); status != UCS_OK) {
+ucs_status_t Process::try_send(Connection& connection, Request& request) {
+    if (const ucs_status_t status = connection.admit(); status != UCS_OK) {
         return status;
     }
     Stream& stream = *request.stream;
@@ -110,22 +111,22 @@ ucs_status_t Process::try_send(Endpoint& endpoint, Request& request) {
         std::min<std::size_t>(message.size(), Ledger::least_size + number % 3 * 24));
     const Bytes rest = Bytes(message).subspan(head.size());
 
-    if (request.method == Method::borrow) {
+    if (request.method == Method::zero_copy) {
         const auto half = static_cast<std::uint32_t>(rest.size() / 2);
         const std::array<Slice, 2> slices{
             {{rest.data(), half, SimulatedLink::key},
              {rest.data() + half, static_cast<std::uint32_t>(rest.size() - half),
               SimulatedLink::key}}};
-        engine_.send_borrowed(endpoint, handler, head, slices, &request);
+        engine_.send_zero_copy(connection, handler, head, slices, &request);
         request.lent = std::move(message);
         return UCS_INPROGRESS;
     }
     if (request.method == Method::fill) {
-        BufferRef buffer = engine_.take_buffer();
+        BufferRef buffer = engine_.take_buffer(engine_.max_message());
         append(buffer->data(), message);
-        engine_.send_filled(endpoint, handler, std::move(buffer), message.size());
+        engine_.send_filled(connection, handler, std::move(buffer), message.size());
     } else {
-        engine_.send(endpoint, handler, std::array{head, rest}, message.size());
+        engine_.send(connection, handler, std::array{head, rest}, message.size());
     }
     return UCS_OK;
 }
@@ -136,7 +137,7 @@ void Process::end(Request& request, ucs_status_t status) {
     --open_requests_;
     // The application may reuse its memory now, so a late read shows as corruption.
     std::ranges::fill(request.lent, std::byte{0xdd});
-    if (status == UCS_OK && request.method.value_or(Method::borrow) == Method::borrow) {
+    if (status == UCS_OK && request.method.value_or(Method::zero_copy) == Method::zero_copy) {
         ledger_.confirm(*request.stream, request.count);
     }
 }
@@ -144,7 +145,7 @@ void Process::end(Request& request, ucs_status_t status) {
 void Process::check(Stream& stream) {
     Request& request = make_request(stream, std::nullopt);
     request.count = 0;
-    if (const ucs_status_t status = engine_.check(endpoint(stream), &request);
+    if (const ucs_status_t status = engine_.check(connection(stream), &request);
         status != UCS_INPROGRESS) {
         end(request, status);
     }
@@ -152,7 +153,7 @@ void Process::check(Stream& stream) {
 }
 
 void Process::purge(Stream& stream) {
-    Arbiter::purge(endpoint(stream).pending(), [&](Arbiter::Group&, Arbiter::Element& request) {
+    Arbiter::purge(connection(stream).pending(), [&](Arbiter::Group&, Arbiter::Element& request) {
         end(static_cast<Request&>(request), UCS_ERR_CANCELED);
         return Arbiter::Result::remove_element;
     });
@@ -162,22 +163,22 @@ void Process::purge(Stream& stream) {
 void Process::cancel(Stream& stream) {
     purge(stream);
     stream.cancelled = stream.accepted;
-    engine_.cancel(endpoint(stream), nullptr);
-    take_completions(endpoint(stream).id);
+    connection(stream).cancel(nullptr);
+    take_completions(connection(stream).id());
     plan_wake_up();
 }
 
 void Process::close(Stream& stream) {
     purge(stream);
-    const EndpointId id = endpoint(stream).id;
-    require(engine_.close(endpoint(stream)), "a connection was dropped");
-    endpoints_.erase(stream.id);
+    const ConnectionId id = connection(stream).id();
+    require(engine_.close(connection(stream)), "a connection was dropped");
+    connections_.erase(stream.id);
     take_completions(id);
     plan_wake_up();
 }
 
 bool Process::leave(Duration limit) {
-    engine_.say_goodbye();
+    engine_.shut_down();
     set_state(State::polling);
     return network_.run_until([&] { return engine_.shutdown_deadline() == Time{}; }, limit);
 }
@@ -220,8 +221,8 @@ void Process::run() {
             std::optional<Delivery> lone;
             const bool is_quiet = is_polling && engine_.is_quiet();
             has_more = (is_quiet ? engine_.receive_or_hand_over(lone)
-                                 : engine_.receive(is_polling ? Application::present
-                                                              : Application::away)) != 0;
+                                 : engine_.receive(is_polling ? Caller::application
+                                                              : Caller::background)) != 0;
             if (lone) {
                 ledger_.deliver(port(), *lone);
                 engine_.transmit_replies();
@@ -231,14 +232,20 @@ void Process::run() {
                 break;
             }
             engine_.expire_timers(network_.now());
-            is_polling ? dispatch() : take_messages(&Inbox::take_urgent);
+            is_polling ? dispatch() : take_messages(&DeliveryQueue::take_async);
             engine_.transmit_replies();
         }
     }
     plan_wake_up();
 }
 
+/// After every step of the engine.
 void Process::plan_wake_up() {
+    if (++steps_unchecked_ * network_.objects_checked_per_step >=
+        engine_.connections().size() + engine_.resources_in_use()) {
+        steps_unchecked_ = 0;
+        engine_.check_invariants();
+    }
     const bool has_work =
         engine_.is_holding() || (state_ == State::polling && engine_.has_events());
     const Time due = has_work ? network_.now() : engine_.next_deadline();
@@ -246,7 +253,7 @@ void Process::plan_wake_up() {
 }
 
 void Process::dispatch() {
-    take_messages(&Inbox::take_all);
+    take_messages(&DeliveryQueue::take_all);
     has_returned_ = false;
     take_completions();
     while (std::optional<Engine::Failure> failure = engine_.take_failure()) {
@@ -254,16 +261,16 @@ void Process::dispatch() {
         require(!stream.failure, "stream {} failed twice", stream.id);
         stream.failure = std::move(failure->error);
     }
-    while (const std::optional<Turns::Turn> turn = engine_.turns().begin()) {
-        const bool finished = try_request(static_cast<Request&>(*turn->request));
-        if (!engine_.turns().end(*turn, finished) && !finished) {
-            return violate("a request got a turn that it could not use");
+    while (PendingQueue::Request* const request = engine_.pending().begin()) {
+        const bool finished = try_request(static_cast<Request&>(*request));
+        if (!engine_.pending().end(*request, finished) && !finished) {
+            return violate("a pending request was served without room");
         }
     }
 }
 
-void Process::take_messages(void (Inbox::*take)(std::vector<Delivery>&)) {
-    (engine_.inbox().*take)(deliveries_);
+void Process::take_messages(void (DeliveryQueue::*take)(std::vector<Delivery>&)) {
+    (engine_.deliveries().*take)(deliveries_);
     engine_.resume_peers();
     for (const Delivery& delivery : deliveries_) {
         ledger_.deliver(port(), delivery);
@@ -271,7 +278,7 @@ void Process::take_messages(void (Inbox::*take)(std::vector<Delivery>&)) {
     deliveries_.clear();
 }
 
-void Process::take_completions(EndpointId of) {
+void Process::take_completions(ConnectionId of) {
     while (const std::optional<Completion> completion = engine_.take_completion(of)) {
         end(*static_cast<Request*>(completion->cookie), completion->status);
     }

@@ -19,7 +19,7 @@ public:
         computing,  ///< Only the background thread runs.
         stopped,
     };
-    enum class Method { copy, fill, borrow };
+    enum class Method { copy, fill, zero_copy };
 
     /// A send or a flush, which may have to wait its turn and may have a completion.
     struct Request : Arbiter::Element {
@@ -39,7 +39,7 @@ public:
 
     Engine& engine() { return engine_; }
     SimulatedLink& link() { return link_; }
-    Endpoint& endpoint(const Stream& stream) { return *endpoints_.at(stream.id); }
+    Connection& connection(const Stream& stream) { return *connections_.at(stream.id); }
     State state() const { return state_; }
     void set_state(State state);
 
@@ -72,25 +72,26 @@ private:
     void run() override;
     void plan_wake_up();
 
-    Stream& adopt(Endpoint& endpoint, Port to);
+    Stream& adopt(Connection& connection, Port to);
     Request& make_request(Stream& stream, std::optional<Method> method);
     const Request& submit(Request& request);
     bool try_request(Request& request);
-    ucs_status_t try_send(Endpoint& endpoint, Request& request);
+    ucs_status_t try_send(Connection& connection, Request& request);
     void end(Request& request, ucs_status_t status);
     void purge(Stream& stream);
 
-    void take_messages(void (Inbox::*take)(std::vector<Delivery>&));
-    void take_completions(EndpointId of = EndpointId::none);
+    void take_messages(void (DeliveryQueue::*take)(std::vector<Delivery>&));
+    void take_completions(ConnectionId of = ConnectionId::none);
     void dispatch();
 
     // The engine reads lent memory until it is gone.
     std::deque<Request> requests_;
     SimulatedLink link_;
     Engine engine_;
-    std::unordered_map<std::uint32_t, Endpoint*> endpoints_;
+    std::unordered_map<std::uint32_t, Connection*> connections_;
     std::vector<Delivery> deliveries_;
     std::size_t open_requests_ = 0;
+    std::uint64_t steps_unchecked_ = 0;
     State state_ = State::polling;
     /// The application is polling again, but has not yet seen what came meanwhile.
     bool has_returned_ = false;

@@ -18,7 +18,7 @@ constexpr Duration long_outage = 45s;
 constexpr Duration longest_transit = 10ms;
 // Less than the timeout, so that progress cannot come from giving up.
 constexpr Duration time_to_recover = 20s;
-// Two linger times to notice an idle endpoint, and one and a timeout to give up on its peer.
+// Two linger times to notice an idle connection, and one and a timeout to give up on its peer.
 constexpr Duration time_to_forget = 1000s;
 
 class Schedule {
@@ -46,7 +46,7 @@ public:
     }
 
 private:
-    /// An endpoint that its user holds.
+    /// A connection that its user holds.
     struct Handle {
         Node* node;
         Stream* stream;
@@ -181,7 +181,7 @@ private:
                                   : Ledger::least_size + dice_.below(largest - Ledger::least_size);
             if (Process* process = ours(node)) {
                 using enum Process::Method;
-                process->send(stream, size, dice_.pick({copy, copy, copy, fill, borrow}));
+                process->send(stream, size, dice_.pick({copy, copy, copy, fill, zero_copy}));
             } else {
                 node.send(stream, size);
             }
@@ -314,9 +314,10 @@ private:
         for_each_process([](Process& process) {
             require(process.is_at_rest(), "port {} leaks", process.port());
             // Stock never says that it has closed, so what its requests made has to stay.
-            process.engine().endpoints().for_each([&](const Endpoint& endpoint) {
-                require(endpoint.role == Role::passive && endpoint.dialect == Dialect::stock,
-                        "port {} keeps an endpoint that no one needs", process.port());
+            process.engine().connections().for_each([&](const Connection& connection) {
+                require(connection.role() == Connection::Role::passive &&
+                            connection.peer_kind() == PeerKind::stock,
+                        "port {} keeps a connection that no one needs", process.port());
             });
         });
         if (has_stock_) {
@@ -341,7 +342,7 @@ private:
     std::vector<Handle> handles_;
     /// Ports whose connections may fail.
     std::set<Port> disrupted_;
-    /// Streams to a paired endpoint that was closed.
+    /// Streams to a paired connection that was closed.
     std::set<std::uint32_t> unwanted_;
 };
 

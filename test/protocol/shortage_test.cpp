@@ -93,7 +93,7 @@ public:
             stream.sizes.push_back(Ledger::least_size + network.dice.below(most));
         }
         for (std::uint8_t handler = 0; handler < handler_count; handler += 2) {
-            engine_.inbox().set_urgent(handler, true);
+            engine_.deliveries().set_async(handler, true);
         }
     }
 
@@ -126,7 +126,7 @@ private:
     }
 
     void run() override {
-        const auto application = network_.dice.pick({Application::present, Application::away});
+        const auto application = network_.dice.pick({Caller::application, Caller::background});
         succeeds([&] { engine_.receive(application); });
         succeeds([&] { engine_.expire_timers(network_.now()); });
         take_events();
@@ -138,7 +138,7 @@ private:
     }
 
     bool may_send() const {
-        return stream.accepted < stream.sizes.size() && engine_.admit(*endpoint_) == UCS_OK;
+        return stream.accepted < stream.sizes.size() && endpoint_->admit() == UCS_OK;
     }
 
     void send_next() {
@@ -148,7 +148,7 @@ private:
                           SimulatedLink::key};
         const bool borrows = network_.dice.chance(0.3);
         if (succeeds([&] {
-                borrows ? engine_.send_borrowed(*endpoint_, handler, {}, {&slice, 1}, this)
+                borrows ? engine_.send_zero_copy(*endpoint_, handler, {}, {&slice, 1}, this)
                         : engine_.send(*endpoint_, handler, {&message, 1}, message.size());
             })) {
             ++stream.accepted;
@@ -158,7 +158,7 @@ private:
 
     void take_events() {
         std::vector<Delivery> deliveries;
-        if (!succeeds([&] { engine_.inbox().take_all(deliveries); })) {
+        if (!succeeds([&] { engine_.deliveries().take_all(deliveries); })) {
             return;
         }
         for (Delivery& delivery : deliveries) {
@@ -174,7 +174,7 @@ private:
     SimulatedLink link_;
     Spared spared_{link_};
     Engine engine_;
-    Endpoint* endpoint_ = nullptr;
+    Connection* endpoint_ = nullptr;
     int uncompleted_ = 0;
 };
 
@@ -221,7 +221,7 @@ TEST_CASE("senders that were held back go on, though there was no memory to tell
     }
 
     std::vector<Delivery> backlog;
-    receiver.engine().inbox().take_all(backlog);
+    receiver.engine().deliveries().take_all(backlog);
     without_memory(story, [&] { receiver.engine().resume_peers(); });
     for (const Delivery& delivery : backlog) {
         story.ledger.deliver(receiver.port(), delivery);
@@ -237,25 +237,25 @@ TEST_CASE("a close gives the user's memory back, though there is none for copies
     Duet story(each_format());
     Stream& stream = story.connect(story.a, story.b);
     story.hold_data(SIZE_MAX);
-    const Process::Request& borrowed = story.a.send(stream, 4000, Method::borrow);
+    const Process::Request& borrowed = story.a.send(stream, 4000, Method::zero_copy);
     story.network.run_for(1ms);
     story.a.send(stream, 8);  // It leaves the way open for the next.
     story.a.link().drain();   // The simulated device needs memory to send.
 
     Engine& engine = story.a.engine();
-    Endpoint& endpoint = story.a.endpoint(stream);
-    const EndpointId id = endpoint.id;
+    Connection& connection = story.a.connection(stream);
+    const ConnectionId id = connection.id();
     bool goes_on = true;
-    without_memory(story, [&] { goes_on = engine.close(endpoint); });
+    without_memory(story, [&] { goes_on = engine.close(connection); });
     CHECK_FALSE(goes_on);
     const std::optional<Completion> completion = engine.take_completion(id);
     REQUIRE(completion);
     CHECK(completion->cookie == &borrowed);
     CHECK(completion->status == UCS_ERR_CANCELED);
     CHECK(engine.resources_in_use() == 0);
-    Endpoint& successor = engine.create(0);
-    REQUIRE(&successor == &endpoint);
-    CHECK(engine.admit(successor) == UCS_ERR_NO_RESOURCE);
+    Connection& successor = engine.connections().create(0);
+    REQUIRE(&successor == &connection);
+    CHECK(successor.admit() == UCS_ERR_NO_RESOURCE);
 }
 
 }  // namespace

@@ -100,7 +100,7 @@ Stream& StockPeer::create(Port to) {
 }
 
 Credentials StockPeer::credentials(const Stream& stream) {
-    return {.id = EndpointId{connection_of(stream).id}};
+    return {.id = ConnectionId{connection_of(stream).id}};
 }
 
 void StockPeer::pair(Stream& stream, const Credentials& remote) {

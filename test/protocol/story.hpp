@@ -18,7 +18,9 @@ inline Format each_format() {
 class Story {
 public:
     explicit Story(Format format, std::uint64_t seed = 1)
-        : network(seed), hardware{format, format == Format::wide ? 1472U : 4096U} {}
+        : network(seed), hardware{format, format == Format::wide ? 1472U : 4096U} {
+        network.objects_checked_per_step = 16;
+    }
 
     /// Starts a process with the present `hardware` and `configure`, in place of any at its port.
     Process& start(Port port) {
@@ -79,14 +81,14 @@ public:
     bool ignores(Process& process, Packet packet) {
         network.run_for(20ms);
         const Counters before = process.engine().counters();
-        const std::size_t endpoints = process.engine().endpoints().size();
+        const std::size_t endpoints = process.engine().connections().size();
         packet.to = process.port();
         network.inject(std::move(packet));
         network.run_for(1ms);
         const Counters& after = process.engine().counters();
         return after.drops == before.drops + 1 && after.accepted == before.accepted &&
                after.datagrams == before.datagrams &&
-               process.engine().endpoints().size() == endpoints;
+               process.engine().connections().size() == endpoints;
     }
 
     Network network;

@@ -85,8 +85,8 @@ bool is_readable(const Wire& wire, int timeout_ms) {
 }
 
 /// Waits for `count` datagrams. Every arrival is kept, so a buffer lent twice would show.
-struct Inbox {
-    Inbox(Wire& wire, std::size_t count) {
+struct DeliveryQueue {
+    DeliveryQueue(Wire& wire, std::size_t count) {
         while (payloads().size() < count && is_readable(wire, patience_ms)) {
             std::array<protocol::Arrival, 5> batch;
             std::move(batch.begin(), batch.begin() + wire.receive(batch),
@@ -111,7 +111,7 @@ struct Inbox {
 
 bool carries(Wire& from, protocol::Path& way, Wire& to, const Sizes& sizes) {
     const Burst burst(way, sizes);
-    return burst.send(from) && Inbox(to, sizes.size()).payloads() == burst.payloads;
+    return burst.send(from) && DeliveryQueue(to, sizes.size()).payloads() == burst.payloads;
 }
 
 /// Two hosts on one subnet, on devices named "net".
@@ -174,7 +174,7 @@ TEST_CASE("udp on loopback") {
     }
     SECTION("sends a run as one packet, with headroom and its sender") {
         REQUIRE(Burst(*way, {1000, 1000, 1000, 7}).send(*from));
-        const Inbox inbox(*to, 4);
+        const DeliveryQueue inbox(*to, 4);
         REQUIRE(inbox.arrivals.size() == 1);
         const protocol::Arrival& arrival = inbox.arrivals[0];
         CHECK(arrival.segment_size == 1000);
@@ -183,7 +183,7 @@ TEST_CASE("udp on loopback") {
     }
     SECTION("does not spend a large buffer on a small datagram") {
         REQUIRE(Burst(*way, {64}).send(*from));
-        CHECK(Inbox(*to, 1).arrivals.at(0).buffer->capacity() < 4096);
+        CHECK(DeliveryQueue(*to, 1).arrivals.at(0).buffer->capacity() < 4096);
     }
     SECTION("keeps the runs of different peers apart") {
         const auto other = open(host, "lo");
@@ -194,8 +194,8 @@ TEST_CASE("udp on loopback") {
         }
         REQUIRE(burst.send(*from));
         const auto& sent = burst.payloads;
-        CHECK((Inbox(*to, 3).payloads() == std::vector{sent[0], sent[1], sent[3]}));
-        CHECK((Inbox(*other, 1).payloads() == std::vector(1, sent[2])));
+        CHECK((DeliveryQueue(*to, 3).payloads() == std::vector{sent[0], sent[1], sent[3]}));
+        CHECK((DeliveryQueue(*other, 1).payloads() == std::vector(1, sent[2])));
     }
     SECTION("has a close-on-exec descriptor that is readable while a datagram waits") {
         CHECK(fcntl(to->event_descriptor(), F_GETFD) == FD_CLOEXEC);
@@ -265,7 +265,7 @@ TEST_CASE("udp holds as much as its receive capacity, and counts what overflows"
     };
     send(count);
     REQUIRE(to->drops() == 0);
-    CHECK(Inbox(*to, count).arrivals.size() == count);
+    CHECK(DeliveryQueue(*to, count).arrivals.size() == count);
     send(count * 10);
     CHECK(to->drops() > 0);
 }
@@ -305,7 +305,7 @@ TEST_CASE("udp sizes datagrams by both ends and the route") {
     CHECK(burst.send(*near));
     CHECK(way->max_datagram == 1280 - headers);
     CHECK(near->drops() == burst.datagrams.size() - 1);
-    CHECK(Inbox(*far, 1).payloads().at(0).size() == 50);
+    CHECK(DeliveryQueue(*far, 1).payloads().at(0).size() == 50);
     CHECK(carries(*near, *way, *far, Sizes(3, way->max_datagram)));
 }
 
@@ -455,13 +455,13 @@ TEST_CASE("udp on a dual-stack device") {
         }
         REQUIRE(burst.send(*dual));
         const auto& sent = burst.payloads;
-        CHECK((Inbox(*only_v4, 2).payloads() == std::vector{sent[0], sent[3]}));
-        CHECK((Inbox(*only_v6, 2).payloads() == std::vector{sent[1], sent[2]}));
+        CHECK((DeliveryQueue(*only_v4, 2).payloads() == std::vector{sent[0], sent[3]}));
+        CHECK((DeliveryQueue(*only_v6, 2).payloads() == std::vector{sent[1], sent[2]}));
         for (Wire* peer : {only_v4.get(), only_v6.get()}) {
             CHECK(reaches(*dual, *peer) == "yes");
             CHECK(reaches(*peer, *dual) == "yes");
             REQUIRE(Burst(*path(*peer, *dual), {8}).send(*peer));
-            CHECK(Inbox(*dual, 1).arrivals.at(0).sender == path(*dual, *peer)->sender);
+            CHECK(DeliveryQueue(*dual, 1).arrivals.at(0).sender == path(*dual, *peer)->sender);
         }
     }
     SECTION("heeds UCX_TCP_AF_PRIO") {
@@ -561,7 +561,7 @@ TEST_CASE("udp runs on a kernel without GRO or GSO") {
     const auto way = path(from, to);
     const Burst burst(*way, {1000, 1000, 7});
     REQUIRE(burst.send(from));
-    const Inbox inbox(to, 3);
+    const DeliveryQueue inbox(to, 3);
     CHECK((inbox.payloads() == burst.payloads));
     CHECK(inbox.arrivals.size() == 3);
 }

@@ -27,7 +27,7 @@ std::span<const Datagram> first_run(std::span<const Datagram> datagrams) {
     for (; count < limit && datagrams[count - 1].size == first.size; ++count) {
         const Datagram& next = datagrams[count];
         bytes += next.size;
-        if (next.path != first.path || next.size > first.size || bytes > protocol::largest_send) {
+        if (next.path != first.path || next.size > first.size || bytes > protocol::max_gso_size) {
             break;
         }
     }

@@ -25,7 +25,7 @@ private:
     static constexpr std::size_t max_pieces = 1024;
     /// Up to here, copying a datagram together is cheaper than having the kernel gather it.
     static constexpr std::size_t flatten_limit = 2048;
-    static constexpr std::size_t flat_capacity = protocol::largest_send + flatten_limit;
+    static constexpr std::size_t flat_capacity = protocol::max_gso_size + flatten_limit;
 
     /// The UDP_SEGMENT control message.
     struct SegmentSize {

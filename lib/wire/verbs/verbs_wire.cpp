@@ -27,7 +27,7 @@ protocol::LinkTraits traits_of(const Port& port) {
             .ack_interval = 32,
             .batch_growth = 4,
             // 256 MTUs cover an 80 µs RTT at 100 Gbit/s, and their buffers still fit in the cache.
-            .largest_grant = 256};
+            .max_rwnd = 256};
 }
 
 std::string describe_locked_memory(const Port& port) {

@@ -31,8 +31,8 @@ public:
     Stream(const Session& session, std::uint32_t largest_datagram)
         : session_(session),
           engine_(session.wire(), time_, engine_config(session)),
-          endpoint_(engine_.create(0)),
-          contents_(engine_.take_buffer()),
+          connection_(engine_.connections().create(0)),
+          contents_(engine_.take_buffer(engine_.max_message())),
           message_size_(engine_.max_message()) {
         // On verbs, a message is one datagram. On UDP, the engine finds the limit as in a job.
         if (const std::uint32_t limit = session.wire().traits().max_datagram;
@@ -40,9 +40,10 @@ public:
             message_size_ -= limit - std::clamp<std::uint32_t>(largest_datagram, 16, limit);
         }
         std::ranges::fill(contents_->bytes(), std::byte{0x5a});
-        endpoint_.owner = this;
-        session.control().send(engine_.credentials(endpoint_));
-        engine_.pair(endpoint_, session.peer(), session.control().receive<protocol::Credentials>());
+        connection_.set_owner(this);
+        session.control().send(connection_.credentials());
+        engine_.connections().pair(connection_, session.peer(),
+                                   session.control().receive<protocol::Credentials>());
     }
 
     Transfer send() {
@@ -52,7 +53,7 @@ public:
         std::uint64_t bytes = 0;
         while (bytes == 0 || !watch.is_over()) {
             for (unsigned count = 0; count < messages_per_burst && has_room(); ++count) {
-                engine_.send_borrowed(endpoint_, 0, {}, {&slice, 1}, nullptr);
+                engine_.send_zero_copy(connection_, 0, {}, {&slice, 1}, nullptr);
                 bytes += slice.size;
             }
             if (advance(has_room() ? Time() : never)) {
@@ -67,7 +68,7 @@ public:
         }
         const Transfer transfer{bytes, watch.elapsed(),
                                 engine_.counters().datagrams - before.datagrams,
-                                engine_.counters().resends - before.resends};
+                                engine_.counters().retransmits - before.retransmits};
         session_.control().send(transfer);
         return transfer;
     }
@@ -82,7 +83,7 @@ public:
     }
 
 private:
-    bool has_room() const { return engine_.admit(endpoint_) == UCS_OK; }
+    bool has_room() const { return connection_.admit() == UCS_OK; }
 
     /// Handles what has come, waiting for it until `deadline` or the engine's own. True if the
     /// other end has spoken over TCP.
@@ -90,9 +91,9 @@ private:
         engine_.transmit();
         const bool has_word = session_.await(std::min(deadline, engine_.next_deadline()), [this] {
             engine_.transmit();
-            return engine_.receive(protocol::Application::present) != 0;
+            return engine_.receive(protocol::Caller::application) != 0;
         });
-        engine_.inbox().take_all(deliveries_);
+        engine_.deliveries().take_all(deliveries_);
         for (const protocol::Delivery& delivery : deliveries_) {
             received_ += delivery.payload.bytes.size();
         }
@@ -109,7 +110,7 @@ private:
     const Session& session_;
     SteadyTime time_;
     Engine engine_;
-    protocol::Endpoint& endpoint_;
+    protocol::Connection& connection_;
     BufferRef contents_;
     std::uint32_t message_size_;
     std::vector<protocol::Delivery> deliveries_;

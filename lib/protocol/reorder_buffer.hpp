@@ -7,29 +7,30 @@
 
 namespace ucshim::protocol {
 
-/// Keeps one endpoint's packets that arrived beyond a gap, until the gap closes.
-class EarlyPackets {
+/// Keeps one connection's packets that arrived beyond a gap, until the gap closes.
+class ReorderBuffer {
 public:
     struct Packet : FragList::Element {
         Content content;
         Payload payload;
     };
 
-    /// The memory that all endpoints of an interface share.
+    /// The memory that all connections of an interface share.
     struct Store {
+        /// One window of the largest datagrams.
         static constexpr std::size_t max_bytes = 64 << 20;
 
         ObjectPool<Packet> packets;
         std::size_t bytes = 0;
     };
 
-    /// No sender's window is wider.
+    /// Stock's widest window, which ours keep to as well.
     static constexpr std::int32_t max_lead = 1024;
 
-    explicit EarlyPackets(Store& store) : store_(store) {}
-    EarlyPackets(const EarlyPackets&) = delete;
-    EarlyPackets& operator=(const EarlyPackets&) = delete;
-    ~EarlyPackets() { clear(); }
+    explicit ReorderBuffer(Store& store) : store_(store) {}
+    ReorderBuffer(const ReorderBuffer&) = delete;
+    ReorderBuffer& operator=(const ReorderBuffer&) = delete;
+    ~ReorderBuffer() { clear(); }
 
     bool empty() const { return order_.empty() && due_ == nullptr; }
     /// Whether a packet's turn has come, and it has not been popped.
@@ -47,7 +48,7 @@ public:
     void pop();
 
     /// Writes as many ranges as fit, and returns how many there are.
-    std::size_t list_ranges(std::span<Range> ranges) const;
+    std::size_t list_ranges(std::span<SackRange> ranges) const;
 
     void clear();
 

@@ -11,7 +11,7 @@ struct Answered : Duet {
         for (int round = 0; round < 20; ++round) {
             exchange();
         }
-        REQUIRE_FALSE(a.endpoint(forth).flight->window.empty());
+        REQUIRE_FALSE(a.connection(forth).active_sender()->peek_recovery().empty());
     }
 
     void exchange(std::uint32_t size = 8) {
@@ -29,7 +29,8 @@ TEST_CASE("an exchange of messages needs no other packet") {
     Answered story;
     const std::uint32_t size = GENERATE(8U, 1400U, 4000U);
     for (int losses = GENERATE(0, 3); losses > 0; --losses) {
-        story.a.endpoint(story.forth).congestion.shrink(0);
+        story.hold_data(1);
+        story.exchange();
     }
     int others = 0;
     story.network.filter = [&](const Packet& packet) {
@@ -59,38 +60,38 @@ TEST_CASE("nor do messages that cross, though one is then always unacknowledged"
     CHECK(requests == 0);
 }
 
-TEST_CASE("lone messages stop at the window's end, though each one's checks are made ahead") {
+TEST_CASE("lone messages stop at the window's end") {
     Answered story;
     Engine& engine = story.a.engine();
-    const Endpoint& endpoint = story.a.endpoint(story.forth);
+    const Connection& connection = story.a.connection(story.forth);
     story.a.set_state(State::stopped);  // No timer or answer comes between the messages.
     for (int count = 0; count < 200; ++count) {
         story.a.send(story.forth, 8);
         story.network.run_for(2 * engine.link_traits().burst_gap);
     }
-    const SendWindow& window = endpoint.flight->window;
-    CHECK(engine.admit(endpoint) == UCS_ERR_NO_RESOURCE);
-    CHECK(window.cost() - window.sent().back().cost < endpoint.window());
-    CHECK(window.sent().back().asked_for_ack);
+    const LossRecovery& window = connection.active_sender()->peek_recovery();
+    CHECK(connection.admit() == UCS_ERR_NO_RESOURCE);
+    CHECK(window.cost() - window.packets().back().cost < window.window());
+    CHECK(window.packets().back().requested_ack);
 }
 
-TEST_CASE("checks that were made ahead do not outlast the peer's word to wait") {
+TEST_CASE("a sender of lone messages heeds a request to pause") {
     Answered story;
     Engine& engine = story.a.engine();
     story.b.set_state(State::computing);
     Process& crowd = story.start(3);
     crowd.send_many(crowd.connect_to(story.b), 3000, 4000);
     story.network.run_for(1s);
-    REQUIRE(story.b.engine().inbox().is_crowded());
+    REQUIRE(story.b.engine().deliveries().is_above_high_water());
 
     story.a.set_state(State::stopped);
     story.a.send(story.forth, 8);
     story.network.run_for(1ms);
-    REQUIRE(engine.receive(Application::present) != 0);
-    CHECK(engine.admit(story.a.endpoint(story.forth)) == UCS_ERR_NO_RESOURCE);
+    REQUIRE(engine.receive(Caller::application) != 0);
+    CHECK(story.a.connection(story.forth).admit() == UCS_ERR_NO_RESOURCE);
 }
 
-TEST_CASE("a lone message skips the inbox only if nothing waits there") {
+TEST_CASE("a lone message skips the delivery queue only if nothing waits there") {
     Answered story;
     Engine& engine = story.b.engine();
     story.b.set_state(State::stopped);
@@ -101,13 +102,13 @@ TEST_CASE("a lone message skips the inbox only if nothing waits there") {
     const bool one_waits = GENERATE(false, true);
     if (one_waits) {
         send();
-        REQUIRE(engine.receive(Application::present) == 1);
+        REQUIRE(engine.receive(Caller::application) == 1);
     }
     send();
     std::optional<Delivery> lone;
     REQUIRE(engine.receive_or_hand_over(lone) == 1);
     CHECK(lone.has_value() == !one_waits);
-    CHECK(engine.inbox().empty() == !one_waits);
+    CHECK(engine.deliveries().empty() == !one_waits);
 }
 
 TEST_CASE("an acknowledgement that came with an answer counts, though the peer then dies") {

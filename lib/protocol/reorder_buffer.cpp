@@ -1,8 +1,9 @@
-#include "protocol/early_packets.hpp"
+#include "protocol/reorder_buffer.hpp"
 
 namespace ucshim::protocol {
 
-EarlyPackets::Outcome EarlyPackets::keep(Psn received, Psn psn, Content content, Payload payload) {
+ReorderBuffer::Outcome ReorderBuffer::keep(Psn received, Psn psn, Content content,
+                                           Payload payload) {
     if (psn - received > max_lead || store_.bytes > Store::max_bytes) {
         return Outcome::refused;
     }
@@ -18,23 +19,23 @@ EarlyPackets::Outcome EarlyPackets::keep(Psn received, Psn psn, Content content,
     return Outcome::kept;
 }
 
-void EarlyPackets::pass(Psn psn) {
+void ReorderBuffer::pass(Psn psn) {
     FragList::Element not_stored{};
     order_.insert(not_stored, psn.low());
 }
 
-const EarlyPackets::Packet* EarlyPackets::due() {
+const ReorderBuffer::Packet* ReorderBuffer::due() {
     if (due_ == nullptr) {
         due_ = static_cast<Packet*>(order_.pull());
     }
     return due_;
 }
 
-void EarlyPackets::pop() {
+void ReorderBuffer::pop() {
     release(*std::exchange(due_, nullptr));
 }
 
-std::size_t EarlyPackets::list_ranges(std::span<Range> ranges) const {
+std::size_t ReorderBuffer::list_ranges(std::span<SackRange> ranges) const {
     auto next = ranges.begin();
     order_.for_each_run([&](std::uint16_t first, std::uint16_t last) {
         *next++ = {first, last};
@@ -43,7 +44,7 @@ std::size_t EarlyPackets::list_ranges(std::span<Range> ranges) const {
     return order_.run_count();
 }
 
-void EarlyPackets::clear() {
+void ReorderBuffer::clear() {
     if (has_due()) {
         pop();
     }
@@ -52,7 +53,7 @@ void EarlyPackets::clear() {
     }
 }
 
-void EarlyPackets::release(Packet& packet) {
+void ReorderBuffer::release(Packet& packet) {
     store_.bytes -= weight(packet);
     store_.packets.destroy(packet);
 }

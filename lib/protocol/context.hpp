@@ -1,0 +1,106 @@
+#pragma once
+
+#include <random>
+#include <string>
+#include <vector>
+
+#include "base/settings.hpp"
+#include "protocol/clock.hpp"
+#include "protocol/completions.hpp"
+#include "protocol/delivery_queue.hpp"
+#include "protocol/flow_control.hpp"
+#include "protocol/invariant.hpp"
+#include "protocol/pending_queue.hpp"
+#include "protocol/reorder_buffer.hpp"
+#include "protocol/send_buffers.hpp"
+#include "protocol/timers.hpp"
+#include "protocol/tx_packet.hpp"
+#include "protocol/warnings.hpp"
+
+namespace ucshim::protocol {
+
+struct Config {
+    Settings::Ud ud;
+    /// Unpredictable: ids and nonces come from it.
+    std::uint64_t seed = 0;
+    /// Of the wide format only.
+    Token token = Token::none;
+    ProcessName name;
+    /// Bytes to keep free before each message that has a buffer to itself.
+    std::size_t headroom = 0;
+    /// Stock's is 1. Both ends must agree.
+    Psn first_psn{1};
+};
+
+struct Counters {
+    std::uint64_t messages = 0;
+    std::uint64_t datagrams = 0;
+    std::uint64_t retransmits = 0;
+    std::uint64_t probes = 0;
+    std::uint64_t received = 0;
+    /// Packets that were taken in order.
+    std::uint64_t accepted = 0;
+    /// Malformed, stale, misdirected, duplicated or refused.
+    std::uint64_t drops = 0;
+};
+
+class PacketSource;
+class Sender;
+struct ReceiveBuffers;
+
+/// What all connections of one engine share: its constants, its pools, and the queues in which they
+/// leave work for the engine and events for the user.
+struct Context {
+    Context(Link& link, TimeSource& time, const Config& config);
+    Context(const Context&) = delete;
+    Context& operator=(const Context&) = delete;
+
+    /// What a datagram of this size counts for in a window.
+    std::uint32_t cost(std::size_t size) const {
+        return static_cast<std::uint32_t>(traits.datagram_cost + traits.byte_cost * size);
+    }
+    /// Objects that are out of their pools: none, once all is quiet.
+    std::size_t resources_in_use() const;
+
+    Link& link;
+    const Config config;
+    const LinkTraits traits;
+    const std::uint32_t max_message;
+    /// How many packets may follow the last one acknowledged.
+    const std::int32_t max_span;
+    /// An ACK is requested at least once in this many packets.
+    const std::uint32_t ack_interval;
+
+    CachedClock clock;
+    std::mt19937_64 random;
+    Counters counters;
+
+    SendBuffers send_buffers;
+    BufferPool reassembly_buffers;
+    ObjectPool<TxPacket> packets;
+    ObjectPool<Sender> senders;
+    ObjectPool<ReceiveBuffers> receive_buffers;
+    ReorderBuffer::Store reorder_store;
+
+    List<Sender, Sender> active;
+    /// Senders that have something for the link, in the order in which they are served.
+    List<PacketSource, PacketSource> ready;
+    Timers timers;
+    FlowControl flow_control;
+    /// Connections whose peers have been asked to pause.
+    std::vector<ConnectionId> paused;
+    /// Probes sent since any connection last found a loss.
+    unsigned fruitless_probes = 0;
+    /// When a peer last acknowledged something new.
+    Time last_progress;
+    bool is_shutting_down = false;
+
+    DeliveryQueue deliveries;
+    Completions completions;
+    PendingQueue pending;
+    /// Connections that have failed, each with the cause.
+    std::vector<std::pair<ConnectionId, std::string>> failures;
+    Warnings warnings;
+};
+
+}  // namespace ucshim::protocol
