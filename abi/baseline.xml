@@ -46,8 +46,10 @@
     <elf-symbol name='uct_ep_destroy' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uct_ep_get_address' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uct_ep_get_device_ep' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ep_get_sgl_zcopy' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uct_ep_invalidate' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uct_ep_is_connected' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uct_ep_outstanding_purge' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uct_ep_put_sgl_zcopy' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uct_ep_query' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uct_iface_close' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -131,24 +133,6 @@
   <elf-variable-symbols>
     <elf-symbol name='ucshim_memory_type_names' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-variable-symbols>
-  <abi-instr address-size='64' path='ucp_ep.cpp' language='LANG_C_plus_plus_14'>
-    <qualified-type-def type-id='c35d66b5' const='yes' id='858c8a3e'/>
-    <pointer-type-def type-id='858c8a3e' size-in-bits='64' id='503d5d7c'/>
-    <pointer-type-def type-id='43700bb7' size-in-bits='64' id='ee07029f'/>
-    <pointer-type-def type-id='ee07029f' size-in-bits='64' id='6a0942ef'/>
-    <function-decl name='ucp_ep_create' mangled-name='ucp_ep_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucp_ep_create'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='503d5d7c'/>
-      <parameter type-id='6a0942ef'/>
-      <return type-id='812996ef'/>
-    </function-decl>
-    <namespace-decl name='ucshim'>
-      <namespace-decl name='host'>
-        <class-decl name='UcpEndpoint' is-struct='yes' visibility='default' is-declaration-only='yes' id='43700bb7'/>
-        <class-decl name='UcpEndpointParams' is-struct='yes' visibility='default' is-declaration-only='yes' id='c35d66b5'/>
-      </namespace-decl>
-    </namespace-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='arbiter.cpp' language='LANG_C_plus_plus_14'>
     <type-decl name='char' size-in-bits='8' id='a84c031d'/>
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='8' id='89feb1ec'>
@@ -2293,9 +2277,9 @@
     <function-decl name='uct_md_mkey_pack_v2' mangled-name='uct_md_mkey_pack_v2' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mkey_pack_v2'>
       <parameter type-id='b0dcf2af'/>
       <parameter type-id='6ad7d065'/>
-      <parameter type-id='cca919c7'/>
+      <parameter type-id='503eeb49'/>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='cca919c7'/>
+      <parameter type-id='503eeb49'/>
       <parameter type-id='eaa32e2f'/>
       <return type-id='812996ef'/>
     </function-decl>
@@ -2326,8 +2310,8 @@
         <class-decl name='DeregisterParams' is-struct='yes' visibility='default' is-declaration-only='yes' id='98e2e76e'/>
         <class-decl name='AllocateParams' is-struct='yes' visibility='default' is-declaration-only='yes' id='ea46d8d7'/>
       </namespace-decl>
-      <namespace-decl name='host'>
-        <typedef-decl name='Word' type-id='e475ab95' id='cca919c7'/>
+      <namespace-decl name='stock'>
+        <typedef-decl name='Word' type-id='e475ab95' id='503eeb49'/>
       </namespace-decl>
     </namespace-decl>
   </abi-instr>
@@ -2450,144 +2434,185 @@
     <class-decl name='uct_md' is-struct='yes' visibility='default' is-declaration-only='yes' id='5ae0512e'/>
     <function-decl name='uct_cm_config_read' mangled-name='uct_cm_config_read' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_cm_config_read'>
       <parameter type-id='013867b3'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
       <return type-id='812996ef'/>
     </function-decl>
     <function-decl name='uct_cm_open' mangled-name='uct_cm_open' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_cm_open'>
       <parameter type-id='013867b3'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
       <return type-id='812996ef'/>
     </function-decl>
     <function-decl name='uct_rkey_ptr' mangled-name='uct_rkey_ptr' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_rkey_ptr'>
       <parameter type-id='013867b3'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
       <return type-id='812996ef'/>
     </function-decl>
     <function-decl name='uct_md_detect_memory_type' mangled-name='uct_md_detect_memory_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_detect_memory_type'>
       <parameter type-id='b0dcf2af'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
       <return type-id='812996ef'/>
     </function-decl>
     <function-decl name='uct_md_is_sockaddr_accessible' mangled-name='uct_md_is_sockaddr_accessible' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_is_sockaddr_accessible'>
       <parameter type-id='b0dcf2af'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
       <return type-id='95e97e5e'/>
     </function-decl>
     <function-decl name='uct_md_mem_advise' mangled-name='uct_md_mem_advise' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mem_advise'>
       <parameter type-id='b0dcf2af'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
       <return type-id='812996ef'/>
     </function-decl>
     <function-decl name='uct_md_mem_attach' mangled-name='uct_md_mem_attach' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mem_attach'>
       <parameter type-id='b0dcf2af'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
       <return type-id='812996ef'/>
     </function-decl>
     <function-decl name='uct_md_mem_elem_pack' mangled-name='uct_md_mem_elem_pack' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mem_elem_pack'>
       <parameter type-id='b0dcf2af'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
       <return type-id='812996ef'/>
     </function-decl>
     <function-decl name='uct_md_mem_query' mangled-name='uct_md_mem_query' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mem_query'>
       <parameter type-id='b0dcf2af'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
       <return type-id='812996ef'/>
     </function-decl>
     <function-decl name='uct_md_mem_query_v2' mangled-name='uct_md_mem_query_v2' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_md_mem_query_v2'>
       <parameter type-id='b0dcf2af'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
       <return type-id='812996ef'/>
     </function-decl>
     <function-decl name='uct_iface_mem_element_pack' mangled-name='uct_iface_mem_element_pack' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_iface_mem_element_pack'>
       <parameter type-id='8364f71e'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
       <return type-id='812996ef'/>
     </function-decl>
     <function-decl name='uct_ep_get_device_ep' mangled-name='uct_ep_get_device_ep' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ep_get_device_ep'>
       <parameter type-id='efde7f2b'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
       <return type-id='812996ef'/>
     </function-decl>
     <function-decl name='uct_ep_invalidate' mangled-name='uct_ep_invalidate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ep_invalidate'>
       <parameter type-id='efde7f2b'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
       <return type-id='812996ef'/>
     </function-decl>
     <function-decl name='uct_ep_query' mangled-name='uct_ep_query' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ep_query'>
       <parameter type-id='efde7f2b'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <function-decl name='uct_ep_outstanding_purge' mangled-name='uct_ep_outstanding_purge' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ep_outstanding_purge'>
+      <parameter type-id='efde7f2b'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <function-decl name='uct_ep_get_sgl_zcopy' mangled-name='uct_ep_get_sgl_zcopy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ep_get_sgl_zcopy'>
+      <parameter type-id='efde7f2b'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
       <return type-id='812996ef'/>
     </function-decl>
     <function-decl name='uct_ep_put_sgl_zcopy' mangled-name='uct_ep_put_sgl_zcopy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ep_put_sgl_zcopy'>
       <parameter type-id='efde7f2b'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
-      <parameter type-id='cca919c7'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
+      <parameter type-id='503eeb49'/>
       <return type-id='812996ef'/>
     </function-decl>
     <namespace-decl name='ucshim'>
-      <namespace-decl name='host'>
+      <namespace-decl name='stock'>
+      </namespace-decl>
+    </namespace-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ucp_ep.cpp' language='LANG_C_plus_plus_14'>
+    <qualified-type-def type-id='f0281899' const='yes' id='f7cada80'/>
+    <pointer-type-def type-id='f7cada80' size-in-bits='64' id='be56399e'/>
+    <pointer-type-def type-id='987cdf73' size-in-bits='64' id='afb8da03'/>
+    <pointer-type-def type-id='afb8da03' size-in-bits='64' id='c8ff6e8b'/>
+    <function-decl name='ucp_ep_create' mangled-name='ucp_ep_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ucp_ep_create'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='be56399e'/>
+      <parameter type-id='c8ff6e8b'/>
+      <return type-id='812996ef'/>
+    </function-decl>
+    <namespace-decl name='ucshim'>
+      <namespace-decl name='stock'>
+        <class-decl name='UcpEndpoint' is-struct='yes' visibility='default' is-declaration-only='yes' id='987cdf73'/>
+        <class-decl name='UcpEndpointParams' is-struct='yes' visibility='default' is-declaration-only='yes' id='f0281899'/>
       </namespace-decl>
     </namespace-decl>
   </abi-instr>
@@ -2650,269 +2675,269 @@
     <namespace-decl name='ucshim'>
       <namespace-decl name='abi'>
         <function-decl name='bare_uct_ud_dump_packet' mangled-name='uct_ud_dump_packet' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_dump_packet'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_add_ep' mangled-name='uct_ud_iface_add_ep' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_add_ep'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_cep_cleanup' mangled-name='uct_ud_iface_cep_cleanup' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_cleanup'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_cep_get_conn_sn' mangled-name='uct_ud_iface_cep_get_conn_sn' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_get_conn_sn'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_cep_get_ep' mangled-name='uct_ud_iface_cep_get_ep' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_get_ep'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_cep_get_peer_address' mangled-name='uct_ud_iface_cep_get_peer_address' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_get_peer_address'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_cep_init' mangled-name='uct_ud_iface_cep_init' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_init'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_cep_insert' mangled-name='uct_ud_iface_cep_insert' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_insert'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_cep_insert_ep' mangled-name='uct_ud_iface_cep_insert_ep' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_insert_ep'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_cep_lookup' mangled-name='uct_ud_iface_cep_lookup' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_lookup'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_cep_remove' mangled-name='uct_ud_iface_cep_remove' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_remove'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_cep_remove_ep' mangled-name='uct_ud_iface_cep_remove_ep' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_remove_ep'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_cep_rollback' mangled-name='uct_ud_iface_cep_rollback' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_cep_rollback'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_complete_init' mangled-name='uct_ud_iface_complete_init' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_complete_init'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_ctl_skb_complete' mangled-name='uct_ud_iface_ctl_skb_complete' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_ctl_skb_complete'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_ctl_skb_get' mangled-name='uct_ud_iface_ctl_skb_get' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_ctl_skb_get'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_dispatch_async_comps_do' mangled-name='uct_ud_iface_dispatch_async_comps_do' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_dispatch_async_comps_do'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_dispatch_pending_rx_do' mangled-name='uct_ud_iface_dispatch_pending_rx_do' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_dispatch_pending_rx_do'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_event_arm' mangled-name='uct_ud_iface_event_arm' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_event_arm'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_flush' mangled-name='uct_ud_iface_flush' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_flush'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_get_address' mangled-name='uct_ud_iface_get_address' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_get_address'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_progress_disable' mangled-name='uct_ud_iface_progress_disable' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_progress_disable'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_progress_enable' mangled-name='uct_ud_iface_progress_enable' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_progress_enable'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_query' mangled-name='uct_ud_iface_query' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_query'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_release_desc' mangled-name='uct_ud_iface_release_desc' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_release_desc'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_remove_async_handlers' mangled-name='uct_ud_iface_remove_async_handlers' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_remove_async_handlers'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_remove_ep' mangled-name='uct_ud_iface_remove_ep' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_remove_ep'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_replace_ep' mangled-name='uct_ud_iface_replace_ep' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_replace_ep'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
         <function-decl name='bare_uct_ud_iface_send_completion' mangled-name='uct_ud_iface_send_completion' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uct_ud_iface_send_completion'>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <parameter type-id='cca919c7'/>
-          <return type-id='cca919c7'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <parameter type-id='503eeb49'/>
+          <return type-id='503eeb49'/>
         </function-decl>
       </namespace-decl>
-      <namespace-decl name='host'>
+      <namespace-decl name='stock'>
       </namespace-decl>
     </namespace-decl>
   </abi-instr>

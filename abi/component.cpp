@@ -11,21 +11,21 @@ using transport::Component;
 extern "C" {
 
 ucs_status_t uct_query_components(uct_component_h** components_p, unsigned* num_components_p) {
-    if (host::detect().support == host::Support::unsupported) {
+    if (stock::detect().support == stock::Support::unsupported) {
         return UCSHIM_FORWARD(uct_query_components, components_p, num_components_p);
     }
     return guard([&] { return abi::give_list(Component::list(), components_p, num_components_p); });
 }
 
 void uct_release_component_list(uct_component_h* components) {
-    if (host::passes_through()) {
+    if (stock::passes_through()) {
         return UCSHIM_FORWARD(uct_release_component_list, components);
     }
     delete[] components;
 }
 
 ucs_status_t uct_component_query(uct_component_h component, uct_component_attr_t* component_attr) {
-    if (host::passes_through()) {
+    if (stock::passes_through()) {
         return UCSHIM_FORWARD(uct_component_query, component, component_attr);
     }
     if (Component* ours = Component::from(component)) {
@@ -36,7 +36,7 @@ ucs_status_t uct_component_query(uct_component_h component, uct_component_attr_t
 
 ucs_status_t uct_md_open(uct_component_h component, const char* md_name,
                          const uct_md_config_t* config, uct_md_h* md_p) {
-    if (host::passes_through()) {
+    if (stock::passes_through()) {
         return UCSHIM_FORWARD(uct_md_open, component, md_name, config, md_p);
     }
     if (Component* ours = Component::from(component)) {

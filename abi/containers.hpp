@@ -7,7 +7,7 @@
 #include <type_traits>
 
 #include "base/log.hpp"
-#include "host/host.hpp"
+#include "stock/stock.hpp"
 
 namespace ucshim::abi {
 
@@ -18,9 +18,9 @@ namespace ucshim::abi {
 /// Makes the host's call, or else settles that the containers are ours and makes ours again.
 template <class Return, class... Args>
 [[gnu::cold, gnu::noinline]] Return decide(Return (*ours)(Args...),
-                                           host::Function<Return(Args...)>& theirs,
+                                           stock::Function<Return(Args...)>& theirs,
                                            std::type_identity_t<Args>... args) {
-    if (host::passes_through()) {
+    if (stock::passes_through()) {
         return theirs(args...);
     }
     containers_are_ours.store(true, std::memory_order_relaxed);
@@ -53,5 +53,5 @@ inline void require(bool condition, const char* function, const char* mistake) {
 /// Opens every container function. Under an unsupported host, it returns the host's answer.
 #define UCSHIM_OURS_OR_HOSTS(name, ...)                                                     \
     if (!::ucshim::abi::containers_are_ours.load(std::memory_order_relaxed)) [[unlikely]] { \
-        return ::ucshim::abi::decide(name, UCSHIM_HOST(ucs, name), __VA_ARGS__);            \
+        return ::ucshim::abi::decide(name, UCSHIM_STOCK(ucs, name), __VA_ARGS__);           \
     }

@@ -4,13 +4,13 @@
 #include <vector>
 
 #include "base/guard.hpp"
-#include "host/host.hpp"
+#include "stock/stock.hpp"
 
 /// Every UCT entry point serves our own handles and forwards all others. Under an unsupported
 /// host we never hand any out, so everything is forwarded.
 
 /// Calls libuct's own definition of `name`.
-#define UCSHIM_FORWARD(name, ...) UCSHIM_HOST(uct, name)(__VA_ARGS__)
+#define UCSHIM_FORWARD(name, ...) UCSHIM_STOCK(uct, name)(__VA_ARGS__)
 
 namespace ucshim::abi {
 

@@ -24,7 +24,7 @@ ucs_status_t uct_ep_create(const uct_ep_params_t* params, uct_ep_h* ep_p) {
         return params->iface->ops.ep_create(params, ep_p);
     }
     const auto create = [&] { return UCSHIM_FORWARD(uct_ep_create, params, ep_p); };
-    return host::passes_through()
+    return stock::passes_through()
                ? create()
                : guard([&] { return transport::tcp_first::create_endpoint(*params, create); });
 }

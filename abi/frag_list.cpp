@@ -40,8 +40,8 @@ ucs_frag_list_ooo_type_t theirs(Order order) {
 
 /// Callers built for an older UCX leave garbage where the argument would be.
 bool callers_pass_force() {
-    const host::Host& host = host::current();
-    return host.release.passes_force || host.support == host::Support::absent;
+    const stock::Ucx& host = stock::current();
+    return host.release.passes_force || host.support == stock::Support::absent;
 }
 
 }  // namespace
@@ -63,7 +63,7 @@ extern "C" {
 ucs_status_t ucs_frag_list_init(ucs_frag_list_sn_t initial_sn, ucs_frag_list_t* frag_list,
                                 int max_holes, ucs_stats_node* stats_parent) {
     UCSHIM_OURS_OR_HOSTS(ucs_frag_list_init, initial_sn, frag_list, max_holes, stats_parent);
-    if (host::current().has_stats) {
+    if (stock::current().has_stats) {
         frag_list->stats = nullptr;
         frag_list->prev_sn = initial_sn;
     }
@@ -109,7 +109,7 @@ ucs_frag_list_elem_t* ucs_frag_list_pull_slow(ucs_frag_list_t* head, int force) 
 ucs_frag_list_elem_t* ucshim_frag_list_pull_slow(ucs_frag_list_t* head, int force) {
     // In a program linked with libucs in front of us, it is stock that has filled the list.
     decltype(&own_insert) volatile bound_insert = ucs_frag_list_insert_slow;
-    if (host::passes_through() || bound_insert != own_insert) [[unlikely]] {
+    if (stock::passes_through() || bound_insert != own_insert) [[unlikely]] {
         return ucs_frag_list_pull_slow(head, force);
     }
     return theirs(ours(head).pull_run(force != 0));

@@ -2,8 +2,8 @@
 
 #include "base/text.hpp"
 #include "dispatch.hpp"
-#include "host/layouts.hpp"
-#include "host/variables.hpp"
+#include "stock/layouts.hpp"
+#include "stock/variables.hpp"
 #include "transport/config.hpp"
 #include "transport/interface.hpp"
 #include "transport/memory_domain.hpp"
@@ -23,7 +23,7 @@ extern "C" {
 
 ucs_status_t uct_iface_open(uct_md_h md, uct_worker_h worker, const uct_iface_params_t* params,
                             const uct_iface_config_t* config, uct_iface_h* iface_p) {
-    if (host::passes_through()) {
+    if (stock::passes_through()) {
         return UCSHIM_FORWARD(uct_iface_open, md, worker, params, config, iface_p);
     }
     const auto open = [&] {
@@ -34,7 +34,7 @@ ucs_status_t uct_iface_open(uct_md_h md, uct_worker_h worker, const uct_iface_pa
         const auto* given = transport::Config::from(config);
         *iface_p = ours->open_interface(
             worker, *params,
-            given != nullptr ? given->settings() : host::read_configuration().settings());
+            given != nullptr ? given->settings() : stock::read_configuration().settings());
         return UCS_OK;
     };
     return guard(
@@ -54,7 +54,7 @@ ucs_status_t uct_iface_query_v2(uct_iface_h iface, void* iface_attr) {
     if (Interface::from(iface) == nullptr) {
         return UCSHIM_FORWARD(uct_iface_query_v2, iface, iface_attr);
     }
-    host::clear_interface_attributes(iface_attr);
+    stock::clear_interface_attributes(iface_attr);
     return UCS_OK;
 }
 

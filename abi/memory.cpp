@@ -4,13 +4,13 @@
 #include <cstdarg>
 
 #include "dispatch.hpp"
-#include "host/layouts.hpp"
+#include "stock/layouts.hpp"
 #include "transport/interface.hpp"
 #include "transport/memory_domain.hpp"
 #include "v2.hpp"
 
 using namespace ucshim;
-using host::Word;
+using stock::Word;
 using transport::MemoryDomain;
 
 extern "C" {
@@ -63,7 +63,7 @@ ucs_status_t uct_md_mkey_pack_v2(uct_md_h md, uct_mem_h memh, Word third, void* 
     if (MemoryDomain::from(md) == nullptr) {
         return UCSHIM_FORWARD(uct_md_mkey_pack_v2, md, memh, third, fourth, fifth, sixth);
     }
-    return uct_md_mkey_pack(md, memh, host::key_pack_takes_range() ? sixth : fourth);
+    return uct_md_mkey_pack(md, memh, stock::key_pack_takes_range() ? sixth : fourth);
 }
 
 ucs_status_t uct_iface_mem_alloc(uct_iface_h iface, size_t length, unsigned flags, const char* name,
@@ -75,7 +75,7 @@ ucs_status_t uct_iface_mem_alloc(uct_iface_h iface, size_t length, unsigned flag
 }
 
 void uct_iface_mem_free(const uct_allocated_memory_t* mem) {
-    const MemoryDomain* ours = host::passes_through() ? nullptr : MemoryDomain::from(mem->md);
+    const MemoryDomain* ours = stock::passes_through() ? nullptr : MemoryDomain::from(mem->md);
     return ours != nullptr ? ours->free(*mem) : UCSHIM_FORWARD(uct_iface_mem_free, mem);
 }
 
@@ -85,7 +85,7 @@ void uct_iface_mem_free(const uct_allocated_memory_t* mem) {
 ucs_status_t uct_mem_alloc(size_t length, const uct_alloc_method_t* methods, unsigned num_methods,
                            const abi::AllocateParams* params, uct_allocated_memory_t* mem, ...) {
     std::array<Word, 4> rest{};
-    if (host::passes_through()) {
+    if (stock::passes_through()) {
         std::va_list arguments;
         va_start(arguments, mem);
         for (Word& argument : rest) {
@@ -93,13 +93,13 @@ ucs_status_t uct_mem_alloc(size_t length, const uct_alloc_method_t* methods, uns
         }
         va_end(arguments);
     }
-    static constinit host::Function<ucs_status_t(size_t, const void*, unsigned, const void*, void*,
-                                                 Word, Word, Word, Word)>
-        hosts(host::Library::uct, "uct_mem_alloc");
+    static constinit stock::Function<ucs_status_t(size_t, const void*, unsigned, const void*, void*,
+                                                  Word, Word, Word, Word)>
+        hosts(stock::Library::uct, "uct_mem_alloc");
     const auto allocate = [&](const abi::AllocateParams* with) {
         return hosts(length, methods, num_methods, with, mem, rest[0], rest[1], rest[2], rest[3]);
     };
-    if (host::passes_through() || params->md_count() == 0) {
+    if (stock::passes_through() || params->md_count() == 0) {
         return allocate(params);
     }
     return guard([&] {

@@ -3,7 +3,7 @@
 #include "transport/memory_domain.hpp"
 
 #include "dispatch.hpp"
-#include "host/layouts.hpp"
+#include "stock/layouts.hpp"
 #include "transport/takeover.hpp"
 
 using namespace ucshim;
@@ -29,12 +29,12 @@ ucs_status_t uct_md_query_v2(uct_md_h md, void* md_attr) {
     if (ours == nullptr) {
         return UCSHIM_FORWARD(uct_md_query_v2, md, md_attr);
     }
-    return status_of([&] { host::write_domain_attributes(ours->attributes(), md_attr); });
+    return status_of([&] { stock::write_domain_attributes(ours->attributes(), md_attr); });
 }
 
 ucs_status_t uct_md_query_tl_resources(uct_md_h md, uct_tl_resource_desc_t** resources_p,
                                        unsigned* num_resources_p) {
-    if (host::passes_through()) {
+    if (stock::passes_through()) {
         return UCSHIM_FORWARD(uct_md_query_tl_resources, md, resources_p, num_resources_p);
     }
     return guard([&] {
@@ -46,7 +46,7 @@ ucs_status_t uct_md_query_tl_resources(uct_md_h md, uct_tl_resource_desc_t** res
 }
 
 void uct_release_tl_resource_list(uct_tl_resource_desc_t* resources) {
-    if (host::passes_through()) {
+    if (stock::passes_through()) {
         return UCSHIM_FORWARD(uct_release_tl_resource_list, resources);
     }
     delete[] resources;

@@ -9,7 +9,7 @@
 
 using namespace ucshim;
 using namespace ucshim::transport;
-using host::Word;
+using stock::Word;
 
 /// Defines `name`, which returns `refusal` if its first argument is a `Class` of ours. Others go
 /// to the host with all six argument registers, whatever this release keeps in them.
@@ -36,11 +36,16 @@ UCSHIM_REFUSE(uct_iface_mem_element_pack, Interface, uct_iface_h, UCS_ERR_UNSUPP
 UCSHIM_REFUSE(uct_ep_get_device_ep, Endpoint, uct_ep_h, UCS_ERR_UNSUPPORTED)
 UCSHIM_REFUSE(uct_ep_invalidate, Endpoint, uct_ep_h, UCS_ERR_UNSUPPORTED)
 UCSHIM_REFUSE(uct_ep_query, Endpoint, uct_ep_h, UCS_ERR_UNSUPPORTED)
+UCSHIM_REFUSE(uct_ep_outstanding_purge, Endpoint, uct_ep_h, UCS_ERR_UNSUPPORTED)
 
-/// The only one with arguments on the stack.
-extern "C" ucs_status_t uct_ep_put_sgl_zcopy(uct_ep_h ep, Word b, Word c, Word d, Word e, Word f,
-                                             Word g, Word h, Word i) {
-    return Endpoint::from(ep) != nullptr
-               ? UCS_ERR_UNSUPPORTED
-               : UCSHIM_FORWARD(uct_ep_put_sgl_zcopy, ep, b, c, d, e, f, g, h, i);
-}
+/// The same for a call with ten arguments, of which four are on the stack.
+#define UCSHIM_REFUSE_SGL(name)                                                               \
+    extern "C" ucs_status_t name(uct_ep_h ep, Word b, Word c, Word d, Word e, Word f, Word g, \
+                                 Word h, Word i, Word j) {                                    \
+        return Endpoint::from(ep) != nullptr                                                  \
+                   ? UCS_ERR_UNSUPPORTED                                                      \
+                   : UCSHIM_FORWARD(name, ep, b, c, d, e, f, g, h, i, j);                     \
+    }
+
+UCSHIM_REFUSE_SGL(uct_ep_get_sgl_zcopy)
+UCSHIM_REFUSE_SGL(uct_ep_put_sgl_zcopy)

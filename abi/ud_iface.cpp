@@ -16,7 +16,7 @@
 namespace ucshim::abi {
 namespace {
 
-using host::Word;
+using stock::Word;
 using transport::Directory;
 using transport::Dispatcher;
 using transport::Endpoint;
@@ -222,7 +222,7 @@ To convert(From value) {
 }
 
 template <class Return, class Object, class... Args, class... Words>
-Word route(Return (*function)(Object, Args...), host::Function<Word(Words...)>& hosts,
+Word route(Return (*function)(Object, Args...), stock::Function<Word(Words...)>& hosts,
            const std::array<Word, sizeof...(Words)>& words) {
     if (!is_ours<Object>(words[0])) {
         return std::apply(hosts, words);
@@ -246,13 +246,13 @@ Word route(Return (*function)(Object, Args...), host::Function<Word(Words...)>& 
 
 }  // namespace
 
-#define UCSHIM_UD_EXPORT_WITH(name, parameters, ...)                                        \
-    static_assert(std::is_same_v<decltype(own::name), decltype(::name)>);                   \
-    Word bare_##name parameters asm(#name);                                                 \
-    Word bare_##name parameters {                                                           \
-        static constinit host::Function<decltype(bare_##name)> hosts(host::Library::uct_ib, \
-                                                                     #name);                \
-        return route(own::name, hosts, {__VA_ARGS__});                                      \
+#define UCSHIM_UD_EXPORT_WITH(name, parameters, ...)                                          \
+    static_assert(std::is_same_v<decltype(own::name), decltype(::name)>);                     \
+    Word bare_##name parameters asm(#name);                                                   \
+    Word bare_##name parameters {                                                             \
+        static constinit stock::Function<decltype(bare_##name)> hosts(stock::Library::uct_ib, \
+                                                                      #name);                 \
+        return route(own::name, hosts, {__VA_ARGS__});                                        \
     }
 #define UCSHIM_UD_EXPORT(name) \
     UCSHIM_UD_EXPORT_WITH(name, (Word a, Word b, Word c, Word d, Word e, Word f), a, b, c, d, e, f)

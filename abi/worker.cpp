@@ -1,9 +1,9 @@
 // Workers and async contexts. Under a host we only take note of them.
 
-#include "host/worker.hpp"
+#include "stock/worker.hpp"
 
 #include "base/guard.hpp"
-#include "host/host.hpp"
+#include "stock/stock.hpp"
 
 using namespace ucshim;
 
@@ -11,40 +11,40 @@ extern "C" {
 
 ucs_status_t ucs_async_context_create(ucs_async_mode_t mode, ucs_async_context_t** async_p) {
     return guard([&] {
-        *async_p = host::AsyncContext::create(mode);
+        *async_p = stock::AsyncContext::create(mode);
         return UCS_OK;
     });
 }
 
 void ucs_async_context_destroy(ucs_async_context_t* async) {
-    host::AsyncContext::destroy(async);
+    stock::AsyncContext::destroy(async);
 }
 
 ucs_status_t ucs_async_context_init(ucs_async_context_t* async, ucs_async_mode_t mode) {
     return guard([&] {
-        const ucs_status_t status = UCSHIM_HOST(ucs, ucs_async_context_init)(async, mode);
+        const ucs_status_t status = UCSHIM_STOCK(ucs, ucs_async_context_init)(async, mode);
         if (status == UCS_OK) {
-            host::AsyncContext::note(async, mode);
+            stock::AsyncContext::note(async, mode);
         }
         return status;
     });
 }
 
 void ucs_async_context_cleanup(ucs_async_context_t* async) {
-    host::AsyncContext::forget(async);
-    UCSHIM_HOST(ucs, ucs_async_context_cleanup)(async);
+    stock::AsyncContext::forget(async);
+    UCSHIM_STOCK(ucs, ucs_async_context_cleanup)(async);
 }
 
 ucs_status_t uct_worker_create(ucs_async_context_t* async, ucs_thread_mode_t thread_mode,
                                uct_worker_h* worker_p) {
     return guard([&] {
-        *worker_p = host::create_worker(async, thread_mode);
+        *worker_p = stock::create_worker(async, thread_mode);
         return UCS_OK;
     });
 }
 
 void uct_worker_destroy(uct_worker_h worker) {
-    host::destroy_worker(worker);
+    stock::destroy_worker(worker);
 }
 
 }  // extern "C"

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "host/worker.hpp"
+#include "stock/worker.hpp"
 
 namespace ucshim::transport {
 namespace {
@@ -18,7 +18,7 @@ Background::Background(uct_worker_h worker, SpinLock& lock, int wire_descriptor,
       lock_(lock),
       send_held_(std::move(send_held)),
       serve_(std::move(serve)),
-      thread_(host::background_thread_of(worker)->get<BackgroundThread>()) {}
+      thread_(stock::background_thread_of(worker)->get<BackgroundThread>()) {}
 
 void Background::start() {
     if (!is_started_) {

@@ -8,8 +8,8 @@
 #include "base/log.hpp"
 #include "base/parse.hpp"
 #include "base/text.hpp"
-#include "host/host.hpp"
-#include "host/variables.hpp"
+#include "stock/stock.hpp"
+#include "stock/variables.hpp"
 #include "transport/memory_domain.hpp"
 
 namespace ucshim::transport {
@@ -28,17 +28,17 @@ struct OwnComponents {
 
 /// UCP never falls back, so it must not move a working job onto ports that a firewall may block.
 bool offers_udp(const Settings& settings) {
-    return settings.offer_udp.value_or(!host::is_loaded(host::Library::ucp) || asks_for_udp());
+    return settings.offer_udp.value_or(!stock::is_loaded(stock::Library::ucp) || asks_for_udp());
 }
 
 std::vector<uct_component_h> stock_components() {
     uct_component_h* handles = nullptr;
     unsigned count = 0;
-    if (const ucs_status_t status = UCSHIM_HOST(uct, uct_query_components)(&handles, &count)) {
+    if (const ucs_status_t status = UCSHIM_STOCK(uct, uct_query_components)(&handles, &count)) {
         fail(status, "stock UCX could not list its components");
     }
     std::vector<uct_component_h> components(handles, handles + count);
-    UCSHIM_HOST(uct, uct_release_component_list)(handles);
+    UCSHIM_STOCK(uct, uct_release_component_list)(handles);
     return components;
 }
 
@@ -62,8 +62,8 @@ bool names_transport(std::string_view list, std::string_view transport) {
 }
 
 std::vector<uct_component_h> Component::list() {
-    const Configuration configuration = host::read_configuration(Transports::none);
-    const bool has_stock = host::is_loaded(host::Library::uct);
+    const Configuration configuration = stock::read_configuration(Transports::none);
+    const bool has_stock = stock::is_loaded(stock::Library::uct);
     auto components = has_stock ? stock_components() : std::vector<uct_component_h>();
     if (!has_stock) {
         components.push_back(reinterpret_cast<uct_component_h>(&OwnComponents::instance().ib));
@@ -141,7 +141,7 @@ bool asks_for_udp() {
     // Open MPI gives UCP the prefix MPI, and OpenSHMEM gives it OSHMEM.
     return std::ranges::any_of(
         std::array{"UCX_TLS", "MPI_UCX_TLS", "OSHMEM_UCX_TLS"}, [](const char* variable) {
-            return names_transport(host::read_variable(variable), udp_module.transport);
+            return names_transport(stock::read_variable(variable), udp_module.transport);
         });
 }
 

@@ -1,17 +1,17 @@
 #include "transport/config.hpp"
 
 #include "base/text.hpp"
-#include "host/registry.hpp"
-#include "host/variables.hpp"
+#include "stock/registry.hpp"
+#include "stock/variables.hpp"
 
 namespace ucshim::transport {
 
 // A config of stock's may be zero bytes long, so nothing can be read through the handle.
-using Configs = host::Registry<Config>;
+using Configs = stock::Registry<Config>;
 
 Config* Config::create(Transports transports, const char* prefix) {
     const auto config = std::make_shared<Config>();
-    config->configuration_ = host::read_configuration(transports, prefix);
+    config->configuration_ = stock::read_configuration(transports, prefix);
     Configs::instance().add(config.get(), config);
     return config.get();
 }

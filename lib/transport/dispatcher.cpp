@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "base/log.hpp"
-#include "host/peer_errors.hpp"
+#include "stock/peer_errors.hpp"
 #include "transport/pending.hpp"
 
 namespace ucshim::transport {
@@ -381,9 +381,9 @@ unsigned Dispatcher::serve_requests(protocol::PendingQueue::Eligible eligible) {
 /// True if the program has dealt with the failure.
 bool Dispatcher::call_error_handler(uct_ep_h endpoint, ucs_status_t status) const {
     const auto [callback, argument] = error_handler_;
-    const unsigned unhandled = host::unhandled_peer_errors();
+    const unsigned unhandled = stock::unhandled_peer_errors();
     return callback != nullptr && callback(argument, endpoint, status) == UCS_OK &&
-           host::unhandled_peer_errors() == unhandled;
+           stock::unhandled_peer_errors() == unhandled;
 }
 
 unsigned Dispatcher::report_failures() {

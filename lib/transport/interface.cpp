@@ -6,7 +6,7 @@
 
 #include "base/guard.hpp"
 #include "base/random.hpp"
-#include "host/layouts.hpp"
+#include "stock/layouts.hpp"
 #include "transport/operations.hpp"
 
 namespace ucshim::transport {
@@ -128,7 +128,7 @@ void Interface::query(uct_iface_attr_t& attributes) const {
     attributes.priority = performance.priority;
     attributes.max_num_eps = SIZE_MAX;
     attributes.dev_num_paths = performance.paths;
-    host::complete_attributes(attributes);
+    stock::complete_attributes(attributes);
 }
 
 void Interface::set_handler(std::uint8_t id, uct_am_callback_t callback, void* argument,

@@ -9,8 +9,8 @@
 
 #include "base/object_pool.hpp"
 #include "base/page.hpp"
-#include "host/worker.hpp"
 #include "protocol/engine.hpp"
+#include "stock/worker.hpp"
 #include "transport/address.hpp"
 #include "transport/background.hpp"
 #include "transport/dispatcher.hpp"
@@ -154,8 +154,8 @@ private:
 
     const EventFd async_eventfd_;
     Background background_;
-    std::optional<host::AsyncHook> async_hook_;
-    host::ProgressSwitch progress_{worker_, poll, this};
+    std::optional<stock::AsyncHook> async_hook_;
+    stock::ProgressSwitch progress_{worker_, poll, this};
     std::optional<ProcessDuties> duties_;
 };
 

@@ -7,13 +7,13 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
-#include "host/registry.hpp"
+#include "stock/registry.hpp"
 #include "transport/interface.hpp"
 
 namespace ucshim::transport {
 namespace {
 
-using Domains = host::Registry<MemoryDomain>;
+using Domains = stock::Registry<MemoryDomain>;
 
 /// Stock's estimate for one ibv_reg_mr.
 constexpr ucs_linear_func_t verbs_registration_cost{16e-6, 0.06e-9};
@@ -24,8 +24,8 @@ constexpr std::uint64_t verbs_packed_key = 0xffffffff'00000000;
 
 }  // namespace
 
-constinit const host::DomainOperations MemoryDomain::refusals = host::every_operation(
-    [](void*, host::Word, host::Word, host::Word) { return UCS_ERR_UNSUPPORTED; });
+constinit const stock::DomainOperations MemoryDomain::refusals = stock::every_operation(
+    [](void*, stock::Word, stock::Word, stock::Word) { return UCS_ERR_UNSUPPORTED; });
 
 MemoryDomain::MemoryDomain(const Module& module, Offer offer, std::unique_ptr<wire::Domain> opened)
     : module_(module),

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/page.hpp"
-#include "host/layouts.hpp"
+#include "stock/layouts.hpp"
 #include "transport/modules.hpp"
 #include "transport/process_duties.hpp"
 #include "transport/registration_cache.hpp"
@@ -74,7 +74,7 @@ private:
 
     /// Marks a handle as ours. It also answers any call that a newer stock UCX has added, and
     /// that we therefore do not intercept.
-    static const host::DomainOperations refusals;
+    static const stock::DomainOperations refusals;
 
     /// First: where stock's domains keep their operations.
     [[maybe_unused]] const void* operations_ = &refusals;

@@ -8,5 +8,5 @@ transport_sources = files(
 
 transport_dep = declare_dependency(
   link_with: static_library('transport', transport_sources,
-                            dependencies: [protocol_dep, host_dep], override_options: one_unit),
-  dependencies: [protocol_dep, host_dep])
+                            dependencies: [protocol_dep, stock_dep], override_options: one_unit),
+  dependencies: [protocol_dep, stock_dep])

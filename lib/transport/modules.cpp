@@ -8,7 +8,7 @@
 #include <cstdlib>
 
 #include "base/log.hpp"
-#include "host/variables.hpp"
+#include "stock/variables.hpp"
 
 namespace ucshim::transport {
 namespace {
@@ -50,7 +50,7 @@ const wire::Provider& Module::provider_beside(std::string_view library_folder) c
 
 std::vector<wire::Device> Module::usable_devices() const {
     return usable_among(
-        value_or_fail(provider().devices(host::read_configuration(settings).settings())));
+        value_or_fail(provider().devices(stock::read_configuration(settings).settings())));
 }
 
 std::vector<wire::Device> Module::usable_among(std::vector<wire::Device> devices) const {

@@ -10,7 +10,7 @@ namespace {
 // Limits the sweeper's wake-ups under an allocator that unmaps memory all the time.
 constexpr Duration sweep_pause = std::chrono::milliseconds(100);
 
-host::AddressRange range_of(MutableBytes bytes) {
+stock::AddressRange range_of(MutableBytes bytes) {
     const auto start = reinterpret_cast<std::uintptr_t>(bytes.data());
     return {start, start + bytes.size()};
 }
@@ -22,13 +22,13 @@ RegistrationCache::RegistrationCache(UserMemory::Pin pin)
 
 RegistrationCache::~RegistrationCache() {
     if (sweeper_.joinable()) {
-        closing_.ring();
+        closing_.signal();
         sweeper_.join();
     }
 }
 
 UserMemory::Ref RegistrationCache::covering(MutableBytes bytes) {
-    const host::AddressRange wanted = range_of(bytes);
+    const stock::AddressRange wanted = range_of(bytes);
     const std::lock_guard held(mutex_);
     forget_unmapped();
     if (const auto found = regions_.lower_bound(wanted.end);
@@ -36,7 +36,7 @@ UserMemory::Ref RegistrationCache::covering(MutableBytes bytes) {
         return found->second;
     }
     // Merge with the regions that overlap, or overlapping messages would keep evicting each other.
-    const host::AddressRange joined = forget(wanted);
+    const stock::AddressRange joined = forget(wanted);
     const MutableBytes all(bytes.data() - (wanted.start - joined.start), joined.end - joined.start);
     return regions_.emplace(joined.end, UserMemory::Ref(new UserMemory(all, pin_))).first->second;
 }
@@ -63,7 +63,7 @@ void RegistrationCache::clear() {
 }
 
 /// Drops the regions that share a byte with `range`, and returns it widened to include them.
-host::AddressRange RegistrationCache::forget(host::AddressRange range) {
+stock::AddressRange RegistrationCache::forget(stock::AddressRange range) {
     auto next = regions_.upper_bound(range.start);
     while (next != regions_.end() && next->second->start() < range.end) {
         range = range.joined({next->second->start(), next->first});
@@ -74,7 +74,7 @@ host::AddressRange RegistrationCache::forget(host::AddressRange range) {
 
 void RegistrationCache::forget_unmapped() {
     if (!unmappings_.empty()) {
-        for (const host::AddressRange range : unmappings_.take()) {
+        for (const stock::AddressRange range : unmappings_.take()) {
             forget(range);
         }
     }
@@ -83,8 +83,8 @@ void RegistrationCache::forget_unmapped() {
 /// Pinned pages outlive their mapping, and the application may never send again.
 void RegistrationCache::sweep() {
     pthread_setname_np(pthread_self(), "ucshim-unpin");
-    while (!sleep_until(never, closing_.descriptor(), unmappings_.bell().descriptor()).front()) {
-        unmappings_.bell().silence();
+    while (!sleep_until(never, closing_.descriptor(), unmappings_.eventfd().descriptor()).front()) {
+        unmappings_.eventfd().clear();
         {
             const std::lock_guard held(mutex_);
             forget_unmapped();

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "base/page.hpp"
-#include "host/unmappings.hpp"
+#include "stock/unmappings.hpp"
 #include "transport/user_memory.hpp"
 
 namespace ucshim::transport {
@@ -32,16 +32,16 @@ private:
     using Regions = std::map<std::uintptr_t, UserMemory::Ref>;
 
     Result<std::unique_ptr<Registration>> pin(MutableBytes bytes);
-    host::AddressRange forget(host::AddressRange range);
+    stock::AddressRange forget(stock::AddressRange range);
     void forget_unmapped();
     void sweep();
 
     const UserMemory::Pin pin_on_hca_;
     const UserMemory::Pin pin_;
-    host::Unmappings unmappings_;
+    stock::Unmappings unmappings_;
     std::mutex mutex_;
     Regions regions_;
-    const Bell closing_;
+    const EventFd closing_;
     std::thread sweeper_;
 };
 

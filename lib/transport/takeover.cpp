@@ -7,9 +7,9 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
-#include "host/host.hpp"
-#include "host/registry.hpp"
-#include "host/variables.hpp"
+#include "stock/registry.hpp"
+#include "stock/stock.hpp"
+#include "stock/variables.hpp"
 #include "wire/verbs/hca_domain.hpp"
 
 namespace ucshim::transport::takeover {
@@ -41,7 +41,7 @@ private:
 };
 
 /// The latest survey of each of stock's domains, by the domain's name.
-using Surveys = host::Registry<Survey, std::string>;
+using Surveys = stock::Registry<Survey, std::string>;
 
 /// UCP drops a component's domains beyond this many, by default.
 constexpr std::size_t max_component_domains = 16;
@@ -57,11 +57,11 @@ bool is_ud_verbs_on(const uct_tl_resource_desc_t& resource, std::string_view dev
 /// Stock's domains that have a twin: all of `ib`'s, or none.
 std::vector<uct_md_resource_desc_t> twinned_domains(uct_component_h component) {
     const auto query = [&](uct_component_attr_t attributes) {
-        const ucs_status_t status = UCSHIM_HOST(uct, uct_component_query)(component, &attributes);
+        const ucs_status_t status = UCSHIM_STOCK(uct, uct_component_query)(component, &attributes);
         return status == UCS_OK ? attributes : uct_component_attr_t{};
     };
     if (query({UCT_COMPONENT_ATTR_FIELD_NAME}).name != verbs_module.component ||
-        !host::read_configuration(Transports::none).settings().replace_ud_verbs) {
+        !stock::read_configuration(Transports::none).settings().replace_ud_verbs) {
         return {};
     }
     const unsigned count = query({UCT_COMPONENT_ATTR_FIELD_MD_RESOURCE_COUNT}).md_resource_count;
@@ -78,11 +78,11 @@ std::vector<uct_md_resource_desc_t> twinned_domains(uct_component_h component) {
 Resources stock_resources(uct_md_h domain) {
     uct_tl_resource_desc_t* list = nullptr;
     unsigned count = 0;
-    if (const auto status = UCSHIM_HOST(uct, uct_md_query_tl_resources)(domain, &list, &count)) {
+    if (const auto status = UCSHIM_STOCK(uct, uct_md_query_tl_resources)(domain, &list, &count)) {
         fail(status, "stock UCX could not list the transports of a memory domain");
     }
     Resources resources(list, list + count);
-    UCSHIM_HOST(uct, uct_release_tl_resource_list)(list);
+    UCSHIM_STOCK(uct, uct_release_tl_resource_list)(list);
     return resources;
 }
 
@@ -100,7 +100,7 @@ std::shared_ptr<Survey> survey(uct_md_h domain, std::string_view name) {
             resources, [](const auto& each) { return each.tl_name == verbs_module.transport; })) {
         return std::make_shared<Survey>();
     }
-    const Settings settings = host::read_configuration(verbs_module.settings).settings();
+    const Settings settings = stock::read_configuration(verbs_module.settings).settings();
     auto hca = value_or_fail(verbs_module.provider().open_domain(name));
     auto ports = value_or_fail(static_cast<wire::verbs::HcaDomain&>(*hca).ports(settings));
 
@@ -113,7 +113,7 @@ std::shared_ptr<Survey> survey(uct_md_h domain, std::string_view name) {
         return std::make_shared<Survey>();
     }
     uct_md_attr_t attributes{};
-    if (UCSHIM_HOST(uct, uct_md_query)(domain, &attributes) == UCS_OK) {
+    if (UCSHIM_STOCK(uct, uct_md_query)(domain, &attributes) == UCS_OK) {
         offer.local_cpus = attributes.local_cpus;
         if (shows_cache(attributes.reg_cost) && !settings.verbs.has_cache_limit()) {
             offer.cached_registration_cost = attributes.reg_cost;
@@ -135,7 +135,7 @@ void explain_failed_survey(const char* name, const Error& error) {
 
 ucs_status_t open_and_survey(uct_component_h component, const char* name,
                              const uct_md_config_t* config, uct_md_h& domain) {
-    const ucs_status_t status = UCSHIM_HOST(uct, uct_md_open)(component, name, config, &domain);
+    const ucs_status_t status = UCSHIM_STOCK(uct, uct_md_open)(component, name, config, &domain);
     auto result = std::make_shared<Survey>();
     if (status == UCS_OK) {
         if (const auto outcome = attempt([&] { result = survey(domain, name); }); !outcome) {
@@ -150,7 +150,7 @@ uct_md_h open_twin(uct_component_h component, const char* name, const uct_md_con
     uct_md_h original = nullptr;
     if (Surveys::instance().find(name) == nullptr &&
         open_and_survey(component, name, config, original) == UCS_OK) {
-        UCSHIM_HOST(uct, uct_md_close)(original);
+        UCSHIM_STOCK(uct, uct_md_close)(original);
     }
     const std::shared_ptr<Survey> latest = Surveys::instance().find(name);
     return MemoryDomain::open(verbs_module, latest->offer(), latest->take_hca());
@@ -161,7 +161,7 @@ uct_md_h open_twin(uct_component_h component, const char* name, const uct_md_con
 ucs_status_t component_query(uct_component_h component, uct_component_attr_t& attributes) {
     const bool wants_count = attributes.field_mask & UCT_COMPONENT_ATTR_FIELD_MD_RESOURCE_COUNT;
     const bool wants_names = attributes.field_mask & UCT_COMPONENT_ATTR_FIELD_MD_RESOURCES;
-    const ucs_status_t status = UCSHIM_HOST(uct, uct_component_query)(component, &attributes);
+    const ucs_status_t status = UCSHIM_STOCK(uct, uct_component_query)(component, &attributes);
     if (status != UCS_OK || !(wants_count || wants_names)) {
         return status;
     }
@@ -184,7 +184,7 @@ ucs_status_t md_open(uct_component_h component, const char* name, const uct_md_c
             return UCS_OK;
         }
     }
-    return originals.empty() ? UCSHIM_HOST(uct, uct_md_open)(component, name, config, &domain)
+    return originals.empty() ? UCSHIM_STOCK(uct, uct_md_open)(component, name, config, &domain)
                              : open_and_survey(component, name, config, domain);
 }
 

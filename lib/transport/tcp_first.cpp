@@ -13,7 +13,7 @@
 #include <string>
 
 #include "base/page.hpp"
-#include "host/library.hpp"
+#include "stock/library.hpp"
 #include "transport/modules.hpp"
 
 namespace ucshim::transport::tcp_first {
@@ -77,7 +77,7 @@ bool is_in_ucp(auto* function) {
         Dl_info object{};
         return dladdr(address, &object) != 0 ? object.dli_fbase : nullptr;
     };
-    const void* const ucp = object_of(host::find_symbol(host::Library::ucp, "ucp_get_version"));
+    const void* const ucp = object_of(stock::find_symbol(stock::Library::ucp, "ucp_get_version"));
     return ucp != nullptr && ucp == object_of(reinterpret_cast<const void*>(function));
 }
 

@@ -2,14 +2,14 @@ abi_folder = meson.project_source_root() / 'abi'
 include_folder = meson.project_source_root() / 'include'
 
 # Nothing in the test calls libucs by name, so the linker must be told to keep it.
-host_flavours = executable(
-  'host_flavours_test', 'host_flavours_test.cpp',
+stock_flavours = executable(
+  'stock_flavours_test', 'stock_flavours_test.cpp',
   objects: libucshim.extract_objects('arbiter.cpp', 'conn_match.cpp', 'frag_list.cpp'),
   include_directories: include_directories('../../abi'),
-  dependencies: [containers_dep, host_dep, catch_dep],
+  dependencies: [containers_dep, stock_dep, catch_dep],
   link_args: '-Wl,--push-state,--no-as-needed,-lucs,--pop-state',
   override_options: test_options)
-test('containers under each kind of host', host_flavours, suite: 'abi')
+test('containers under each kind of host', stock_flavours, suite: 'abi')
 
 games = executable('games_through_c', 'games_through_c.cpp',
                    include_directories: include_directories('..', '../../include'),

@@ -99,7 +99,7 @@ class Launchers(Case):
         # Only the ranks get that UCX, as when an MPI brings its own.
         version = self.home / "version.so"
         subprocess.run(["cc", "-shared", "-fPIC", "-DMINOR=99", "-o", version,
-                        Path(__file__).parent / "../host/pretend_version.c"], check=True)
+                        Path(__file__).parent / "../stock/pretend_version.c"], check=True)
         outcome = self.job(["-t", "udp"], self.launcher("openmpi", 0, 1),
                            ["-x", f"LD_PRELOAD={version}", "-n", "2"], CHECKED["openmpi"], ["p2p"])
         self.expect(outcome, 0, "checked: passed", "the job's UCX is not supported")

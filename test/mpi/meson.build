@@ -29,11 +29,11 @@ mpi_cases = {
   'udp, chosen over tcp': [['--tls', 'udp,tcp,self'], small],
 }
 foreach ranks : ['2', '8']
-  on_host = ['--transport', 'host', '--ranks', ranks]
+  on_stock = ['--transport', 'stock', '--ranks', ranks]
   mpi_cases += {
     # Stock MPICH can hang in MPI_Finalize over tcp.
-    f'tcp, @ranks@ ranks': [on_host + ['--tls', 'tcp,self', '--done-at', 'checked: passed'], []],
-    f'shared memory, @ranks@ ranks': [on_host + ['--tls', 'sm,self'], []],
+    f'tcp, @ranks@ ranks': [on_stock + ['--tls', 'tcp,self', '--done-at', 'checked: passed'], []],
+    f'shared memory, @ranks@ ranks': [on_stock + ['--tls', 'sm,self'], []],
   }
 endforeach
 

@@ -11,9 +11,9 @@
 #include "base/setting_table.hpp"
 #include "commands.hpp"
 #include "device_list.hpp"
-#include "host/release.hpp"
 #include "installation.hpp"
 #include "node_ucx.hpp"
+#include "stock/release.hpp"
 
 namespace ucshim::tool {
 namespace {
@@ -29,7 +29,7 @@ Json describe_ucx(Problems& problems) {
     if (!ucx.is_supported) {
         problems.push_back(
             fmt::format("UCX {} is not supported (1.{} to 1.{} are), so jobs run on it unchanged",
-                        ucx.version, host::releases.front().minor, host::releases.back().minor));
+                        ucx.version, stock::releases.front().minor, stock::releases.back().minor));
     }
     return {{"version", ucx.version}, {"path", ucx.path}, {"supported", ucx.is_supported}};
 }

@@ -12,8 +12,8 @@
 
 #include "base/descriptor.hpp"
 #include "commands.hpp"
-#include "host/host.hpp"
-#include "host/variables.hpp"
+#include "stock/stock.hpp"
+#include "stock/variables.hpp"
 #include "transport/component.hpp"
 
 namespace ucshim::tool {
@@ -35,19 +35,19 @@ NodeUcx load_ucx() {
     void* library = dlopen("libucp.so.0", RTLD_LAZY | RTLD_LOCAL);
     if (Dl_info place{};
         library != nullptr && dladdr(dlsym(library, "ucp_get_version"), &place) != 0) {
-        const host::Host& host = host::detect();
+        const stock::Ucx& host = stock::detect();
         ucx.path = place.dli_fname;
         ucx.version = host.version;
-        ucx.is_supported = host.support == host::Support::supported;
+        ucx.is_supported = host.support == stock::Support::supported;
         ucx.checks_routes = host.checks_routes();
     }
     ucx.asks_for_udp = transport::asks_for_udp();
     for (const char* name : {"UCX_TLS", "UCX_NET_DEVICES"}) {
-        ucx.variables[name] = host::read_variable(name);
+        ucx.variables[name] = stock::read_variable(name);
     }
     for (const Setting& setting : all_settings()) {
         for (const std::string& name : setting.variables()) {
-            ucx.variables[name] = host::read_variable(name);
+            ucx.variables[name] = stock::read_variable(name);
         }
     }
     return ucx;

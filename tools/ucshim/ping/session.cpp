@@ -2,7 +2,7 @@
 
 #include <netinet/ip.h>
 
-#include "base/bell.hpp"
+#include "base/event_fd.hpp"
 #include "base/log.hpp"
 #include "base/parse.hpp"
 #include "base/text.hpp"

@@ -75,7 +75,7 @@ void Relay::copy_until_stopped() {
 }
 
 void Relay::finish() {
-    stop_.ring();
+    stop_.signal();
     thread_.join();
     for (int reads = 0; reads < reads_to_drain && is_readable(); ++reads) {
         copy_once();

@@ -3,8 +3,8 @@
 #include <optional>
 #include <thread>
 
-#include "base/bell.hpp"
 #include "base/descriptor.hpp"
+#include "base/event_fd.hpp"
 #include "run/tally.hpp"
 
 namespace ucshim::tool {
@@ -37,7 +37,7 @@ private:
     std::optional<Descriptor> commands_end_;
     std::optional<Descriptor> terminal_;  ///< `source_` again, for use outside the thread
     bool is_mid_line_ = false;
-    Bell stop_;
+    EventFd stop_;
     std::thread thread_;
 };
 

@@ -1,5 +1,0 @@
-host_dep = declare_dependency(
-  link_with: static_library('host', 'async.cpp', 'host.cpp', 'layouts.cpp', 'library.cpp',
-                            'peer_errors.cpp', 'unmappings.cpp', 'variables.cpp', 'worker.cpp',
-                            dependencies: base_dep, override_options: one_unit),
-  dependencies: base_dep)
