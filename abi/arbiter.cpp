@@ -51,69 +51,69 @@ struct ucshim::Layout<Arbiter> {
 extern "C" {
 
 void ucs_arbiter_init(ucs_arbiter_t* arbiter) {
-    UCSHIM_OURS_OR_HOSTS(ucs_arbiter_init, arbiter);
+    UCSHIM_OURS_OR_STOCK(containers, ucs_arbiter_init, arbiter);
     new (arbiter) Arbiter;
 }
 
 void ucs_arbiter_cleanup(ucs_arbiter_t* arbiter) {
-    UCSHIM_OURS_OR_HOSTS(ucs_arbiter_cleanup, arbiter);
+    UCSHIM_OURS_OR_STOCK(containers, ucs_arbiter_cleanup, arbiter);
     require(ours(arbiter).empty(), __func__, "a group is still scheduled");
 }
 
 void ucs_arbiter_group_init(ucs_arbiter_group_t* group) {
-    UCSHIM_OURS_OR_HOSTS(ucs_arbiter_group_init, group);
+    UCSHIM_OURS_OR_STOCK(containers, ucs_arbiter_group_init, group);
     new (group) Arbiter::Group;
 }
 
 void ucs_arbiter_group_cleanup(ucs_arbiter_group_t* group) {
-    UCSHIM_OURS_OR_HOSTS(ucs_arbiter_group_cleanup, group);
+    UCSHIM_OURS_OR_STOCK(containers, ucs_arbiter_group_cleanup, group);
     require(ours(group).empty(), __func__, "an element is still queued");
 }
 
 int ucs_arbiter_group_is_scheduled(ucs_arbiter_group_t* group) {
-    UCSHIM_OURS_OR_HOSTS(ucs_arbiter_group_is_scheduled, group);
+    UCSHIM_OURS_OR_STOCK(containers, ucs_arbiter_group_is_scheduled, group);
     return ours(group).is_scheduled();
 }
 
 size_t ucs_arbiter_group_num_elems(ucs_arbiter_group_t* group) {
-    UCSHIM_OURS_OR_HOSTS(ucs_arbiter_group_num_elems, group);
+    UCSHIM_OURS_OR_STOCK(containers, ucs_arbiter_group_num_elems, group);
     return ours(group).size();
 }
 
 void ucs_arbiter_group_push_elem_always(ucs_arbiter_group_t* group, ucs_arbiter_elem_t* elem) {
-    UCSHIM_OURS_OR_HOSTS(ucs_arbiter_group_push_elem_always, group, elem);
+    UCSHIM_OURS_OR_STOCK(containers, ucs_arbiter_group_push_elem_always, group, elem);
     ours(group).push_back(ours(elem));
 }
 
 void ucs_arbiter_group_push_head_elem_always(ucs_arbiter_group_t* group, ucs_arbiter_elem_t* elem) {
-    UCSHIM_OURS_OR_HOSTS(ucs_arbiter_group_push_head_elem_always, group, elem);
+    UCSHIM_OURS_OR_STOCK(containers, ucs_arbiter_group_push_head_elem_always, group, elem);
     ours(group).push_front(ours(elem));
 }
 
 void ucs_arbiter_group_schedule_nonempty(ucs_arbiter_t* arbiter, ucs_arbiter_group_t* group) {
-    UCSHIM_OURS_OR_HOSTS(ucs_arbiter_group_schedule_nonempty, arbiter, group);
+    UCSHIM_OURS_OR_STOCK(containers, ucs_arbiter_group_schedule_nonempty, arbiter, group);
     ours(arbiter).schedule(ours(group));
 }
 
 void ucs_arbiter_group_desched_nonempty(ucs_arbiter_t* arbiter, ucs_arbiter_group_t* group) {
-    UCSHIM_OURS_OR_HOSTS(ucs_arbiter_group_desched_nonempty, arbiter, group);
+    UCSHIM_OURS_OR_STOCK(containers, ucs_arbiter_group_desched_nonempty, arbiter, group);
     Arbiter::deschedule(ours(group));
 }
 
 void ucs_arbiter_dispatch_nonempty(ucs_arbiter_t* arbiter, unsigned per_group,
                                    ucs_arbiter_callback_t cb, void* cb_arg) {
-    UCSHIM_OURS_OR_HOSTS(ucs_arbiter_dispatch_nonempty, arbiter, per_group, cb, cb_arg);
+    UCSHIM_OURS_OR_STOCK(containers, ucs_arbiter_dispatch_nonempty, arbiter, per_group, cb, cb_arg);
     ours(arbiter).dispatch(per_group, ours(cb, arbiter, cb_arg));
 }
 
 void ucs_arbiter_group_purge(ucs_arbiter_t* arbiter, ucs_arbiter_group_t* group,
                              ucs_arbiter_callback_t cb, void* cb_arg) {
-    UCSHIM_OURS_OR_HOSTS(ucs_arbiter_group_purge, arbiter, group, cb, cb_arg);
+    UCSHIM_OURS_OR_STOCK(containers, ucs_arbiter_group_purge, arbiter, group, cb, cb_arg);
     Arbiter::purge(ours(group), ours(cb, arbiter, cb_arg));
 }
 
 void ucs_arbiter_dump(ucs_arbiter_t* arbiter, FILE* stream) {
-    UCSHIM_OURS_OR_HOSTS(ucs_arbiter_dump, arbiter, stream);
+    UCSHIM_OURS_OR_STOCK(containers, ucs_arbiter_dump, arbiter, stream);
     ours(arbiter).print(stream);
 }
 

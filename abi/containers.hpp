@@ -7,23 +7,34 @@
 #include <type_traits>
 
 #include "base/log.hpp"
-#include "stock/stock.hpp"
+#include "stock/old_abi.hpp"
 
 namespace ucshim::abi {
 
-/// Set by the first call, unless the host is unsupported. It never changes back, because the
-/// host's code could not take over the containers that ours has filled.
-[[gnu::visibility("hidden")]] inline constinit std::atomic<bool> containers_are_ours = false;
+/// Who implements a kind of container in this process: we or stock UCX.
+struct Ownership {
+    bool (*const stock_keeps_it)() noexcept;
+    /// Set by the first call, unless stock keeps it. It never changes back, because stock's code
+    /// could not take over a container that ours has filled.
+    std::atomic<bool> is_ours = false;
+};
 
-/// Makes the host's call, or else settles that the containers are ours and makes ours again.
+[[gnu::visibility("hidden")]] inline constinit Ownership containers{stock::passes_through};
+
+/// A UCX with the older ucs_conn_match keeps its own. None of its functions has more arguments than
+/// ours, so their registers pass through unchanged.
+[[gnu::visibility("hidden")]] inline constinit Ownership matching{
+    []() noexcept { return stock::passes_through() || stock::has_old_conn_match(); }};
+
+/// Makes stock's call, or else settles that the container is ours and makes ours again.
 template <class Return, class... Args>
-[[gnu::cold, gnu::noinline]] Return decide(Return (*ours)(Args...),
+[[gnu::cold, gnu::noinline]] Return decide(Ownership& ownership, Return (*ours)(Args...),
                                            stock::Function<Return(Args...)>& theirs,
                                            std::type_identity_t<Args>... args) {
-    if (stock::passes_through()) {
+    if (ownership.stock_keeps_it()) {
         return theirs(args...);
     }
-    containers_are_ours.store(true, std::memory_order_relaxed);
+    ownership.is_ours.store(true, std::memory_order_relaxed);
     return ours(args...);
 }
 
@@ -50,8 +61,8 @@ inline void require(bool condition, const char* function, const char* mistake) {
 
 }  // namespace ucshim::abi
 
-/// Opens every container function. Under an unsupported host, it returns the host's answer.
-#define UCSHIM_OURS_OR_HOSTS(name, ...)                                                     \
-    if (!::ucshim::abi::containers_are_ours.load(std::memory_order_relaxed)) [[unlikely]] { \
-        return ::ucshim::abi::decide(name, UCSHIM_STOCK(ucs, name), __VA_ARGS__);           \
+/// Opens every container function. If stock keeps the container, it returns stock's answer.
+#define UCSHIM_OURS_OR_STOCK(ownership, name, ...)                                           \
+    if (!(ownership).is_ours.load(std::memory_order_relaxed)) [[unlikely]] {                 \
+        return ::ucshim::abi::decide(ownership, name, UCSHIM_STOCK(ucs, name), __VA_ARGS__); \
     }

@@ -3,6 +3,7 @@
 #include "dispatch.hpp"
 #include "transport/endpoint.hpp"
 #include "transport/interface.hpp"
+#include "transport/operations.hpp"
 #include "transport/tcp_first.hpp"
 #include "v2.hpp"
 
@@ -10,9 +11,9 @@ using namespace ucshim;
 using transport::Endpoint;
 
 /// Calls the operation that `uct_<operation>` stands for.
-#define UCSHIM_EP_CALL(operation, ep, ...)                           \
-    (Endpoint::from(ep) != nullptr                                   \
-         ? (ep)->iface->ops.operation(ep __VA_OPT__(, ) __VA_ARGS__) \
+#define UCSHIM_EP_CALL(operation, ep, ...)                                                \
+    (Endpoint::from(ep) != nullptr                                                        \
+         ? transport::operations_of((ep)->iface).operation(ep __VA_OPT__(, ) __VA_ARGS__) \
          : UCSHIM_FORWARD(uct_##operation, ep __VA_OPT__(, ) __VA_ARGS__))
 
 extern "C" {
@@ -21,7 +22,7 @@ ucs_status_t uct_ep_create(const uct_ep_params_t* params, uct_ep_h* ep_p) {
     const bool is_ours = (params->field_mask & UCT_EP_PARAM_FIELD_IFACE) != 0 &&
                          transport::Interface::from(params->iface) != nullptr;
     if (is_ours) {
-        return params->iface->ops.ep_create(params, ep_p);
+        return transport::operations_of(params->iface).ep_create(params, ep_p);
     }
     const auto create = [&] { return UCSHIM_FORWARD(uct_ep_create, params, ep_p); };
     return stock::passes_through()

@@ -62,7 +62,8 @@ extern "C" {
 
 ucs_status_t ucs_frag_list_init(ucs_frag_list_sn_t initial_sn, ucs_frag_list_t* frag_list,
                                 int max_holes, ucs_stats_node* stats_parent) {
-    UCSHIM_OURS_OR_HOSTS(ucs_frag_list_init, initial_sn, frag_list, max_holes, stats_parent);
+    UCSHIM_OURS_OR_STOCK(containers, ucs_frag_list_init, initial_sn, frag_list, max_holes,
+                         stats_parent);
     if (stock::current().has_stats) {
         frag_list->stats = nullptr;
         frag_list->prev_sn = initial_sn;
@@ -78,7 +79,7 @@ ucs_status_t ucshim_frag_list_init(ucs_frag_list_sn_t initial_sn, ucs_frag_list_
 }
 
 void ucs_frag_list_cleanup(ucs_frag_list_t* head) {
-    UCSHIM_OURS_OR_HOSTS(ucs_frag_list_cleanup, head);
+    UCSHIM_OURS_OR_STOCK(containers, ucs_frag_list_cleanup, head);
     if (!ours(head).empty()) {
         log::warn("{}: {} elements were never pulled", __func__, ours(head).size());
     }
@@ -87,7 +88,7 @@ void ucs_frag_list_cleanup(ucs_frag_list_t* head) {
 ucs_frag_list_ooo_type_t ucs_frag_list_insert_slow(ucs_frag_list_t* head,
                                                    ucs_frag_list_elem_t* elem,
                                                    ucs_frag_list_sn_t sn) {
-    UCSHIM_OURS_OR_HOSTS(ucs_frag_list_insert_slow, head, elem, sn);
+    UCSHIM_OURS_OR_STOCK(containers, ucs_frag_list_insert_slow, head, elem, sn);
     return theirs(ours(head).insert_slow(ours(elem), sn));
 }
 
@@ -95,12 +96,12 @@ ucs_frag_list_ooo_type_t ucs_frag_list_insert_slow(ucs_frag_list_t* head,
 ucs_frag_list_ooo_type_t ucs_frag_list_insert_head(ucs_frag_list_t* head,
                                                    ucs_frag_list_elem_t* elem,
                                                    ucs_frag_list_sn_t sn) {
-    UCSHIM_OURS_OR_HOSTS(ucs_frag_list_insert_head, head, elem, sn);
+    UCSHIM_OURS_OR_STOCK(containers, ucs_frag_list_insert_head, head, elem, sn);
     return theirs(ours(head).insert_next(ours(elem), sn));
 }
 
 ucs_frag_list_elem_t* ucs_frag_list_pull_slow(ucs_frag_list_t* head, int force) {
-    UCSHIM_OURS_OR_HOSTS(ucs_frag_list_pull_slow, head, force);
+    UCSHIM_OURS_OR_STOCK(containers, ucs_frag_list_pull_slow, head, force);
     return theirs(ours(head).pull_run(callers_pass_force() && force != 0));
 }
 
@@ -116,7 +117,7 @@ ucs_frag_list_elem_t* ucshim_frag_list_pull_slow(ucs_frag_list_t* head, int forc
 }
 
 void ucs_frag_list_dump(ucs_frag_list_t* head, int how) {
-    UCSHIM_OURS_OR_HOSTS(ucs_frag_list_dump, head, how);
+    UCSHIM_OURS_OR_STOCK(containers, ucs_frag_list_dump, head, how);
     if (how == 1) {
         ours(head).log_runs();
     }

@@ -7,6 +7,7 @@
 #include "transport/config.hpp"
 #include "transport/interface.hpp"
 #include "transport/memory_domain.hpp"
+#include "transport/operations.hpp"
 #include "transport/tcp_first.hpp"
 #include "v2.hpp"
 
@@ -14,9 +15,9 @@ using namespace ucshim;
 using transport::Interface;
 
 /// Calls the operation that `uct_<operation>` stands for.
-#define UCSHIM_IFACE_CALL(operation, iface, ...)                    \
-    (Interface::from(iface) != nullptr                              \
-         ? (iface)->ops.operation(iface __VA_OPT__(, ) __VA_ARGS__) \
+#define UCSHIM_IFACE_CALL(operation, iface, ...)                                       \
+    (Interface::from(iface) != nullptr                                                 \
+         ? transport::operations_of(iface).operation(iface __VA_OPT__(, ) __VA_ARGS__) \
          : UCSHIM_FORWARD(uct_##operation, iface __VA_OPT__(, ) __VA_ARGS__))
 
 extern "C" {

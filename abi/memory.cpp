@@ -5,6 +5,7 @@
 
 #include "dispatch.hpp"
 #include "stock/layouts.hpp"
+#include "stock/old_abi.hpp"
 #include "transport/interface.hpp"
 #include "transport/memory_domain.hpp"
 #include "v2.hpp"
@@ -12,6 +13,16 @@
 using namespace ucshim;
 using stock::Word;
 using transport::MemoryDomain;
+
+namespace {
+
+std::vector<uct_md_h> stock_domains(std::span<const uct_md_h> all) {
+    std::vector<uct_md_h> domains(all.begin(), all.end());
+    std::erase_if(domains, MemoryDomain::from);
+    return domains;
+}
+
+}  // namespace
 
 extern "C" {
 
@@ -81,11 +92,12 @@ void uct_iface_mem_free(const uct_allocated_memory_t* mem) {
 
 /// Stock UCX looks inside each domain that it is given, so ours are left out: they allocate
 /// nothing. Before 1.10 there were four more arguments. They are variadic here because the
-/// compiler may write to a named one's stack slot, which a newer caller has not given us.
+/// compiler may write to a named one's stack slot, which a newer caller has not given us. The first
+/// five then mean other things, but have the same widths or less.
 ucs_status_t uct_mem_alloc(size_t length, const uct_alloc_method_t* methods, unsigned num_methods,
                            const abi::AllocateParams* params, uct_allocated_memory_t* mem, ...) {
     std::array<Word, 4> rest{};
-    if (stock::passes_through()) {
+    if (stock::passes_through() || stock::allocates_without_params()) {
         std::va_list arguments;
         va_start(arguments, mem);
         for (Word& argument : rest) {
@@ -99,12 +111,22 @@ ucs_status_t uct_mem_alloc(size_t length, const uct_alloc_method_t* methods, uns
     const auto allocate = [&](const abi::AllocateParams* with) {
         return hosts(length, methods, num_methods, with, mem, rest[0], rest[1], rest[2], rest[3]);
     };
+    if (stock::allocates_without_params()) {
+        // The sixth and seventh arguments are the domains and their count.
+        return guard([&] {
+            const auto domains = stock_domains(
+                {reinterpret_cast<const uct_md_h*>(rest[0]), static_cast<unsigned>(rest[1])});
+            rest[0] = reinterpret_cast<Word>(domains.data());
+            rest[1] = domains.size();
+            return allocate(params);
+        });
+    }
     if (stock::passes_through() || params->md_count() == 0) {
         return allocate(params);
     }
     return guard([&] {
-        std::vector<uct_md_h> domains(params->mds, params->mds + params->md_count());
-        if (std::erase_if(domains, MemoryDomain::from) == 0) {
+        const auto domains = stock_domains({params->mds, params->md_count()});
+        if (domains.size() == params->md_count()) {
             return allocate(params);
         }
         // A newer caller's further fields are not in the copy, so the mask must not claim them.

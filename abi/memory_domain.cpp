@@ -4,6 +4,7 @@
 
 #include "dispatch.hpp"
 #include "stock/layouts.hpp"
+#include "stock/old_abi.hpp"
 #include "transport/takeover.hpp"
 
 using namespace ucshim;
@@ -18,7 +19,7 @@ void uct_md_close(uct_md_h md) {
 
 ucs_status_t uct_md_query(uct_md_h md, uct_md_attr_t* md_attr) {
     if (const MemoryDomain* ours = MemoryDomain::from(md)) {
-        *md_attr = ours->attributes();
+        stock::write_in_stock_layout(ours->attributes(), md_attr);
         return UCS_OK;
     }
     return UCSHIM_FORWARD(uct_md_query, md, md_attr);

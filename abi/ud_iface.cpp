@@ -21,7 +21,7 @@ using transport::Directory;
 using transport::Dispatcher;
 using transport::Endpoint;
 using transport::Interface;
-using transport::operations;
+using transport::operations_of;
 using Access = Interface::Access;
 
 static_assert(sizeof(protocol::PeerKey) == UCSHIM_UD_PEER_ADDRESS_LENGTH);
@@ -60,15 +60,15 @@ ucs_status_t uct_ud_iface_query(uct_ud_iface_t* iface, uct_iface_attr_t* attribu
 }
 
 ucs_status_t uct_ud_iface_get_address(uct_iface_h iface, uct_iface_addr_t* address) {
-    return operations().iface_get_address(iface, address);
+    return operations_of(iface).iface_get_address(iface, address);
 }
 
 ucs_status_t uct_ud_iface_flush(uct_iface_h iface, unsigned flags, uct_completion_t* completion) {
-    return operations().iface_flush(iface, flags, completion);
+    return operations_of(iface).iface_flush(iface, flags, completion);
 }
 
 ucs_status_t uct_ud_iface_event_arm(uct_iface_h iface, unsigned events) {
-    return operations().iface_event_arm(iface, events);
+    return operations_of(iface).iface_event_arm(iface, events);
 }
 
 void uct_ud_iface_progress_enable(uct_iface_h iface, unsigned flags) {

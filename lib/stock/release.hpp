@@ -5,7 +5,8 @@
 /// The releases of stock UCX that we run on. A new release is one more row.
 ///
 /// Vendors ship snapshots, which have a release's version and marker but perhaps not yet its ABI.
-/// So nothing here decides which memory we touch: layouts.hpp asks the loaded library for that.
+/// So from 1.12 on nothing here decides which memory we touch: layouts.hpp asks the loaded library
+/// for that. The markers of 1.10 to 1.12 came after the changes that old_abi.hpp lists.
 namespace ucshim::stock {
 
 struct Release {
@@ -27,6 +28,9 @@ inline constexpr auto releases = [] {
     constexpr bool n = false;
     return std::to_array<Release>({
         //   marker                             inter force routes
+        { 9, "ucs_conn_match_retrieve",         n,    n,    n},
+        {10, "ucs_string_buffer_init_fixed",    n,    n,    n},
+        {11, "ucs_vfs_show_primitive",          n,    n,    n},
         {12, "ucs_mpool_set_init",              n,    n,    n},
         {13, "ucs_string_buffer_next_token",    n,    n,    n},
         {14, "ucs_mpool_params_reset",          n,    n,    n},
@@ -44,6 +48,6 @@ inline constexpr auto releases = [] {
 // clang-format on
 
 /// The release whose ABI our own headers have.
-inline constexpr const Release& own_release = releases[1];
+inline constexpr const Release& own_release = releases[13 - releases.front().minor];
 
 }  // namespace ucshim::stock

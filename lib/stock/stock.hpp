@@ -18,7 +18,7 @@ struct Ucx {
     bool has_stats = false;
     /// `own_release` unless stock UCX is supported.
     Release release = own_release;
-    /// For people: "1.13.1", "1.16" or "older than 1.12". Empty without stock UCX.
+    /// For people: "1.13.1", "1.16" or "older than 1.9". Empty without stock UCX.
     std::string version;
 
     bool checks_routes() const { return support != Support::supported || release.checks_routes; }

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "base/log.hpp"
+#include "stock/old_abi.hpp"
 #include "stock/peer_errors.hpp"
 #include "transport/pending.hpp"
 
@@ -342,12 +343,9 @@ unsigned Dispatcher::complete(protocol::ConnectionId of) {
             break;
         }
         auto& completion = *static_cast<uct_completion_t*>(due->cookie);
-        if (completion.status == UCS_OK) {
-            completion.status = user_status(due->status);
-        }
-        if (--completion.count == 0) {
+        if (stock::count_down(completion, user_status(due->status))) {
             const Unlocked unlocked(lock_);
-            completion.func(&completion);
+            stock::run_callback(completion);
         }
     }
     return calls;

@@ -1,6 +1,7 @@
 #include "transport/operations.hpp"
 
 #include "base/guard.hpp"
+#include "stock/old_abi.hpp"
 #include "transport/interface.hpp"
 
 namespace ucshim::transport {
@@ -130,9 +131,20 @@ void add_running(uct_iface_ops_t& ops) {
     ops.iface_close = [](uct_iface_h iface) { ours(iface).close(); };
 }
 
+uct_iface_ops_t made_inert(uct_iface_ops_t ops) {
+    refuse_all(ops.ep_am_short, ops.ep_am_short_iov, ops.ep_am_bcopy, ops.ep_am_zcopy,
+               ops.ep_pending_add, ops.ep_check, ops.ep_create, ops.ep_connect_to_ep,
+               ops.iface_event_arm);
+    ops.ep_flush = [](uct_ep_h, unsigned, uct_completion_t*) { return UCS_OK; };
+    ops.iface_flush = [](uct_iface_h, unsigned, uct_completion_t*) { return UCS_OK; };
+    ops.ep_pending_purge = [](uct_ep_h, uct_pending_purge_callback_t, void*) {};
+    ops.ep_destroy = [](uct_ep_h) {};
+    return ops;
+}
+
 }  // namespace
 
-const uct_iface_ops_t& operations() {
+const uct_iface_ops_t& named_operations() {
     static const uct_iface_ops_t table = [] {
         uct_iface_ops_t ops{};
         add_unsupported(ops);
@@ -144,16 +156,22 @@ const uct_iface_ops_t& operations() {
     return table;
 }
 
+const uct_iface_ops_t& operations() {
+    static const uct_iface_ops_t table = stock::to_stock_layout(named_operations());
+    return table;
+}
+
+const uct_iface_ops_t& operations_of(uct_iface_h ours) {
+    // This entry has the same place in every release.
+    if (ours->ops.ep_am_short == operations().ep_am_short) {
+        return named_operations();
+    }
+    static const uct_iface_ops_t inert = made_inert(named_operations());
+    return inert;
+}
+
 uct_iface_ops_t inert_operations() {
-    uct_iface_ops_t ops = operations();
-    refuse_all(ops.ep_am_short, ops.ep_am_short_iov, ops.ep_am_bcopy, ops.ep_am_zcopy,
-               ops.ep_pending_add, ops.ep_check, ops.ep_create, ops.ep_connect_to_ep,
-               ops.iface_event_arm);
-    ops.ep_flush = [](uct_ep_h, unsigned, uct_completion_t*) { return UCS_OK; };
-    ops.iface_flush = [](uct_iface_h, unsigned, uct_completion_t*) { return UCS_OK; };
-    ops.ep_pending_purge = [](uct_ep_h, uct_pending_purge_callback_t, void*) {};
-    ops.ep_destroy = [](uct_ep_h) {};
-    return ops;
+    return stock::to_stock_layout(made_inert(named_operations()));
 }
 
 }  // namespace ucshim::transport

@@ -4,11 +4,17 @@
 
 namespace ucshim::transport {
 
-/// The table through which UCT reaches our interfaces and endpoints. None of its functions is
-/// exported, so it also tells our interfaces from the host's.
+/// The operations of our interfaces and endpoints, for calls by name.
+const uct_iface_ops_t& named_operations();
+
+/// The same in stock's layout: the table through which callers' inline code reaches them. None of
+/// its functions is exported, so any entry also tells our interfaces from stock's.
 const uct_iface_ops_t& operations();
 
-/// For a forked child: sending is refused, and cleaning up does nothing.
+/// By name, the operations that are now in the table of an interface of ours.
+const uct_iface_ops_t& operations_of(uct_iface_h ours);
+
+/// For a forked child, in stock's layout: sending is refused, and cleaning up does nothing.
 uct_iface_ops_t inert_operations();
 
 }  // namespace ucshim::transport

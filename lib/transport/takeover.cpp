@@ -7,6 +7,7 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "stock/old_abi.hpp"
 #include "stock/registry.hpp"
 #include "stock/stock.hpp"
 #include "stock/variables.hpp"
@@ -113,7 +114,7 @@ std::shared_ptr<Survey> survey(uct_md_h domain, std::string_view name) {
         return std::make_shared<Survey>();
     }
     uct_md_attr_t attributes{};
-    if (UCSHIM_STOCK(uct, uct_md_query)(domain, &attributes) == UCS_OK) {
+    if (stock::query_domain(domain, attributes) == UCS_OK) {
         offer.local_cpus = attributes.local_cpus;
         if (shows_cache(attributes.reg_cost) && !settings.verbs.has_cache_limit()) {
             offer.cached_registration_cost = attributes.reg_cost;

@@ -31,7 +31,8 @@ struct OpenInterface {
 /// Stock's tcp uses one IP family on a device, and tells it in the second byte of its address.
 int family_of(uct_iface_h tcp) {
     std::array<std::uint8_t, UINT8_MAX> address{};  // UCP carries no longer one.
-    tcp->ops.iface_get_device_address(tcp, reinterpret_cast<uct_device_addr_t*>(address.data()));
+    UCSHIM_STOCK(uct, uct_iface_get_device_address)
+    (tcp, reinterpret_cast<uct_device_addr_t*>(address.data()));
     return address[1];
 }
 

@@ -15,6 +15,8 @@
 /// UCP finds the candidates by comparing device names, and UCT gives no other say in the choice. So
 /// the unwanted transport's name for the device is blanked while UCP compares. That name is in
 /// UCP's own list of resources, which outlives the interfaces; `uct_iface_open` is given a pointer.
+///
+/// Before UCX 1.11 there is no resolve callback to do that in, and UCP's choice stands.
 namespace ucshim::transport::tcp_first {
 
 /// Each of these takes any handle or parameters, ours or stock's, and passes on the status.

@@ -27,7 +27,8 @@ public:
     explicit AssumedHost(stock::Support assumed = stock::Support::supported) {
         support = assumed;
         stock::detected = this;
-        abi::containers_are_ours = false;
+        abi::containers.is_ours = false;
+        abi::matching.is_ours = false;
     }
     ~AssumedHost() { stock::detected = nullptr; }
 };

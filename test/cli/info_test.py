@@ -39,9 +39,9 @@ class Info(Case):
 
     def test_an_unsupported_ucx_is_a_problem(self) -> None:
         env = self.fake_ucx("void ucs_mpool_init(void) {}"
-                            "void ucp_get_version(int *a, int *b, int *c) { *a=1; *b=9; *c=0; }")
+                            "void ucp_get_version(int *a, int *b, int *c) { *a=1; *b=8; *c=0; }")
         self.assertFalse(self.facts(env, status=1)["ucx"]["supported"])
-        self.expect(self.ucshim("info", env=env), 1, "Problems\n  UCX 1.9.0 is not supported")
+        self.expect(self.ucshim("info", env=env), 1, "Problems\n  UCX 1.8.0 is not supported")
 
     def test_needs_no_ucx(self) -> None:
         self.assertNotIn("libuc", subprocess.check_output(["ldd", PROGRAM], text=True))
