@@ -1,6 +1,6 @@
-// ucs_frag_list_*, for hosts with and without statistics, and with and without `force`.
+// ucs_frag_list_*, whether or not stock UCX was built with statistics, and passes `force`.
 
-// Selects the longer struct and signature. What they add is used only if the host has it too.
+// Selects the longer struct and signature. What they add is used only if stock UCX has it too.
 #define ENABLE_STATS 1
 
 #include "containers/frag_list.hpp"
@@ -40,8 +40,8 @@ ucs_frag_list_ooo_type_t theirs(Order order) {
 
 /// Callers built for an older UCX leave garbage where the argument would be.
 bool callers_pass_force() {
-    const stock::Ucx& host = stock::current();
-    return host.release.passes_force || host.support == stock::Support::absent;
+    const stock::Ucx& ucx = stock::current();
+    return ucx.release.passes_force || ucx.support == stock::Support::absent;
 }
 
 }  // namespace
@@ -73,7 +73,7 @@ ucs_status_t ucs_frag_list_init(ucs_frag_list_sn_t initial_sn, ucs_frag_list_t* 
 
 ucs_status_t ucshim_frag_list_init(ucs_frag_list_sn_t initial_sn, ucs_frag_list_t* frag_list,
                                    int max_holes) {
-    // An empty list is the same in stock's hands, so this also suits an unsupported host.
+    // An empty list is the same in stock's hands, so this also suits an unsupported UCX.
     new (frag_list) FragList(initial_sn, max_holes);
     return UCS_OK;
 }

@@ -1,4 +1,4 @@
-// Interfaces. Most calls on ours go through its table of operations, as the host's would.
+// Interfaces. Most calls on ours go through its table of operations, as stock's would.
 
 #include "base/text.hpp"
 #include "dispatch.hpp"
@@ -61,7 +61,7 @@ ucs_status_t uct_iface_query_v2(uct_iface_h iface, void* iface_attr) {
 
 ucs_status_t uct_base_iface_estimate_perf(uct_iface_h iface, void* perf_attr);
 
-/// The host's generic estimate knows its own layout, and needs nothing but `iface_query`.
+/// Stock's generic estimate knows its own layout, and needs nothing but `iface_query`.
 ucs_status_t uct_iface_estimate_perf(uct_iface_h iface, void* perf_attr) {
     return Interface::from(iface) != nullptr
                ? UCSHIM_FORWARD(uct_base_iface_estimate_perf, iface, perf_attr)

@@ -107,9 +107,10 @@ ucs_status_t uct_mem_alloc(size_t length, const uct_alloc_method_t* methods, uns
     }
     static constinit stock::Function<ucs_status_t(size_t, const void*, unsigned, const void*, void*,
                                                   Word, Word, Word, Word)>
-        hosts(stock::Library::uct, "uct_mem_alloc");
+        stock_function(stock::Library::uct, "uct_mem_alloc");
     const auto allocate = [&](const abi::AllocateParams* with) {
-        return hosts(length, methods, num_methods, with, mem, rest[0], rest[1], rest[2], rest[3]);
+        return stock_function(length, methods, num_methods, with, mem, rest[0], rest[1], rest[2],
+                              rest[3]);
     };
     if (stock::allocates_without_params()) {
         // The sixth and seventh arguments are the domains and their count.

@@ -17,7 +17,7 @@ abi_sources = files(
 
 export_list = files('exports.map')
 
-# The export list alone decides what is visible. The host keeps pointers to our functions, so the
+# The export list alone decides what is visible. Stock UCX keeps pointers to our functions, so the
 # library is never unloaded. The debug information is what the ABI baseline is checked against.
 # The shortest functions take a few cycles, and more if they span two cache lines.
 libucshim = shared_library(

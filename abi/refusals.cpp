@@ -1,4 +1,4 @@
-// Calls for abilities that we do not advertise. The host's definitions would read our handles as
+// Calls for capabilities that we do not advertise. Stock's definitions would read our handles as
 // its own private structs, so we answer first.
 
 #include "dispatch.hpp"
@@ -12,7 +12,7 @@ using namespace ucshim::transport;
 using stock::Word;
 
 /// Defines `name`, which returns `refusal` if its first argument is a `Class` of ours. Others go
-/// to the host with all six argument registers, whatever this release keeps in them.
+/// to stock UCX with all six argument registers, whatever this release keeps in them.
 #define UCSHIM_REFUSE(name, Class, Handle, refusal)                                            \
     extern "C" decltype(refusal) name(Handle handle, Word b, Word c, Word d, Word e, Word f) { \
         return Class::from(handle) != nullptr ? (refusal)                                      \

@@ -1,4 +1,4 @@
-// uct_ud_iface_*. The host's own UD transports call these names too, with objects and signatures
+// uct_ud_iface_*. Stock's own UD transports call these names too, with objects and signatures
 // that vary by release. So each export takes every argument register as a bare word, and gives
 // the words types only once it knows that the object is ours.
 
@@ -222,10 +222,10 @@ To convert(From value) {
 }
 
 template <class Return, class Object, class... Args, class... Words>
-Word route(Return (*function)(Object, Args...), stock::Function<Word(Words...)>& hosts,
+Word route(Return (*function)(Object, Args...), stock::Function<Word(Words...)>& stock_function,
            const std::array<Word, sizeof...(Words)>& words) {
     if (!is_ours<Object>(words[0])) {
-        return std::apply(hosts, words);
+        return std::apply(stock_function, words);
     }
     try {
         const auto arguments = [&]<std::size_t... index>(std::index_sequence<index...>) {
@@ -246,13 +246,13 @@ Word route(Return (*function)(Object, Args...), stock::Function<Word(Words...)>&
 
 }  // namespace
 
-#define UCSHIM_UD_EXPORT_WITH(name, parameters, ...)                                          \
-    static_assert(std::is_same_v<decltype(own::name), decltype(::name)>);                     \
-    Word bare_##name parameters asm(#name);                                                   \
-    Word bare_##name parameters {                                                             \
-        static constinit stock::Function<decltype(bare_##name)> hosts(stock::Library::uct_ib, \
-                                                                      #name);                 \
-        return route(own::name, hosts, {__VA_ARGS__});                                        \
+#define UCSHIM_UD_EXPORT_WITH(name, parameters, ...)                            \
+    static_assert(std::is_same_v<decltype(own::name), decltype(::name)>);       \
+    Word bare_##name parameters asm(#name);                                     \
+    Word bare_##name parameters {                                               \
+        static constinit stock::Function<decltype(bare_##name)> stock_function( \
+            stock::Library::uct_ib, #name);                                     \
+        return route(own::name, stock_function, {__VA_ARGS__});                 \
     }
 #define UCSHIM_UD_EXPORT(name) \
     UCSHIM_UD_EXPORT_WITH(name, (Word a, Word b, Word c, Word d, Word e, Word f), a, b, c, d, e, f)
@@ -292,7 +292,7 @@ UCSHIM_UD_EXPORT(uct_ud_iface_send_completion)
 
 }  // namespace ucshim::abi
 
-/// It has no object, and means the same in every release, so it serves the host too.
+/// It takes no interface or endpoint, and means the same in every release, so stock uses ours too.
 extern "C" ibv_gid* uct_ud_grh_get_dgid(ibv_grh* grh, size_t dgid_len) {
     if (dgid_len == sizeof(in_addr_t)) {
         constexpr std::array<std::uint8_t, 12> ipv4_mapped{0, 0, 0, 0, 0,    0,

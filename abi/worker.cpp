@@ -1,4 +1,4 @@
-// Workers and async contexts. Under a host we only take note of them.
+// Workers and async contexts. Under stock UCX they are its own, and we only record them.
 
 #include "stock/worker.hpp"
 

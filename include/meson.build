@@ -37,6 +37,6 @@ linked_dep = declare_dependency(
   sources: wire_modules)
 meson.override_dependency('ucshim-standalone', declare_dependency(
   dependencies: linked_dep, include_directories: '.'))
-# Searched last, our headers supply only what the host's lack.
+# Searched last, our headers supply only what stock's lack.
 meson.override_dependency('ucshim', declare_dependency(
   dependencies: linked_dep, compile_args: '-idirafter' + meson.current_source_dir()))

@@ -13,7 +13,7 @@
 
 namespace ucshim {
 
-/// What a device needs in order to touch registered memory: a verbs local key.
+/// An MR's local key (lkey).
 enum class MemoryKey : std::uint32_t { none = 0 };
 
 /// Keeps memory registered for as long as it lives.
@@ -37,10 +37,10 @@ protected:
 class Buffer;
 class BufferPool;
 
-/// Counts without atomics: a buffer belongs to one interface, whose lock covers it.
+/// Reference counts need no atomics: a buffer belongs to one interface, whose lock covers it.
 using BufferRef = boost::intrusive_ptr<Buffer>;
 
-/// A counted block of bytes, which follow this header in memory.
+/// A reference-counted block of bytes, which follow this header in memory.
 class alignas(64) Buffer {
 public:
     /// An unregistered buffer that goes back to the heap, for data of no bounded lifetime.

@@ -38,7 +38,7 @@ inline std::byte* append(std::byte* to, Bytes bytes) {
     return to + bytes.size();
 }
 
-/// As `append`, for a few words as a rule, which cost less to copy than a call does.
+/// As `append`, for data that is usually a few words: copying those inline beats calling memcpy.
 inline std::byte* append_few(std::byte* to, Bytes from) {
     const std::size_t size = from.size();
     const auto copy_both_ends = [&](std::size_t width) {

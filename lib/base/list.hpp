@@ -15,7 +15,7 @@ template <class T, class Tag = void>
 class List : public boost::intrusive::list<T, boost::intrusive::base_hook<ListHook<Tag>>,
                                            boost::intrusive::constant_time_size<false>> {
 public:
-    /// Boost's own also tests for a head that was never set up.
+    /// Faster than Boost's, which also tests for an uninitialised head.
     bool empty() const { return this->begin() == this->end(); }
 };
 

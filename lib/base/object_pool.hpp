@@ -55,7 +55,7 @@ private:
     static constexpr std::size_t first_block = 16;
     static constexpr std::size_t largest_block = 256;
 
-    /// The next free object may have been out of use for a whole window of packets.
+    /// The next free object was last used up to a window of packets ago, so it may be out of cache.
     static void warm(std::uintptr_t next) {
         for (std::size_t offset = 0; offset < sizeof(T); offset += 64) {
             __builtin_prefetch(reinterpret_cast<const void*>(next + offset), 1);

@@ -4,8 +4,8 @@
 
 namespace ucshim {
 
-/// The alignment of whatever a fork handler touches. On older kernels libibverbs hides the whole
-/// pages of a pinned buffer from a child, so such an object must share none with the user's.
+/// The alignment of any object that a fork handler touches. On older kernels libibverbs marks an
+/// MR's whole pages MADV_DONTFORK, so such an object must share no page with the user's buffers.
 inline constexpr std::size_t own_pages = 4096;
 
 }  // namespace ucshim

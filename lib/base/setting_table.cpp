@@ -129,7 +129,7 @@ struct AllocationMethods {
 
 struct AddressType {
     static std::string accepted() { return "auto, ib_local, eth, ib_site_local or ib_global"; }
-    /// Only whether it forces global addresses matters.
+    /// UCX_IB_ADDR_TYPE. We read only whether it forces global addresses.
     static std::optional<bool> read(std::string_view text) {
         const auto found = which(text, {"auto", "ib_local", "eth", "ib_site_local", "ib_global"});
         return found ? std::optional(*found >= 3) : std::nullopt;
@@ -138,7 +138,7 @@ struct AddressType {
 
 struct CacheLimit {
     static std::string accepted() { return "inf, or any limit that stock UCX accepts"; }
-    /// Only whether there is one matters.
+    /// A limit of the registration cache. We read only whether one is set.
     static std::optional<bool> read(std::string_view text) { return !which(text, {"inf", "auto"}); }
 };
 
@@ -150,7 +150,7 @@ struct PathMtu {
     }
 };
 
-/// Stock's three-way switch, where we only ever try.
+/// Stock's yes, no or try. We treat yes as try.
 struct Attempt {
     static std::string accepted() { return "try, y or n"; }
     static std::optional<bool> read(std::string_view text) {
@@ -281,9 +281,9 @@ constexpr Setting table[] = {
     {Scope::ud, "TIMER_TICK", "10ms", ud<Period, &Ud::timer_tick>,
      "Longest wait before the first resend; a measured round trip shortens it"},
     {Scope::ud, "TIMER_BACKOFF", "2.0", ud<Factor, &Ud::timer_backoff>,
-     "Growth of the resend interval after each timeout"},
+     "Growth of the retransmit interval after each timeout"},
     {Scope::ud, "MIN_POKE_TIME", "250ms", ud<Wait, &Ud::min_poke_time>,
-     "Resend interval from which a probe also wakes a sleeping peer"},
+     "Retransmit interval from which a probe also wakes a sleeping peer"},
     {Scope::ud, "MAX_WINDOW", "1025", ud<Count<2, 1025>, &Ud::max_window>,
      "One more than the most packets that may await acknowledgement"},
     {Scope::ud, "RX_QUEUE_LEN_INIT", "128", verbs<Count<1>, &Verbs::rx_queue_len_init>,

@@ -13,7 +13,7 @@ namespace ucshim {
 /// real-time thread it never yields to a lower priority. So a wait that goes on turns to sleeping.
 class Backoff {
 public:
-    /// Yields that no one takes cost about 1 µs each, so all of them cost less than one sleep.
+    /// A yield with no other runnable thread costs about 1 µs, so these cost less than one sleep.
     static constexpr int yields = 16;
 
     [[gnu::cold, gnu::noinline]] void pause() {
@@ -60,7 +60,7 @@ public:
     void unlock() { locked_.store(false, std::memory_order_release); }
 
 private:
-    /// At a few cycles each, they take less time than the yield that they may save.
+    /// A spin takes a few cycles, so all of them take less time than the yield that they may save.
     static constexpr int spins = 256;
 
     /// True if it took the lock.

@@ -11,7 +11,7 @@
 
 namespace ucshim {
 
-/// Starts a thread that never takes the application's signals, not even in its first moment.
+/// Starts a thread that never takes the application's signals, not even while it starts.
 template <class Body>
 std::thread start_thread(Body&& body) {
     struct SignalsBlocked {

@@ -8,16 +8,17 @@
 
 namespace ucshim {
 
-/// Serves groups of waiting elements in turn, and each group in order. Nothing is allocated.
+/// Serves groups of waiting elements round-robin, and each group in FIFO order. Nothing is
+/// allocated.
 ///
-///     Arbiter <-> first of A <-> first of B <-> (Arbiter)       the ring of turns
+///     Arbiter <-> first of A <-> first of B <-> (Arbiter)       the round-robin ring
 ///                   |               |
 ///                   v               v
 ///     A.last ->   last of A       ...                           a ring per group
 ///
-/// Hosts have the layout compiled into their inline code: an empty arbiter's ring is alone, an
-/// empty group has no last element, an unqueued element has no group, and a group's only element
-/// follows itself.
+/// Stock's inline code has the layout compiled in. It expects that an empty arbiter links to
+/// itself, an empty group has no last element, an unqueued element has no group, and a group's only
+/// element links to itself.
 class Arbiter {
 public:
     class Group;
@@ -130,7 +131,7 @@ public:
         return empty() || (turns_.next == turns_.prev && owner(*turns_.next).group_ == &group);
     }
 
-    /// Gives the group the last turn, unless it is empty or already on some arbiter.
+    /// Schedules the group last, unless it is empty or already on some arbiter.
     void schedule(Group& group) {
         if (!group.empty() && !group.is_scheduled()) [[likely]] {
             group.first().turn_.attach_before(turns_);
@@ -284,7 +285,7 @@ void Arbiter::purge(Group& group, Callback&& callback) {
     Element turn_holder;
     hand_over_turn(group.first(), turn_holder);
 
-    // The ring is mended after each removal: hosts ask whether the element shown is the only one.
+    // Relink after each removal: stock's callbacks test whether their element is the only one.
     Element* before = group.last_;
     for (bool is_last = false; !is_last;) {
         Element& element = *before->next_;

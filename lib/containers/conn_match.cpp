@@ -14,7 +14,7 @@
 namespace ucshim {
 namespace {
 
-/// In line, because a call to memcmp would cost as much as the rest of a lookup.
+/// Inline, because a call to memcmp would cost as much as the rest of a lookup.
 bool same_bytes(const std::byte* one, const std::byte* other, std::size_t length) {
     using Word = std::uint64_t;
     if (length < sizeof(Word)) [[unlikely]] {
@@ -35,7 +35,7 @@ bool same_bytes(const std::byte* one, const std::byte* other, std::size_t length
 }  // namespace
 
 /// One queue of a peer: a ring, oldest first.
-class ConnMatch::Line {
+class ConnMatch::Fifo {
 public:
     Element* oldest() const { return oldest_; }
 
@@ -68,31 +68,31 @@ private:
     Element* oldest_ = nullptr;
 };
 
-/// Finds by number in a line of any length. A long line gets an index for as long as it has
-/// elements, which is kept here so that no peer pays for its place.
+/// Finds an element by number in a queue of any length. A long queue gets a hash index until it
+/// empties. The indexes are kept here, so that a peer needs no field for one.
 class ConnMatch::Finder {
 public:
     explicit Finder(NumberOf number_of) : number_of_(number_of) {}
 
-    /// Before the element joins the line.
-    void add(const Line& line, Number number, Element& element) {
-        if (!indexes_.empty() || is_long(line)) [[unlikely]] {
-            add_to_index(line, number, element);
+    /// Before the element joins the queue.
+    void add(const Fifo& fifo, Number number, Element& element) {
+        if (!indexes_.empty() || is_long(fifo)) [[unlikely]] {
+            add_to_index(fifo, number, element);
         }
     }
 
-    Element* find(const Line& line, Number number) const {
-        Element* const oldest = line.oldest();
-        // Where there is an index, asking it spares a call for the number.
+    Element* find(const Fifo& fifo, Number number) const {
+        Element* const oldest = fifo.oldest();
+        // The index, if there is one, saves calling `get_conn_sn`.
         if (oldest == nullptr || (indexes_.empty() && number_of_(oldest) == number)) [[likely]] {
             return oldest;
         }
-        return search(line, number);
+        return search(fifo, number);
     }
 
-    void remove(const Line& line, const Element& element) {
+    void remove(const Fifo& fifo, const Element& element) {
         if (!indexes_.empty()) [[unlikely]] {
-            remove_from_index(line, element);
+            remove_from_index(fifo, element);
         }
     }
 
@@ -112,43 +112,43 @@ private:
         bool has_twins = false;
     };
 
-    static bool is_long(const Line& line) {
-        const Element* element = line.oldest();
+    static bool is_long(const Fifo& fifo) {
+        const Element* element = fifo.oldest();
         for (int steps = 0; element != nullptr && steps < longest_scan; ++steps) {
-            element = line.after(*element);
+            element = fifo.after(*element);
         }
         return element != nullptr;
     }
 
-    [[gnu::noinline]] void add_to_index(const Line& line, Number number, Element& element) {
-        auto found = indexes_.find(&line);
+    [[gnu::noinline]] void add_to_index(const Fifo& fifo, Number number, Element& element) {
+        auto found = indexes_.find(&fifo);
         if (found == indexes_.end()) {
-            if (!is_long(line)) {
+            if (!is_long(fifo)) {
                 return;
             }
             Index index;
-            for (Element* each = line.oldest(); each != nullptr; each = line.after(*each)) {
+            for (Element* each = fifo.oldest(); each != nullptr; each = fifo.after(*each)) {
                 index.add(number_of_(each), *each);
             }
-            found = indexes_.emplace(&line, std::move(index)).first;
+            found = indexes_.emplace(&fifo, std::move(index)).first;
         }
         found->second.add(number, element);
     }
 
-    [[gnu::noinline]] Element* search(const Line& line, Number number) const {
-        if (const auto found = indexes_.find(&line); found != indexes_.end()) {
+    [[gnu::noinline]] Element* search(const Fifo& fifo, Number number) const {
+        if (const auto found = indexes_.find(&fifo); found != indexes_.end()) {
             return found->second.find(number);
         }
-        Element* element = line.oldest();
+        Element* element = fifo.oldest();
         while (element != nullptr && number_of_(element) != number) {
-            element = line.after(*element);
+            element = fifo.after(*element);
         }
         return element;
     }
 
-    /// Drops an index that is no longer true, or whose line is about to be empty.
-    [[gnu::noinline]] void remove_from_index(const Line& line, const Element& element) {
-        const auto found = indexes_.find(&line);
+    /// Drops an index that is no longer true, or whose queue is about to be empty.
+    [[gnu::noinline]] void remove_from_index(const Fifo& fifo, const Element& element) {
+        const auto found = indexes_.find(&fifo);
         if (found == indexes_.end()) {
             return;
         }
@@ -162,34 +162,34 @@ private:
     }
 
     NumberOf number_of_;
-    boost::unordered_flat_map<const Line*, Index> indexes_;
+    boost::unordered_flat_map<const Fifo*, Index> indexes_;
 };
 
 /// The address follows it in memory.
 struct ConnMatch::Peer {
     const std::byte* address() const { return reinterpret_cast<const std::byte*>(this + 1); }
-    Line& line(Queue queue) { return lines[static_cast<std::size_t>(queue)]; }
+    Fifo& fifo(Queue queue) { return fifos[static_cast<std::size_t>(queue)]; }
 
-    /// The element, and the line that it is in.
-    std::pair<Element*, Line*> find(Number number, Queue queue, const Finder& finder) {
-        Line* searched = &line(queue == Queue::any ? Queue::expected : queue);
+    /// The element, and the queue that it is in.
+    std::pair<Element*, Fifo*> find(Number number, Queue queue, const Finder& finder) {
+        Fifo* searched = &fifo(queue == Queue::any ? Queue::expected : queue);
         Element* element = finder.find(*searched, number);
         if (element == nullptr && queue == Queue::any) {
-            searched = &line(Queue::unexpected);
+            searched = &fifo(Queue::unexpected);
             element = finder.find(*searched, number);
         }
         return {element, searched};
     }
 
     bool is_blank() const {
-        return counter == 0 && lines[0].oldest() == nullptr && lines[1].oldest() == nullptr;
+        return counter == 0 && fifos[0].oldest() == nullptr && fifos[1].oldest() == nullptr;
     }
 
     Number counter = 0;
-    std::array<Line, 2> lines;
+    std::array<Fifo, 2> fifos;
 };
 
-/// Peers lie side by side in the order of their making, so that many fit the cache.
+/// Peers are contiguous, in order of creation, so that many fit the CPU cache.
 class ConnMatch::Peers {
 public:
     Peers(std::size_t address_length, NumberOf number_of)
@@ -211,7 +211,7 @@ public:
         return *(recent_ = peer != nullptr ? peer : make(address));
     }
 
-    /// The one that was last numbered or filed under, if it has this address.
+    /// The peer of the latest numbering or insertion, if it has this address.
     Peer* recent(Bytes address) const {
         const bool is_same =
             recent_ != nullptr && same_bytes(recent_->address(), address.data(), length_);
@@ -260,7 +260,7 @@ private:
     }
 
     std::size_t length_;
-    /// A connection is usually filed just after it was numbered.
+    /// A connection is usually inserted just after it was numbered.
     Peer* recent_ = nullptr;
     boost::pool<> memory_;
     boost::unordered_flat_set<Peer*, ByAddress, ByAddress> set_;
@@ -295,9 +295,9 @@ void ConnMatch::skip_past(Bytes address, Number number) {
         return false;
     }
     Peer* const recent = peers_ == nullptr ? nullptr : peers_->recent(address);
-    Line& line = (recent != nullptr ? *recent : peer_at(address)).line(queue);
-    peers_->finder.add(line, number, element);
-    line.push(element);
+    Fifo& fifo = (recent != nullptr ? *recent : peer_at(address)).fifo(queue);
+    peers_->finder.add(fifo, number, element);
+    fifo.push(element);
     return true;
 }
 
@@ -313,9 +313,9 @@ void ConnMatch::skip_past(Bytes address, Number number) {
     if (peer == nullptr) {
         return nullptr;
     }
-    const auto [element, line] = peer->find(number, queue, peers_->finder);
+    const auto [element, fifo] = peer->find(number, queue, peers_->finder);
     if (element != nullptr) {
-        unlink(*line, *element);
+        unlink(*fifo, *element);
         forget_if_blank(*peer);
     }
     return element;
@@ -324,10 +324,10 @@ void ConnMatch::skip_past(Bytes address, Number number) {
 bool ConnMatch::remove(Bytes address, Element& element, Queue queue) noexcept {
     assert(queue != Queue::any);
     Peer* const peer = find_peer(address);
-    if (peer == nullptr || peer->line(queue).oldest() == nullptr) {
+    if (peer == nullptr || peer->fifo(queue).oldest() == nullptr) {
         return false;
     }
-    unlink(peer->line(queue), element);
+    unlink(peer->fifo(queue), element);
     forget_if_blank(*peer);
     return true;
 }
@@ -335,9 +335,9 @@ bool ConnMatch::remove(Bytes address, Element& element, Queue queue) noexcept {
 void ConnMatch::cleanup(const Purge& purge) {
     for_each_queue([&](Bytes address, Queue queue) {
         peers_->cleaning = true;
-        Line& line = find_peer(address)->line(queue);
-        while (Element* const element = line.oldest()) {
-            unlink(line, *element);
+        Fifo& fifo = find_peer(address)->fifo(queue);
+        while (Element* const element = fifo.oldest()) {
+            unlink(fifo, *element);
             purge(address, queue, *element);
         }
     });
@@ -350,7 +350,7 @@ void ConnMatch::for_each_queue(const std::function<void(Bytes, Queue)>& visit) c
     }
     for (Peer* const peer : peers_->all()) {
         for (const Queue queue : {Queue::expected, Queue::unexpected}) {
-            if (peer->line(queue).oldest() != nullptr) {
+            if (peer->fifo(queue).oldest() != nullptr) {
                 visit({peer->address(), address_length_}, queue);
             }
         }
@@ -376,9 +376,9 @@ void ConnMatch::make_table() {
     peers_ = std::make_unique<Peers>(address_length_, number_of_);
 }
 
-void ConnMatch::unlink(Line& line, Element& element) noexcept {
-    peers_->finder.remove(line, element);
-    line.remove(element);
+void ConnMatch::unlink(Fifo& fifo, Element& element) noexcept {
+    peers_->finder.remove(fifo, element);
+    fifo.remove(element);
 }
 
 void ConnMatch::forget_if_blank(Peer& peer) noexcept {

@@ -25,7 +25,7 @@ public:
 
     enum class Queue {
         expected,    ///< Made by the user.
-        unexpected,  ///< Made for a peer's request, and not yet claimed by the user.
+        unexpected,  ///< Made for a peer's CREQ, and not yet claimed by the user.
         any,         ///< For lookups only: `expected`, then `unexpected`.
     };
 
@@ -33,7 +33,7 @@ public:
     using NumberOf = Number (*)(const Element*);
 
     /// Every address has `address_length` bytes. Counters stop at `limit`, a number that stands
-    /// for "not matched": it is never filed and never found.
+    /// for "not matched": it is never inserted and never found.
     ConnMatch(std::size_t address_length, Number limit, NumberOf number_of) noexcept;
     ~ConnMatch();
 
@@ -45,7 +45,7 @@ public:
     /// Raises the address's counter above `number`.
     void skip_past(Bytes address, Number number);
 
-    /// Files the element, whose number is `number`, unless that is the limit.
+    /// Inserts the element, whose number is `number`, unless that is the limit.
     bool insert(Bytes address, Number number, Element& element, Queue queue);
 
     /// The oldest element with this number, or null.
@@ -68,7 +68,7 @@ public:
     std::size_t peer_count() const noexcept;
 
 private:
-    class Line;
+    class Fifo;
     class Finder;
     struct Peer;
     class Peers;
@@ -76,7 +76,7 @@ private:
     Peer* find_peer(Bytes address) const noexcept;
     Peer& peer_at(Bytes address);
     [[gnu::noinline]] void make_table();
-    void unlink(Line& line, Element& element) noexcept;
+    void unlink(Fifo& fifo, Element& element) noexcept;
     void forget_if_blank(Peer& peer) noexcept;
 
     std::unique_ptr<Peers> peers_;  // Null until the first peer.

@@ -168,7 +168,7 @@ inline bool FragList::advance_within_block() {
     return true;
 }
 
-/// Any leaf below a node may take its place, since their paths begin alike.
+/// Any leaf below a node may take its place, since its index has the same low bits.
 void FragList::remove_block(Element*& link) {
     Element** leaf = &link;
     while ((*leaf)->children_[0] != nullptr || (*leaf)->children_[1] != nullptr) {

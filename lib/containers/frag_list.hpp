@@ -10,15 +10,15 @@ namespace ucshim {
 /// Puts elements with wrapping 16-bit numbers back in order. Nothing is allocated.
 ///
 /// Elements beyond a gap are kept by block of 32 numbers, in a ring that is sorted only when they
-/// are pulled. One of them stands for the block: it holds a bitmap of the numbers present, and is a
+/// are pulled. One of them represents the block: it holds a bitmap of the numbers present, and is a
 /// node in a digital search tree of at most 12 levels. So the number of holes costs nothing. A run
 /// of consecutive numbers that is being pulled moves to the ready queue.
 ///
-/// Hosts have the layout compiled into their inline code, which tests both parts for emptiness,
-/// pops the ready queue, and reads and writes the number and the element count.
+/// Stock's inline code has the layout compiled in. It tests both parts for emptiness, pops the ready
+/// queue, and reads and writes the number and the element count.
 class FragList {
 public:
-    /// How an inserted element stands to the others.
+    /// Where an inserted element falls in the sequence.
     enum class Order {
         fast,       ///< In order: deliver it.
         first,      ///< In order, and it closes a gap: deliver it, then pull.
@@ -33,7 +33,7 @@ public:
         friend Layout<FragList>;
 
         Element* next_;
-        std::array<Element*, 2> children_;  // This and the next: if it stands for its block.
+        std::array<Element*, 2> children_;  // This and the next: if it represents its block.
         std::uint32_t present_;
         std::uint16_t number_;
     };
@@ -89,7 +89,7 @@ public:
     /// Describes the list at the debug level.
     void log_runs() const;
 
-    // The out-of-line parts of `insert` and `pull`, which hosts' inline code calls directly.
+    // The out-of-line parts of `insert` and `pull`, which stock's inline code calls directly.
     Order insert_slow(Element& element, std::uint16_t number);
     Order insert_next(Element& element, std::uint16_t number);
     Element* pull_run(bool force);
@@ -127,7 +127,7 @@ private:
     static void remove_block(Element*& link);
 
     Element* root_ = nullptr;
-    Element** no_runs_ = &root_;  // Hosts see an empty queue while this points at `root_`.
+    Element** no_runs_ = &root_;  // Stock sees an empty queue while this points at `root_`.
     Element* ready_ = nullptr;    // Not null-terminated.
     Element** ready_end_ = &ready_;
     std::uint16_t head_;

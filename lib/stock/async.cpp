@@ -5,7 +5,7 @@
 #include "stock/registry.hpp"
 #include "stock/stock.hpp"
 
-// Only a host has these, so our public headers leave them out.
+// Only stock UCX has these, so our public headers leave them out.
 extern "C" {
 ucs_status_t ucs_async_set_event_handler(ucs_async_mode_t mode, int event_fd,
                                          ucs_event_set_types_t events,
@@ -24,35 +24,35 @@ struct Call {
     void* argument;
 };
 
-class HostWatch final : public Watch {
+class StockWatch final : public Watch {
 public:
-    HostWatch(ucs_async_context_t* context, ucs_async_mode_t mode, int descriptor, Call call)
+    StockWatch(ucs_async_context_t* context, ucs_async_mode_t mode, int descriptor, Call call)
         : descriptor_(descriptor), call_(call) {
         const auto on_event = [](int, ucs_event_set_types_t, void* self) {
-            const Call& due = static_cast<HostWatch*>(self)->call_;
+            const Call& due = static_cast<StockWatch*>(self)->call_;
             due.callback(due.argument);
         };
         const ucs_status_t status = UCSHIM_STOCK(ucs, ucs_async_set_event_handler)(
             mode, descriptor, UCS_EVENT_SET_EVREAD, on_event, this, context);
         if (status != UCS_OK) {
-            fail(status, "the host's async context refused descriptor {}", descriptor);
+            fail(status, "stock UCX's async context refused descriptor {}", descriptor);
         }
     }
 
-    ~HostWatch() override { UCSHIM_STOCK(ucs, ucs_async_remove_handler)(descriptor_, /*sync=*/1); }
+    ~StockWatch() override { UCSHIM_STOCK(ucs, ucs_async_remove_handler)(descriptor_, /*sync=*/1); }
 
 private:
     int descriptor_;
     Call call_;
 };
 
-class HostContext final : public AsyncContext {
+class StockContext final : public AsyncContext {
 public:
-    HostContext(ucs_async_context_t* handle, ucs_async_mode_t mode)
+    StockContext(ucs_async_context_t* handle, ucs_async_mode_t mode)
         : handle_(handle), mode_(mode) {}
 
     std::unique_ptr<Watch> watch(int descriptor, void (*callback)(void*), void* argument) override {
-        return std::make_unique<HostWatch>(handle_, mode_, descriptor, Call{callback, argument});
+        return std::make_unique<StockWatch>(handle_, mode_, descriptor, Call{callback, argument});
     }
 
 private:
@@ -133,7 +133,7 @@ public:
         if (mode != UCS_ASYNC_MODE_THREAD_SPINLOCK && mode != UCS_ASYNC_MODE_THREAD_MUTEX &&
             mode != UCS_ASYNC_MODE_POLL) {
             fail(UCS_ERR_UNSUPPORTED,
-                 "async mode {} needs a host UCX; use a thread mode or UCS_ASYNC_MODE_POLL",
+                 "async mode {} needs stock UCX; use a thread mode or UCS_ASYNC_MODE_POLL",
                  static_cast<int>(mode));
         }
     }
@@ -163,7 +163,7 @@ ucs_async_context_t* AsyncContext::create(ucs_async_mode_t mode) {
     }
     const ucs_status_t status = UCSHIM_STOCK(ucs, ucs_async_context_create)(mode, &handle);
     if (status != UCS_OK) {
-        fail(status, "the host could not create an async context");
+        fail(status, "stock UCX could not create an async context");
     }
     note(handle, mode);
     return handle;
@@ -177,7 +177,7 @@ void AsyncContext::destroy(ucs_async_context_t* handle) {
 }
 
 void AsyncContext::note(ucs_async_context_t* handle, ucs_async_mode_t mode) {
-    Contexts::instance().add(handle, std::make_shared<HostContext>(handle, mode));
+    Contexts::instance().add(handle, std::make_shared<StockContext>(handle, mode));
 }
 
 void AsyncContext::forget(ucs_async_context_t* handle) {

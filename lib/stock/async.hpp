@@ -4,7 +4,7 @@
 
 #include <memory>
 
-/// Async contexts: the host's, whose modes we note as they are made, or our own if there is none.
+/// Async contexts: stock UCX's, whose modes we note as they are made, or our own if there is none.
 namespace ucshim::stock {
 
 /// A descriptor under watch. Destruction waits for a call in progress on another thread.
@@ -15,11 +15,11 @@ public:
 
 class AsyncContext {
 public:
-    /// Makes one of the host's if libucs is loaded, and otherwise one of ours.
+    /// Makes one of stock's if libucs is loaded, and otherwise one of ours.
     static ucs_async_context_t* create(ucs_async_mode_t mode);
     static void destroy(ucs_async_context_t* handle);
 
-    /// For a context that the host sets up in memory of its own.
+    /// For a context that stock UCX sets up in memory of its own.
     static void note(ucs_async_context_t* handle, ucs_async_mode_t mode);
     static void forget(ucs_async_context_t* handle);
 

@@ -28,7 +28,7 @@ void write_domain_attributes(const uct_md_attr_t& attributes, void* attributes_v
 /// Whether uct_md_mkey_pack_v2 takes an address and a length before its last two arguments.
 bool key_pack_takes_range();
 
-/// Fills a uct_iface_attr_v2_t for an interface with none of the abilities that it describes.
+/// Fills a uct_iface_attr_v2_t for an interface with none of the capabilities that it describes.
 void clear_interface_attributes(void* attributes_v2);
 
 /// Adds what newer releases expect in the attributes of a network interface.

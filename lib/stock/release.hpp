@@ -18,7 +18,7 @@ struct Release {
     bool has_inter_node_flag;
     /// ucs_frag_list_pull_slow has a second argument. Older callers leave garbage there.
     bool passes_force;
-    /// A RoCE v2 peer is reachable only by a route, unless the user says otherwise.
+    /// A RoCE v2 peer is reachable only by a route, unless a setting says otherwise.
     bool checks_routes;
 };
 

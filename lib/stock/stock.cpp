@@ -17,25 +17,25 @@ bool libucs_defines(const char* name) {
 
 /// Identifies the release by the marker functions that libucs defines.
 Ucx from_markers() {
-    Ucx host{.support = Support::unsupported, .has_stats = libucs_defines("ucs_stats_node_alloc")};
+    Ucx ucx{.support = Support::unsupported, .has_stats = libucs_defines("ucs_stats_node_alloc")};
     const auto row = std::find_if(releases.rbegin(), releases.rend(),
                                   [](const Release& each) { return libucs_defines(each.marker); });
     if (row == releases.rend()) {
-        host.version = fmt::format("older than 1.{}", oldest);
+        ucx.version = fmt::format("older than 1.{}", oldest);
     } else {
-        host.support = Support::supported;
-        host.release = *row;
-        host.version = fmt::format("1.{}", row->minor);
+        ucx.support = Support::supported;
+        ucx.release = *row;
+        ucx.version = fmt::format("1.{}", row->minor);
     }
-    return host;
+    return ucx;
 }
 
 /// Where libucp is loaded, the version that it states must agree with the markers.
 Ucx identify() {
-    Ucx host = from_markers();
+    Ucx ucx = from_markers();
     Function<void(unsigned*, unsigned*, unsigned*)> get_version(Library::ucp, "ucp_get_version");
     if (get_version.get() == nullptr) {
-        return host;
+        return ucx;
     }
     unsigned major = 0;
     unsigned minor = 0;
@@ -43,16 +43,16 @@ Ucx identify() {
     get_version(&major, &minor, &patch);
     std::string stated = fmt::format("{}.{}.{}", major, minor, patch);
     const bool known = major == 1 && minor >= oldest && minor <= newest;
-    const bool agrees = known && host.support == Support::supported && host.release.minor == minor;
+    const bool agrees = known && ucx.support == Support::supported && ucx.release.minor == minor;
     if (known && !agrees) {
-        stated += fmt::format(" over a libucs that is {}", host.version);
+        stated += fmt::format(" over a libucs that is {}", ucx.version);
     }
     if (!agrees) {
-        host.support = Support::unsupported;
-        host.release = own_release;
+        ucx.support = Support::unsupported;
+        ucx.release = own_release;
     }
-    host.version = stated;
-    return host;
+    ucx.version = stated;
+    return ucx;
 }
 
 }  // namespace
@@ -65,17 +65,17 @@ const Ucx& detect() noexcept {
         return *before;
     }
     // Threads may race to here, for the reason in library.cpp. The first answer stands for good.
-    auto host = std::make_unique<Ucx>(is_loaded(Library::ucs) ? identify() : Ucx());
-    if (!detected.compare_exchange_strong(before, host.get())) {
+    auto ucx = std::make_unique<Ucx>(is_loaded(Library::ucs) ? identify() : Ucx());
+    if (!detected.compare_exchange_strong(before, ucx.get())) {
         return *before;
     }
-    if (host->support == Support::unsupported) {
-        log::warn("UCX {} is not supported (1.{} to 1.{} are), so it runs unchanged", host->version,
+    if (ucx->support == Support::unsupported) {
+        log::warn("UCX {} is not supported (1.{} to 1.{} are), so it runs unchanged", ucx->version,
                   oldest, newest);
-    } else if (host->support == Support::supported) {
-        log::info("version {} on UCX {}", UCSHIM_VERSION, host->version);
+    } else if (ucx->support == Support::supported) {
+        log::info("version {} on UCX {}", UCSHIM_VERSION, ucx->version);
     }
-    return *host.release();
+    return *ucx.release();
 }
 
 }  // namespace ucshim::stock

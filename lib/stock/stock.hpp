@@ -31,8 +31,8 @@ const Ucx& detect() noexcept;
 [[gnu::visibility("hidden")]] extern constinit std::atomic<const Ucx*> detected;
 
 inline const Ucx& current() noexcept {
-    const Ucx* host = detected.load(std::memory_order_acquire);
-    return host != nullptr ? *host : detect();
+    const Ucx* ucx = detected.load(std::memory_order_acquire);
+    return ucx != nullptr ? *ucx : detect();
 }
 
 /// Whether every call must go to stock UCX unchanged.

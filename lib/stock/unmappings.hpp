@@ -20,8 +20,8 @@ struct AddressRange {
     }
 };
 
-/// Collects the addresses whose pages the process gives back, from stock's memory hooks. A range
-/// is recorded before its pages are unmapped, and may be wider than they are.
+/// Collects the addresses that the process unmaps, from stock's memory hooks. A range is recorded
+/// before its pages are unmapped, and may be wider than they are.
 class Unmappings {
 public:
     using Ranges = boost::container::static_vector<AddressRange, 128>;

@@ -6,7 +6,7 @@
 #include "stock/registry.hpp"
 #include "stock/stock.hpp"
 
-// Only a host has these, so our public headers leave them out.
+// Only stock UCX has these, so our public headers leave them out.
 extern "C" {
 void uct_worker_progress_register_safe(uct_worker_h worker, ucs_callback_t callback, void* argument,
                                        unsigned flags, uct_worker_cb_id_t* id);
@@ -15,7 +15,7 @@ void uct_worker_progress_unregister_safe(uct_worker_h worker, uct_worker_cb_id_t
 
 namespace ucshim::stock {
 
-/// What the worker really calls. It lasts as long as the worker does, because a host may call
+/// What the worker really calls. It lasts as long as the worker does, because stock UCX may call
 /// once more after being told to stop.
 struct ProgressSlot {
     unsigned (*const callback)(void*);
@@ -30,12 +30,13 @@ struct ProgressSlot {
     }
 };
 
-/// Our side of any worker, and the whole of one that has no host.
+/// Our state for a worker of stock UCX. Without stock UCX, this is the worker itself.
 class Worker {
 public:
-    /// Without a `host_handle`, the worker is ours.
-    Worker(uct_worker_h host_handle, ucs_async_context_t* async)
-        : handle_(host_handle != nullptr ? host_handle : &own_), async_(AsyncContext::find(async)) {
+    /// Without a `stock_handle`, the worker is ours.
+    Worker(uct_worker_h stock_handle, ucs_async_context_t* async)
+        : handle_(stock_handle != nullptr ? stock_handle : &own_),
+          async_(AsyncContext::find(async)) {
         own_.progress_q.fast_elems[0] = {.cb = &run_all, .arg = this};
     }
 
@@ -47,7 +48,7 @@ public:
             if (handle == nullptr || !is_loaded(Library::uct)) {
                 fail(UCS_ERR_INVALID_PARAM, "the worker does not come from uct_worker_create");
             }
-            // The host made it without passing through us.
+            // Stock UCX made it without passing through us.
             worker = std::make_shared<Worker>(handle, nullptr);
             Registry<Worker>::instance().add(handle, worker);
         }
@@ -91,15 +92,15 @@ private:
 };
 
 uct_worker_h create_worker(ucs_async_context_t* async, ucs_thread_mode_t thread_mode) {
-    uct_worker_h host_handle = nullptr;
+    uct_worker_h stock_handle = nullptr;
     if (detect().support != Support::absent && is_loaded(Library::uct)) {
         const ucs_status_t status =
-            UCSHIM_STOCK(uct, uct_worker_create)(async, thread_mode, &host_handle);
+            UCSHIM_STOCK(uct, uct_worker_create)(async, thread_mode, &stock_handle);
         if (status != UCS_OK) {
-            fail(status, "the host could not create a worker");
+            fail(status, "stock UCX could not create a worker");
         }
     }
-    const auto worker = std::make_shared<Worker>(host_handle, async);
+    const auto worker = std::make_shared<Worker>(stock_handle, async);
     Registry<Worker>::instance().add(worker->handle(), worker);
     return worker->handle();
 }

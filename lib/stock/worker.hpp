@@ -9,13 +9,13 @@
 #include "base/thread.hpp"
 #include "stock/async.hpp"
 
-/// What an interface needs from its worker, be that the host's or our own.
+/// What an interface needs from its worker, be that stock's or our own.
 namespace ucshim::stock {
 
 class Worker;
 struct ProgressSlot;
 
-/// Makes one of the host's if libuct is loaded, and otherwise one of ours.
+/// Makes one of stock's if libuct is loaded, and otherwise one of ours.
 uct_worker_h create_worker(ucs_async_context_t* async, ucs_thread_mode_t thread_mode);
 void destroy_worker(uct_worker_h handle);
 
@@ -23,7 +23,7 @@ void destroy_worker(uct_worker_h handle);
 std::shared_ptr<SharedThread> background_thread_of(uct_worker_h worker);
 
 /// While this lives, `uct_worker_progress` calls `callback`. It may be made and destroyed on any
-/// thread, and from inside the callback. Both take the host's async lock.
+/// thread, and from inside the callback. Both take stock's async lock.
 class ProgressHook {
 public:
     ProgressHook(uct_worker_h worker, unsigned (*callback)(void*), void* argument);
@@ -39,7 +39,8 @@ private:
 
 /// A `ProgressHook` that exists while any of UCT's progress flags is set. Any thread may change
 /// them, and none waits for another: one may hold stock's async lock while the other, making the
-/// hook, waits for that lock. Instead, a thread that is at work also applies the later changes.
+/// hook, waits for that lock. Instead, the thread that is applying one change applies later ones
+/// too.
 class ProgressSwitch {
 public:
     ProgressSwitch(uct_worker_h worker, unsigned (*callback)(void*), void* argument)

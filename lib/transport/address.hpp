@@ -26,7 +26,7 @@ private:
     std::size_t left_;
 };
 
-/// An endpoint address stands in for the interface address, which it starts with.
+/// An endpoint address starts with the interface address, and so may replace it.
 struct GivenAddresses {
     GivenAddress device;
     GivenAddress interface;
@@ -38,9 +38,9 @@ struct GivenAddresses {
 ///     interface:  [device address]  queue (3 bytes)  [token (8)]
 ///     endpoint:   interface address  id (3)  [nonce (4)]
 ///
-/// The parts in brackets belong to the wide format. Without them these are stock's. The device
-/// address is repeated because UCP sends none when it connects by socket address. It gives every
-/// transport what the connection manager reports instead, which is in tcp's format.
+/// The parts in brackets belong to the wide format, which udp uses. Without them these are stock's.
+/// The device address is repeated because UCP sends none when it connects by socket address. It
+/// gives every transport what the connection manager reports instead, which is in tcp's format.
 class AddressCodec {
 public:
     struct Remote {
@@ -78,7 +78,7 @@ private:
     Bytes repeated_device() const { return is_wide_ ? own_device() : Bytes(); }
     /// Empty if it is another transport's.
     Bytes take_device(GivenAddress& from) const;
-    /// Leaves `interface` at its queue.
+    /// Advances `interface` to its queue number.
     Bytes read_device(GivenAddress device, GivenAddress& interface) const;
 
     std::size_t token_size() const { return is_wide_ ? sizeof(protocol::Token) : 0; }

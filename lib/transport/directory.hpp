@@ -22,7 +22,7 @@ public:
     void insert(Endpoint& endpoint, std::optional<std::uint32_t> number);
     /// `next` is used up only if an endpoint has it.
     Endpoint* find(std::optional<std::uint32_t> number);
-    /// Removes and returns an endpoint that the peer's request made.
+    /// Removes and returns an endpoint that the peer's CREQ made.
     Endpoint* take_passive(std::uint32_t number);
     /// Undoes `insert(endpoint, next)`.
     void roll_back(Endpoint& endpoint);

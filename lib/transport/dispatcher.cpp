@@ -21,9 +21,9 @@ constexpr std::ptrdiff_t max_retained = 4096;
 constexpr std::size_t max_retained_waste = 8;
 constexpr std::size_t always_retainable = 16 << 10;
 
-// Leaves time for receiving when requests never run out of room.
+// Pending requests served in one dispatch. Leaves time for receiving if the window never fills.
 constexpr unsigned max_requests = 4096;
-// The memory of a longer list is given back.
+// A list of deliveries that grew beyond this is freed once it has been delivered.
 constexpr std::size_t max_kept_deliveries = 4096;
 
 template <class T>
@@ -131,9 +131,9 @@ unsigned Dispatcher::dispatch_all() {
     });
 }
 
-/// A peer's last messages come before its failure. Some may have reached the inbox while a backlog
-/// was delivered, so failures then wait for one more batch; no longer, or other peers' traffic
-/// could put them off for ever.
+/// A peer's last messages come before its failure. Some may have entered the delivery queue while a
+/// backlog was delivered, so failures then wait for one more batch. They wait no longer, or other
+/// peers' traffic could defer them for ever.
 bool Dispatcher::may_report_failures(bool had_backlog) {
     if (has_backlog()) {
         return false;
@@ -370,7 +370,7 @@ unsigned Dispatcher::serve_requests(protocol::PendingQueue::Eligible eligible) {
         const bool finished = status == UCS_OK;
         async_requests_ -= finished && is_async ? 1 : 0;
         if (!engine_.pending().end(*request, finished) && !finished && status != UCS_INPROGRESS) {
-            break;  // It waits for something other than us.
+            break;  // It is blocked by something other than our window.
         }
     }
     return calls;

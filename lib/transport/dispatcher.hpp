@@ -25,13 +25,13 @@ inline ucs_status_t user_status(ucs_status_t status) {
     return status == UCS_ERR_CONNECTION_RESET ? UCS_ERR_ENDPOINT_TIMEOUT : status;
 }
 
-/// Makes every call up to the user: handlers, completions, pending requests and errors.
+/// Runs every callback of the user: handlers, completions, pending requests and errors.
 ///
 /// Its functions are entered with the lock held, and release it around each call. One thread
-/// dispatches at a time, which keeps messages in order; another that polls goes on its way.
+/// dispatches at a time, which keeps messages in order; another that polls returns at once.
 ///
-/// It empties the engine's inbox at once, but delivers at most `max_deliveries` messages a call.
-/// The rest is its backlog, which no later message overtakes.
+/// It empties the engine's delivery queue at once, but delivers at most `max_deliveries` messages a
+/// call. The rest is its backlog, which no later message overtakes.
 class Dispatcher {
 public:
     /// Stock's transports deliver fewer in a progress call, and callers rely on getting control
@@ -53,7 +53,7 @@ public:
 
     /// Each returns the number of calls made.
     unsigned dispatch_all();
-    /// While idle and without a backlog, for a message that was never in the inbox.
+    /// While idle and without a backlog, for a message that was never queued.
     unsigned dispatch_one(protocol::Delivery& message);
     /// Only what the user has allowed to run outside progress.
     unsigned dispatch_async();

@@ -17,7 +17,7 @@ public:
     static constexpr std::size_t max_header = 248;
     static constexpr std::size_t max_iov = protocol::max_slices - 1;
 
-    /// Null for an endpoint of the host's.
+    /// Null for an endpoint of stock's.
     static Endpoint* from(uct_ep_h handle);
 
     static Endpoint& create(const uct_ep_params_t& params);

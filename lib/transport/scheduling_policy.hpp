@@ -94,7 +94,7 @@ public:
     // The background thread's side.
 
     struct Plan {
-        /// Receive, acknowledge and resend for the application, and wake for packets.
+        /// Receive, acknowledge and retransmit for the application, and wake for packets.
         bool takes_over;
         bool sends_held;
         Time next_wake_up;

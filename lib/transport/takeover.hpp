@@ -9,7 +9,7 @@
 /// domain there gets a twin of ours, "ucshim0" and so on. The twin lists the ud_verbs ports that
 /// stock UCX found and that we can serve, and stock's domain stops listing those.
 ///
-/// These stand in for stock's calls of the same name, for all of its components.
+/// These replace stock's calls of the same name, for all of its components.
 namespace ucshim::transport::takeover {
 
 ucs_status_t component_query(uct_component_h component, uct_component_attr_t& attributes);

@@ -5,7 +5,7 @@
 namespace ucshim::transport {
 
 /// The descriptor that an application sleeps on. It is readable when the wire is, or when the
-/// background thread got there first. Call under the interface's lock.
+/// background thread has already taken the datagrams. Call under the interface's lock.
 class Wakeup {
 public:
     explicit Wakeup(int wire_descriptor) : wire_descriptor_(wire_descriptor) {
@@ -38,7 +38,8 @@ public:
         }
     }
 
-    /// Being in a poll set slows a socket, so it leaves once the application is just polling.
+    /// An epoll set slows every send to a socket, so the wire's is removed once the application
+    /// polls without sleeping.
     void note_polled_burst() {
         if (bursts_left_ != 0) [[unlikely]] {
             if (--bursts_left_ == 0) {

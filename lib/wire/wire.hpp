@@ -21,7 +21,7 @@ struct Performance {
     unsigned paths;
 };
 
-/// A link, with what UCT asks of it beyond the protocol's needs.
+/// A protocol::Link, plus what UCT needs: addresses, reachability, events and ranking.
 class Wire : public protocol::Link {
 public:
     /// By its first byte, whether a device address is this wire's, or another transport's that a
@@ -29,7 +29,7 @@ public:
     virtual Result<bool> recognises(std::byte /*first*/) const noexcept { return true; }
     /// UCT often passes device addresses without a length. This reads only the first byte.
     virtual std::size_t device_address_size(const std::byte* address) const noexcept = 0;
-    /// Says why not, if not. Unlike the other calls, it may overlap with any.
+    /// The error gives the reason. Unlike the other calls, it may overlap with any.
     virtual Result<void> check_reachable(Bytes device_address) const noexcept = 0;
     virtual Performance performance() const noexcept = 0;
 
@@ -38,7 +38,7 @@ public:
     virtual int event_descriptor() const noexcept = 0;
     virtual void arm() noexcept = 0;
 
-    /// Frees the send slots up to the latest send whose number ends in these bits; the device has
+    /// Frees the send slots up to the latest send whose number has these low bits; the HCA has
     /// finished with them. A wire whose sends end within the call has none.
     virtual void retire_sends(std::uint16_t /*number*/) noexcept {}
 

@@ -7,8 +7,8 @@ with_ucshim() {
 }
 
 # Usage: require_ours_were_bound LIBUCSHIM WORK_FOLDER PROGRAM
-# Every container symbol that the program imports was bound to us, and we looked up none of the
-# host's, as we would have to in order to pass a call on.
+# Every container symbol that the program imports was bound to us, and we looked up none of
+# stock's, as we would have to in order to pass a call on.
 require_ours_were_bound() {
     local library program=$3 families='ucs_\(arbiter\|frag_list\|conn_match\)_[a-z_]*'
     library=$(realpath "$1")
@@ -22,7 +22,7 @@ require_ours_were_bound() {
         return 1
     fi
     if grep " to [^ ]*/libucs\.so[^ ]* .*$families" "$2/log" >&2; then
-        echo "the symbols above were bound to the host's" >&2
+        echo "the symbols above were bound to stock's" >&2
         return 1
     fi
     echo "all $(wc -l <"$2/bound") container symbols were bound to $library"

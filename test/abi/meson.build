@@ -9,7 +9,7 @@ stock_flavours = executable(
   dependencies: [containers_dep, stock_dep, catch_dep],
   link_args: '-Wl,--push-state,--no-as-needed,-lucs,--pop-state',
   override_options: test_options)
-test('containers under each kind of host', stock_flavours, suite: 'abi')
+test('containers under each build of stock UCX', stock_flavours, suite: 'abi')
 
 games = executable('games_through_c', 'games_through_c.cpp',
                    include_directories: include_directories('..', '../../include'),

@@ -1,5 +1,5 @@
-// The container shims under each kind of host. They are linked in here, so that a test can say
-// what the host is; stock libucs stands behind them.
+// The container shims under each build of stock UCX. They are linked in here, so that a test can
+// say which UCX is loaded; stock libucs stands behind them.
 
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -22,15 +22,15 @@ namespace {
 using Catch::Matchers::Contains;
 using Catch::Matchers::StartsWith;
 
-class AssumedHost : public stock::Ucx {
+class AssumedUcx : public stock::Ucx {
 public:
-    explicit AssumedHost(stock::Support assumed = stock::Support::supported) {
+    explicit AssumedUcx(stock::Support assumed = stock::Support::supported) {
         support = assumed;
         stock::detected = this;
         abi::containers.is_ours = false;
         abi::matching.is_ours = false;
     }
-    ~AssumedHost() { stock::detected = nullptr; }
+    ~AssumedUcx() { stock::detected = nullptr; }
 };
 
 /// A struct with marked bytes behind it.
@@ -78,7 +78,7 @@ struct Match {
 };
 
 TEST_CASE("A group's bytes past the first 8, which only assert builds have, are left alone") {
-    const AssumedHost host;
+    const AssumedUcx ucx;
     ucs_arbiter_t arbiter;
     Fenced<ucs_arbiter_group_t> group;
     ucs_arbiter_elem_t element{};
@@ -92,25 +92,25 @@ TEST_CASE("A group's bytes past the first 8, which only assert builds have, are 
     CHECK(group.intact());
 }
 
-TEST_CASE("A list gets a null statistics node only if the host's code will read one") {
-    AssumedHost host;
-    host.has_stats = GENERATE(false, true);
+TEST_CASE("A list gets a null statistics node only if stock's code will read one") {
+    AssumedUcx ucx;
+    ucx.has_stats = GENERATE(false, true);
     Fenced<ucs_frag_list_t> list;
 
     ucs_frag_list_init(7, &list.value, -1);
     CHECK(list.intact());
 
-    (ucs_frag_list_init)(7, &list.value, -1);  // The symbol that hosts call, not our macro.
-    if (host.has_stats) {
+    (ucs_frag_list_init)(7, &list.value, -1);  // The symbol that stock calls, not our macro.
+    if (ucx.has_stats) {
         CHECK(std::string(list.fence.data(), 10) == std::string("\0\0\0\0\0\0\0\0\7\0", 10));
     } else {
         CHECK(list.intact());
     }
 }
 
-TEST_CASE("`force` is heeded from a host that passes it, and always from our own header") {
-    AssumedHost host;
-    host.release.passes_force = GENERATE(false, true);
+TEST_CASE("`force` is heeded from a UCX that passes it, and always from our own header") {
+    AssumedUcx ucx;
+    ucx.release.passes_force = GENERATE(false, true);
     ucs_frag_list_t list;
     std::array<ucs_frag_list_elem_t, 2> elements;
     ucs_frag_list_init(0, &list, -1);
@@ -120,13 +120,12 @@ TEST_CASE("`force` is heeded from a host that passes it, and always from our own
     CHECK(ucs_frag_list_pull(&list) == nullptr);
     CHECK(ucs_frag_list_remove(&list, 1) == &elements[0]);
     CHECK(ucs_frag_list_pull_slow(&list, 0) == nullptr);
-    CHECK(ucs_frag_list_pull_slow(&list, 1) ==
-          (host.release.passes_force ? &elements[1] : nullptr));
+    CHECK(ucs_frag_list_pull_slow(&list, 1) == (ucx.release.passes_force ? &elements[1] : nullptr));
 }
 
-TEST_CASE("Each family is the host's own under an unsupported host, and only then") {
+TEST_CASE("Each family is stock's own under an unsupported UCX, and only then") {
     const bool stock = GENERATE(false, true);
-    const AssumedHost host(stock ? stock::Support::unsupported : stock::Support::supported);
+    const AssumedUcx ucx(stock ? stock::Support::unsupported : stock::Support::supported);
 
     ucs_arbiter_t arbiter;
     ucs_arbiter_init(&arbiter);
@@ -148,7 +147,7 @@ TEST_CASE("Each family is the host's own under an unsupported host, and only the
 }
 
 TEST_CASE("A dump has a line for each of the first 101 groups") {
-    const AssumedHost host;
+    const AssumedUcx ucx;
     ucs_arbiter_t arbiter;
     ucs_arbiter_init(&arbiter);
     CHECK_THAT(dump_of(arbiter), Contains("empty"));
@@ -164,7 +163,7 @@ TEST_CASE("A dump has a line for each of the first 101 groups") {
 }
 
 TEST_CASE("Without a purge callback, cleanup does not touch the elements that are left") {
-    const AssumedHost host;
+    const AssumedUcx ucx;
     Fenced<ucs_conn_match_elem_t> element;
     {
         Match match;
@@ -175,7 +174,7 @@ TEST_CASE("Without a purge callback, cleanup does not touch the elements that ar
 }
 
 TEST_CASE("Mistakes that would corrupt memory end the process instead") {
-    const AssumedHost host;
+    const AssumedUcx ucx;
     ucs_arbiter_t arbiter;
     ucs_arbiter_group_t group;
     ucs_arbiter_elem_t element{};

@@ -242,7 +242,7 @@ Record play_conn_match(Dice dice) {
     const std::uint64_t limit = dice.one_of<std::uint64_t>({3, 65535, UINT64_MAX});
     Subject subject(length, limit);
     std::vector<Connection> made;
-    std::vector<int> filed;
+    std::vector<int> inserted;
     Record record;
 
     // Addresses differ in a single byte: the first, the middle or the last.
@@ -253,29 +253,31 @@ Record play_conn_match(Dice dice) {
         const std::uint64_t number = dice.one_in(50) ? limit : dice.roll(numbers);
         return Connection{address, number, static_cast<Line>(dice.roll(2))};
     };
-    const auto some_filed = [&] { return filed[dice.roll(static_cast<int>(filed.size()))]; };
+    const auto some_inserted = [&] {
+        return inserted[dice.roll(static_cast<int>(inserted.size()))];
+    };
 
     while (!dice.used_up()) {
         const int move = dice.roll(8);
         if (move == 0) {
             note(record, "number", subject.next_number(some_connection().address));
-        } else if (move <= 4 || filed.empty()) {
+        } else if (move <= 4 || inserted.empty()) {
             made.push_back(some_connection());
             if (subject.insert(made.back())) {
-                filed.push_back(static_cast<int>(made.size()) - 1);
+                inserted.push_back(static_cast<int>(made.size()) - 1);
             }
-            note(record, "filed", filed.size());
+            note(record, "inserted", inserted.size());
         } else if (move <= 6) {
-            Connection wanted = dice.one_in(3) ? some_connection() : made[some_filed()];
+            Connection wanted = dice.one_in(3) ? some_connection() : made[some_inserted()];
             wanted.line = static_cast<Line>(dice.roll(3));
             const bool take = dice.one_in(2);
             const int element = subject.find(wanted, take);
             note(record, "found", element);
-            std::erase(filed, take ? element : nothing);
+            std::erase(inserted, take ? element : nothing);
         } else {
-            const int element = some_filed();
+            const int element = some_inserted();
             subject.remove(element);
-            std::erase(filed, element);
+            std::erase(inserted, element);
         }
     }
 

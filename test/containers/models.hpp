@@ -34,10 +34,10 @@ public:
     }
 
     void dispatch(int arbiter, int per_group, auto callback) {
-        Turns& turns = arbiters_[arbiter];
-        Turns parked;
-        for (Verdict verdict = remove_element; verdict != stop && !turns.empty();) {
-            const int group = turns.front();
+        Schedule& scheduled = arbiters_[arbiter];
+        Schedule parked;
+        for (Verdict verdict = remove_element; verdict != stop && !scheduled.empty();) {
+            const int group = scheduled.front();
             deschedule(group);
             verdict = serve(group, per_group, callback);
             if (size(group) == 0) {
@@ -45,14 +45,14 @@ public:
             } else if (verdict == remove_element) {
                 schedule(arbiter, group);
             } else if (verdict != deschedule_group) {
-                move(group, verdict == reschedule_group ? parked : turns);
+                move(group, verdict == reschedule_group ? parked : scheduled);
             }
             if (verdict == stop) {
-                turns.splice(turns.begin(), turns, std::prev(turns.end()));
+                scheduled.splice(scheduled.begin(), scheduled, std::prev(scheduled.end()));
             }
         }
         while (!parked.empty()) {
-            move(parked.front(), turns);
+            move(parked.front(), scheduled);
         }
     }
 
@@ -68,7 +68,7 @@ public:
     }
 
 private:
-    using Turns = std::list<int>;
+    using Schedule = std::list<int>;
 
     Verdict serve(int group, int quota, auto& callback) {
         auto& waiting = groups_[group];
@@ -82,15 +82,15 @@ private:
         return remove_element;
     }
 
-    void move(int group, Turns& to) {
+    void move(int group, Schedule& to) {
         deschedule(group);
         to.push_back(group);
         places_[group] = &to;
     }
 
-    std::array<Turns, arbiters> arbiters_;
+    std::array<Schedule, arbiters> arbiters_;
     std::array<std::list<int>, groups> groups_;
-    std::array<Turns*, groups> places_{};
+    std::array<Schedule*, groups> places_{};
 };
 
 /// Counts in 64 bits, so nothing in it wraps.
@@ -100,34 +100,34 @@ public:
         : head_(initial), keeps_holes_(max_holes != 0) {}
 
     std::uint16_t head() const { return static_cast<std::uint16_t>(head_); }
-    std::size_t size() const { return early_.size() + ready_.size(); }
+    std::size_t size() const { return stored_.size() + ready_.size(); }
 
     long run_count() const {
-        return std::count_if(early_.begin(), early_.end(),
-                             [&](const auto& entry) { return !early_.contains(entry.first - 1); });
+        return std::count_if(stored_.begin(), stored_.end(),
+                             [&](const auto& entry) { return !stored_.contains(entry.first - 1); });
     }
 
     Placing insert(std::uint16_t wrapped) {
         const int element = made_++;
         const std::int64_t number = head_ + static_cast<std::int16_t>(wrapped - head());
-        if (number <= head_ || early_.contains(number)) {
+        if (number <= head_ || stored_.contains(number)) {
             return duplicate;
         }
         if (number > head_ + 1) {
-            return keeps_holes_ && early_.emplace(number, element).second ? slow : refused;
+            return keeps_holes_ && stored_.emplace(number, element).second ? slow : refused;
         }
         head_ = number;
         if (!ready_.empty()) {
             ready_.push_back(element);
             return ready;
         }
-        return early_.contains(head_ + 1) ? first : fast;
+        return stored_.contains(head_ + 1) ? first : fast;
     }
 
     int pull(bool force) {
-        if (ready_.empty() && !early_.empty()) {
-            head_ = force ? early_.begin()->first - 1 : head_;
-            while (auto entry = early_.extract(head_ + 1)) {
+        if (ready_.empty() && !stored_.empty()) {
+            head_ = force ? stored_.begin()->first - 1 : head_;
+            while (auto entry = stored_.extract(head_ + 1)) {
                 ready_.push_back(entry.mapped());
                 ++head_;
             }
@@ -144,7 +144,7 @@ private:
     std::int64_t head_;
     bool keeps_holes_;
     int made_ = 0;
-    std::map<std::int64_t, int> early_;
+    std::map<std::int64_t, int> stored_;
     std::deque<int> ready_;
 };
 

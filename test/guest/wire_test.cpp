@@ -70,7 +70,7 @@ TEST_CASE_METHOD(Pair, "constants can be registered") {
     CHECK(a.domain->register_memory({const_cast<std::byte*>(constant.data()), constant.size()}));
 }
 
-TEST_CASE("a card whose node is hidden is listed with that reason") {
+TEST_CASE("an HCA whose node is hidden is listed with that reason") {
     REQUIRE(unshare(CLONE_NEWNS) == 0);
     REQUIRE(mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) == 0);
     REQUIRE(mount("empty", "/dev/infiniband", "tmpfs", 0, nullptr) == 0);

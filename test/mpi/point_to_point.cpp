@@ -86,7 +86,7 @@ void unexpected(const Round& round, const std::vector<std::size_t>& sizes) {
     }
 }
 
-/// New pages at an old address: a card that still had the old ones pinned would send those.
+/// New pages at an old address: an HCA that still had the old ones pinned would send those.
 void remapped(const Round& round) {
     const std::size_t size = std::clamp<std::size_t>(round.max_size, 1, 100'000);
     void* pages = nullptr;

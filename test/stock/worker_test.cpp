@@ -112,7 +112,8 @@ TEST_CASE("ending an async hook waits for its call") {
 }
 
 TEST_CASE("what needs stock UCX is refused by name") {
-    CHECK_THROWS_WITH(AsyncContext::create(UCS_ASYNC_MODE_SIGNAL), Catch::Contains("needs a host"));
+    CHECK_THROWS_WITH(AsyncContext::create(UCS_ASYNC_MODE_SIGNAL),
+                      Catch::Contains("needs stock UCX"));
     uct_worker_t stranger{};
     CHECK_THROWS_WITH(ProgressHook(&stranger, &report_number, nullptr),
                       Catch::Contains("uct_worker_create"));

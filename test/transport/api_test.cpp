@@ -292,7 +292,7 @@ TEST_CASE_METHOD(Pair, "an interface is not flushed while a request is pending")
     });
     const std::size_t count = queue_behind_full_window(endpoint, request);
     run_until({&to}, [&] { return to.received.size() == count; });
-    for (int look = 0; look < 50; ++look) {
+    for (int round = 0; round < 50; ++round) {
         REQUIRE(uct_iface_flush(from.interface, 0, nullptr) == UCS_INPROGRESS);
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }

@@ -234,7 +234,7 @@ TEST_CASE("callbacks may send, destroy their endpoint and close their interface"
         uct_ep_destroy(there);
         REQUIRE(left.interface == nullptr);
     }
-    SECTION("another thread does not overtake a request during its turn") {
+    SECTION("another thread does not overtake a request that is being served") {
         std::optional<ucs_status_t> overtaking;
         Request request([&] {
             std::thread([&] { overtaking = try_send(there, "overtaking"); }).join();
@@ -288,7 +288,7 @@ TEST_CASE("a storm of signals interrupts nothing, and none goes to our threads")
 TEST_CASE("descriptors close on exec, and do not grow with peers") {
     Child peer(idle_peer);
     const auto theirs = peer.hear<Addresses>();
-    const Node first;  // The host opens its own for good.
+    const Node first;  // Stock UCX opens its own for good.
     const std::set<int> before = open_descriptors();
     Node node;
     const std::set<int> opened = open_descriptors();

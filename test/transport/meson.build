@@ -10,18 +10,18 @@ transport_test = executable('transport_test', 'api_test.cpp', 'habits_test.cpp',
                             'ud_symbols_test.cpp', 'address_test.cpp',
                             dependencies: [catch_dep, node_dep], override_options: test_options)
 
-# The test links no UCX, so loading libuct behind ours is what gives it a host.
+# The test links no UCX, so loading libuct behind ours is what puts it under stock UCX.
 foreach transport, device : {'udp': [], 'ud_verbs': [test_device.full_path()]}
-  foreach where, host : {'alone': [], 'under a host': ['libuct.so.0']}
+  foreach where, stock : {'alone': [], 'under stock UCX': ['libuct.so.0']}
     test(f'@transport@ @where@', isolate,
-         args: ['env', 'LD_PRELOAD=' + ':'.join([libucshim.full_path()] + device + host),
+         args: ['env', 'LD_PRELOAD=' + ':'.join([libucshim.full_path()] + device + stock),
                 transport_test],
          env: {'TEST_TRANSPORT': transport}, depends: [wire_modules, test_device],
          suite: 'transport', timeout: 600, is_parallel: false)
   endforeach
 endforeach
 
-test('the host\'s ud_verbs, left in place', isolate,
+test('stock\'s ud_verbs, left in place', isolate,
      args: ['env', 'LD_PRELOAD=' + ':'.join([libucshim.full_path(), test_device.full_path(),
                                              'libuct.so.0']),
             transport_test, '[forwarded]'],

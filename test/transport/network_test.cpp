@@ -73,7 +73,7 @@ sockaddr* generic(sockaddr_in& address) {
 
 }  // namespace
 
-TEST_CASE("many senders share one small socket buffer with few resends") {
+TEST_CASE("many senders share one small socket buffer with few retransmits") {
     constexpr std::size_t sender_count = 16;
     const std::size_t size = GENERATE(1000, 60'000);
     const std::size_t count = (16 << 20) / size;
@@ -112,15 +112,15 @@ TEST_CASE("many senders share one small socket buffer with few resends") {
     run_until({receiver.get()}, [&] { return total == sender_count * count; });
     REQUIRE(std::ranges::count(right, count) == sender_count);
 
-    double resends = 0;
+    double retransmits = 0;
     double datagrams = 0;
     for (Child& sender : senders) {
         REQUIRE(sender.wait() == 0);
-        resends += statistic(sender.log(), "resends");
+        retransmits += statistic(sender.log(), "resends");
         datagrams += statistic(sender.log(), "datagrams") - statistic(sender.log(), "probes");
     }
-    CAPTURE(size, resends, datagrams);
-    REQUIRE(resends < 0.05 * datagrams);
+    CAPTURE(size, retransmits, datagrams);
+    REQUIRE(retransmits < 0.05 * datagrams);
 }
 
 TEST_CASE("1,000 endpoints connect at once through a small socket buffer") {

@@ -142,7 +142,7 @@ struct SlowNeighbour {
     SlowNeighbour() { test_device::stall_neighbour_lookups(true); }
     ~SlowNeighbour() { test_device::stall_neighbour_lookups(false); }
 
-    /// Resends as the protocol would.
+    /// Retransmits as the protocol would.
     Texts send_until_received(protocol::Path& path) {
         Texts texts;
         for (const Time limit = Clock::now() + std::chrono::minutes(1);
@@ -246,15 +246,15 @@ TEST_CASE_METHOD(Links, "a RoCE peer needs a route or a subnet, as the settings 
     Environment environment{{"TEST_DEVICE_ROCE", "y"}, {"TEST_DEVICE_GIDS", "v2/192.0.2.1%up0"}};
     const protocol::Address near = roce_peer(0xc0000209);  // 192.0.2.9
     const protocol::Address far = roce_peer(0xcb007109);   // 203.0.113.9
-    const auto under_old_host = [&] {
+    const auto under_old_ucx = [&] {
         auto configuration = Configuration::from_environment();
         configuration.drop_default_route_check();
         return Node("test0", configuration.settings()).unreachable(far);
     };
-    CHECK(under_old_host().empty());
+    CHECK(under_old_ucx().empty());
     CHECK_THAT(Node().unreachable(far), Contains("no route"));
     environment.set("UCX_IB_ROCE_REACHABILITY_MODE", "route");
-    CHECK_THAT(under_old_host(), Contains("no route"));
+    CHECK_THAT(under_old_ucx(), Contains("no route"));
 
     CHECK(Node().unreachable(near).empty());
     CHECK(Node().unreachable(roce_peer(0xc6336401)).empty());  // 198.51.100.1, on another link

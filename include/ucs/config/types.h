@@ -7,7 +7,7 @@
 
 /* How an async context runs its handlers. */
 typedef enum {
-    UCS_ASYNC_MODE_SIGNAL, /* in a signal handler; needs a host UCX */
+    UCS_ASYNC_MODE_SIGNAL, /* in a signal handler; needs stock UCX */
     UCS_ASYNC_MODE_THREAD, /* on a background thread */
     UCS_ASYNC_MODE_THREAD_SPINLOCK = UCS_ASYNC_MODE_THREAD,
     UCS_ASYNC_MODE_THREAD_MUTEX,

@@ -1,5 +1,5 @@
 /**
- * The arbiter serves groups of waiting elements in turn, and each group in order.
+ * The arbiter serves groups of waiting elements round-robin, and each group in FIFO order.
  * All three objects are embedded in the caller's own. Nothing here allocates or locks.
  */
 #ifndef UCS_ARBITER_H_
@@ -122,14 +122,14 @@ static inline void ucs_arbiter_group_push_head_elem(ucs_arbiter_group_t* group,
     }
 }
 
-/** Gives the group the last turn, unless it is empty or already on some arbiter. */
+/** Schedules the group last, unless it is empty or already on some arbiter. */
 static inline void ucs_arbiter_group_schedule(ucs_arbiter_t* arbiter, ucs_arbiter_group_t* group) {
     if (!ucs_arbiter_group_is_empty(group)) {
         ucs_arbiter_group_schedule_nonempty(arbiter, group);
     }
 }
 
-/** Takes the group's turn away, if it has one. */
+/** Deschedules the group, if it is scheduled. */
 static inline void ucs_arbiter_group_desched(ucs_arbiter_t* arbiter, ucs_arbiter_group_t* group) {
     if (!ucs_arbiter_group_is_empty(group)) {
         ucs_arbiter_group_desched_nonempty(arbiter, group);

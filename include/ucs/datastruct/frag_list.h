@@ -15,7 +15,7 @@ BEGIN_C_DECLS
 
 struct ucs_stats_node;
 
-/** How an inserted element stands to the others. Only SLOW and READY keep it. */
+/** Where an inserted element falls in the sequence. Only SLOW and READY keep it. */
 typedef enum {
     UCS_FRAG_LIST_INSERT_FAST,  /**< In order: deliver it. */
     UCS_FRAG_LIST_INSERT_FIRST, /**< In order, and it closes a gap: deliver it, then pull. */
@@ -58,7 +58,7 @@ typedef struct ucs_frag_list {
 
 /**
  * Makes an empty list that expects `initial_sn + 1`. With `max_holes` 0 it refuses elements that
- * come early; with -1 it keeps them all.
+ * arrive out of order; with -1 it keeps them all.
  */
 #ifdef ENABLE_STATS
 ucs_status_t ucs_frag_list_init(ucs_frag_list_sn_t initial_sn, ucs_frag_list_t* frag_list,
@@ -81,8 +81,8 @@ ucs_frag_list_ooo_type_t ucs_frag_list_insert_slow(ucs_frag_list_t* head,
 ucs_frag_list_elem_t* ucs_frag_list_pull_slow(ucs_frag_list_t* head, int force);
 
 /*
- * `ucs_frag_list_init` and `ucs_frag_list_pull_slow` take their caller to be built like the UCX
- * underneath, which decides the list's size and whether `force` is there. Code built from this
+ * `ucs_frag_list_init` and `ucs_frag_list_pull_slow` assume that their caller was built like stock
+ * UCX, which decides the list's size and whether `force` is there. Code built from this
  * header calls these two instead, and so behaves the same on every UCX.
  */
 ucs_status_t ucshim_frag_list_init(ucs_frag_list_sn_t initial_sn, ucs_frag_list_t* frag_list,

@@ -17,7 +17,7 @@ typedef enum ucs_memory_type {
     UCS_MEMORY_TYPE_UNKNOWN = UCS_MEMORY_TYPE_LAST
 } ucs_memory_type_t;
 
-/* Exported under a name of our own: a newer host's table is longer, and must not be hidden. */
+/* Exported under a name of our own: a newer UCX's table is longer, and must not be hidden. */
 extern const char* ucs_memory_type_names[] __asm__("ucshim_memory_type_names");
 
 END_C_DECLS

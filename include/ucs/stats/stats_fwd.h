@@ -1,4 +1,4 @@
-/* A host's tree of statistics, which we only pass on. */
+/* Stock UCX's tree of statistics, which we only pass on. */
 
 #ifndef UCSHIM_UCS_STATS_STATS_FWD_H
 #define UCSHIM_UCS_STATS_STATS_FWD_H

@@ -349,7 +349,7 @@ struct uct_completion {
     ucs_status_t status;
 };
 
-/* A send that waits its turn. priv is the transport's while it is queued. */
+/* A send in the pending queue. priv is the transport's while it is queued. */
 struct uct_pending_req {
     uct_pending_callback_t func;
     char priv[UCT_PENDING_REQ_PRIV_LEN];

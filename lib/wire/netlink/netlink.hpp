@@ -32,7 +32,7 @@ struct Address {
     bool is_ready;
     /// Temporary, deprecated or secondary: the link's other addresses will outlast it.
     bool is_transient;
-    /// Of link scope, or with a label such as "eth0:1": it serves something other than the host.
+    /// Of link scope, or with a label such as "eth0:1": not the host's main address.
     bool is_auxiliary;
     unsigned prefix_length;
 };

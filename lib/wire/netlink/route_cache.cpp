@@ -20,7 +20,8 @@ Descriptor subscribe() {
     }
     Descriptor listener(socket(AF_NETLINK, SOCK_RAW | SOCK_NONBLOCK | SOCK_CLOEXEC, NETLINK_ROUTE),
                         "socket");
-    // One notification says as much as many, and so does an overflow: take the smallest buffer.
+    // Any notification, or an overflow, invalidates the whole cache, so the smallest buffer will
+    // do.
     const int smallest = 0;
     setsockopt(listener.get(), SOL_SOCKET, SO_RCVBUF, &smallest, sizeof smallest);
     check_errno(bind(listener.get(), reinterpret_cast<sockaddr*>(&address), sizeof address),

@@ -36,7 +36,7 @@ std::string VerbsPath::describe() const noexcept {
     return attempt(format).value_or("");
 }
 
-// A wait of more than one tick would make the other peers resend. A RoCE handle fixes the next
+// A wait of more than one tick would make the other peers retransmit. A RoCE handle fixes the next
 // hop's MAC address, so whoever connects again after a timeout must get a new one.
 Router::Router(const Port& port, std::uint32_t max_datagram, const Settings::Ud& timers)
     : port_(port),

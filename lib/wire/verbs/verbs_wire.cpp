@@ -141,7 +141,7 @@ void VerbsWire::activate() {
     return taken;
 }
 
-/// Drops the datagrams whose paths have no address handle yet. The protocol resends them.
+/// Drops the datagrams whose paths have no address handle yet. The protocol retransmits them.
 std::size_t VerbsWire::send_resolved(std::span<const protocol::Datagram> datagrams) {
     router_.collect();
     const auto is_resolved = [](const auto& each) { return path_of(each).handle() != nullptr; };

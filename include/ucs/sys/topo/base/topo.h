@@ -1,4 +1,4 @@
-/* Devices in a host's picture of the machine. */
+/* Devices in stock UCX's topology of the host. */
 
 #ifndef UCSHIM_UCS_SYS_TOPO_BASE_TOPO_H
 #define UCSHIM_UCS_SYS_TOPO_BASE_TOPO_H

@@ -2,7 +2,7 @@
  * The functions of UCX's UD layer, from 1.9 and 1.13.
  *
  * Given one of ucshim's interfaces, of either wire, each performs the operation that the transport
- * itself uses. Given the host's, it goes to the host. They take the interface's lock, so any thread
+ * itself uses. Given stock's, it calls stock UCX. They take the interface's lock, so any thread
  * may call them, and so may a callback.
  *
  * The types are opaque. Cast a uct_iface_h to uct_ud_iface_t*, a uct_ep_h to uct_ud_ep_t*, and the
@@ -69,17 +69,17 @@ void uct_ud_iface_send_completion(uct_ud_iface_t* iface, uint16_t sn, int is_asy
 
 /** Gives the endpoint a new id. */
 void uct_ud_iface_add_ep(uct_ud_iface_t* iface, uct_ud_ep_t* ep);
-/** Takes its id away, so that it hears nothing. */
+/** Takes its id away, so that no packet reaches it. */
 void uct_ud_iface_remove_ep(uct_ud_iface_t* iface, uct_ud_ep_t* ep);
 /** Gives new_ep the address of old_ep, which is left without an id. */
 void uct_ud_iface_replace_ep(uct_ud_iface_t* iface, uct_ud_ep_t* old_ep, uct_ud_ep_t* new_ep);
 
 /*
- * The connection table, which pairs endpoints by peer and number. An endpoint that a peer's request
+ * The connection table, which pairs endpoints by peer and number. An endpoint that a peer's CREQ
  * made becomes the caller's when a lookup returns it, and the caller destroys it.
  */
 
-/** Writes the key under which this peer is filed. */
+/** Writes the key of this peer in the table. */
 ucs_status_t uct_ud_iface_cep_get_peer_address(uct_ud_iface_t* iface,
                                                const uct_ib_address_t* ib_addr,
                                                const uct_ud_iface_addr_t* if_addr, int path_index,
@@ -88,11 +88,11 @@ ucs_status_t uct_ud_iface_cep_get_peer_address(uct_ud_iface_t* iface,
 ucs_status_t uct_ud_iface_cep_get_conn_sn(uct_ud_iface_t* iface, const uct_ib_address_t* ib_addr,
                                           const uct_ud_iface_addr_t* if_addr, int path_index,
                                           uct_ud_ep_conn_sn_t* conn_sn_p);
-/** Files an endpoint that is connected, or connecting, to this peer. */
+/** Inserts an endpoint that is connected, or connecting, to this peer. */
 ucs_status_t uct_ud_iface_cep_insert_ep(uct_ud_iface_t* iface, const uct_ib_address_t* ib_addr,
                                         const uct_ud_iface_addr_t* if_addr, int path_index,
                                         uct_ud_ep_conn_sn_t conn_sn, uct_ud_ep_t* ep);
-/** Finds an endpoint. With is_private, only one that a request made, which is then unfiled. */
+/** Finds an endpoint. With is_private, only one that a CREQ made, which is then removed. */
 uct_ud_ep_t* uct_ud_iface_cep_get_ep(uct_ud_iface_t* iface, const uct_ib_address_t* ib_addr,
                                      const uct_ud_iface_addr_t* if_addr, int path_index,
                                      uct_ud_ep_conn_sn_t conn_sn, int is_private);
@@ -111,7 +111,7 @@ ucs_status_t uct_ud_iface_cep_insert(uct_ud_iface_t* iface, const uct_ib_address
                                      const uct_ud_iface_addr_t* src_if_addr, uct_ud_ep_t* ep,
                                      uint32_t conn_id, int path_index);
 void uct_ud_iface_cep_remove(uct_ud_ep_t* ep);
-/** Unfiles the endpoint, and gives back its number if that was the last one used. */
+/** Removes the endpoint, and gives back its number if that was the last one used. */
 void uct_ud_iface_cep_rollback(uct_ud_iface_t* iface, const uct_ib_address_t* src_ib_addr,
                                const uct_ud_iface_addr_t* src_if_addr, uct_ud_ep_t* ep);
 
