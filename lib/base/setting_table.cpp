@@ -361,6 +361,7 @@ constexpr Setting inert_table[] = {
     {Scope::ud, "ASYNC_TIMER_TICK", "100ms", any_text},
     {Scope::ud, "RX_ASYNC_MAX_POLL", "64", any_text},
     {Scope::ib, "COUNTER_SET_ID", "auto", any_text},
+    {Scope::ib, "ENABLE_CUDA_AFFINITY", "y", any_text},
     {Scope::ib, "FAILURE", "diag", any_text},
     {Scope::ib, "MAX_NUM_EPS", "inf", any_text},
     {Scope::ib, "RESOURCE_DOMAIN", "y", any_text},

@@ -107,6 +107,12 @@ ibv_mr* ibv_reg_dmabuf_mr(ibv_pd*, std::uint64_t, std::size_t, std::uint64_t, in
     return nullptr;
 }
 
+// UCX 1.11 and earlier list rc_verbs on every device, and find out here that it cannot run.
+ibv_srq* ibv_create_srq(ibv_pd*, ibv_srq_init_attr*) {
+    errno = EOPNOTSUPP;
+    return nullptr;
+}
+
 int efadv_query_device(ibv_context*, void*, std::uint32_t) {
     return EOPNOTSUPP;
 }

@@ -466,7 +466,9 @@ int ibv_modify_qp(ibv_qp* pair, ibv_qp_attr* attributes, int mask) {
 
 int ibv_query_qp(ibv_qp* pair, ibv_qp_attr* attributes, int, ibv_qp_init_attr* initial) {
     const ibv_qp_cap& limits = static_cast<QueuePair*>(pair)->limits;
-    *attributes = {.qp_state = pair->state, .cur_qp_state = pair->state, .cap = limits};
+    // A caller built with older headers has a struct that ends before `rate_limit`.
+    const ibv_qp_attr known{.qp_state = pair->state, .cur_qp_state = pair->state, .cap = limits};
+    std::memcpy(attributes, &known, offsetof(ibv_qp_attr, rate_limit));
     *initial = {pair->qp_context, pair->send_cq, pair->recv_cq, nullptr, limits, IBV_QPT_UD};
     return 0;
 }
