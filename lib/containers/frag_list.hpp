@@ -14,8 +14,8 @@ namespace ucshim {
 /// node in a digital search tree of at most 12 levels. So the number of holes costs nothing. A run
 /// of consecutive numbers that is being pulled moves to the ready queue.
 ///
-/// Stock's inline code has the layout compiled in. It tests both parts for emptiness, pops the ready
-/// queue, and reads and writes the number and the element count.
+/// Stock's inline code has the layout compiled in. It tests both parts for emptiness, pops the
+/// ready queue, and reads and writes the number and the element count.
 class FragList {
 public:
     /// Where an inserted element falls in the sequence.

@@ -4,6 +4,13 @@
 
 #include "base/bytes.hpp"
 
+// Only stock UCX has these, so our public headers leave them out.
+extern "C" {
+int ucs_callbackq_add(ucs_callbackq_t* queue, ucs_callback_t callback, void* argument,
+                      unsigned flags);
+void ucs_callbackq_remove(ucs_callbackq_t* queue, int id);
+}
+
 namespace ucshim::stock {
 namespace {
 
@@ -51,6 +58,15 @@ void write_in_stock_layout(const uct_md_attr_t& attributes, void* to) {
         size -= word_size;
     }
     std::memcpy(to, &copy, size);
+}
+
+void finish_removing_callbacks(uct_worker_h worker) {
+    if (is_older_than(12)) {
+        // Removing any callback at once also removes all that are marked.
+        const int id = UCSHIM_STOCK(ucs, ucs_callbackq_add)(
+            &worker->progress_q, [](void*) { return 0U; }, nullptr, UCS_CALLBACKQ_FLAG_FAST);
+        UCSHIM_STOCK(ucs, ucs_callbackq_remove)(&worker->progress_q, id);
+    }
 }
 
 }  // namespace ucshim::stock

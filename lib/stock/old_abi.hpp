@@ -36,6 +36,10 @@ ucs_status_t query_domain(uct_md_h domain, uct_md_attr_t& attributes);
 /// Fills a caller's uct_md_attr_t, which has stock's layout.
 void write_in_stock_layout(const uct_md_attr_t& attributes, void* to);
 
+/// Call it before stock UCX destroys a worker. Before 1.12, that loses track of a progress callback
+/// that is only marked for removal, as ours are, and then warns or fails an assertion.
+void finish_removing_callbacks(uct_worker_h worker);
+
 /// Counts one finished operation. If it was the last, returns true: call `run_callback`.
 inline bool count_down(uct_completion_t& completion, ucs_status_t status) {
     // Under 1.9 the field is uninitialised padding, and the last operation's status counts.

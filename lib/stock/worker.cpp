@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "base/guard.hpp"
+#include "stock/old_abi.hpp"
 #include "stock/registry.hpp"
 #include "stock/stock.hpp"
 
@@ -108,6 +109,7 @@ uct_worker_h create_worker(ucs_async_context_t* async, ucs_thread_mode_t thread_
 void destroy_worker(uct_worker_h handle) {
     const auto worker = Registry<Worker>::instance().remove(handle);
     if (worker == nullptr || !worker->is_ours()) {
+        finish_removing_callbacks(handle);
         UCSHIM_STOCK(uct, uct_worker_destroy)(handle);
     }
 }

@@ -6,16 +6,18 @@
 #include <ucp/api/ucp.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <cstring>
 #include <iostream>
 #include <map>
 #include <source_location>
+#include <vector>
 
-#include "transport/node.hpp"
+#include "support/find_domain.hpp"
+#include "transport/child.hpp"
 
 using namespace ucshim::test;
-using namespace std::chrono_literals;
 
 namespace {
 
@@ -30,12 +32,15 @@ using WorkerAddress = std::array<char, 1024>;
 /// One worker, with one endpoint at a time. Messages are numbers.
 class Program {
 public:
-    explicit Program(std::size_t alignment = 1) {
+    explicit Program([[maybe_unused]] std::size_t alignment = 1) {
         const ucp_params_t params{.field_mask = UCP_PARAM_FIELD_FEATURES,
                                   .features = UCP_FEATURE_TAG | UCP_FEATURE_WAKEUP};
         check(ucp_init(&params, nullptr, &context_));
-        const ucp_worker_params_t worker_params{.field_mask = UCP_WORKER_PARAM_FIELD_AM_ALIGNMENT,
-                                                .am_alignment = alignment};
+        ucp_worker_params_t worker_params{};
+#if UCP_API_MINOR >= 11
+        worker_params.field_mask = UCP_WORKER_PARAM_FIELD_AM_ALIGNMENT;
+        worker_params.am_alignment = alignment;
+#endif
         check(ucp_worker_create(context_, &worker_params, &worker));
     }
     Program(const Program&) = delete;
@@ -75,7 +80,9 @@ public:
     ucs_status_t send(std::uint64_t number) {
         return wait(ucp_tag_send_nbx(endpoint_, &number, sizeof number, 0, &plain_));
     }
-    ucs_status_t flush() { return wait(ucp_ep_flush_nbx(endpoint_, &plain_)); }
+    ucs_status_t flush() {
+        return wait(ucp_ep_flush_nb(endpoint_, 0, [](void*, ucs_status_t) {}));
+    }
     std::uint64_t receive() {
         std::uint64_t number = 0;
         check(wait(ucp_tag_recv_nbx(worker, &number, sizeof number, 0, 0, &plain_)));

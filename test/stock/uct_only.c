@@ -189,6 +189,23 @@ static void receive_in_background(uct_ep_h ep) {
     }
 }
 
+#ifdef UCT_API /* Only stock UCX takes a program's own progress callbacks. */
+static unsigned do_nothing(void* argument) {
+    (void)argument;
+    return 0;
+}
+
+/* Leaves the worker with our callback marked for removal, behind stock's slow-path one. */
+static void close_without_progress(uct_md_h md, uct_worker_h worker, char** names) {
+    uct_worker_cb_id_t id = UCS_CALLBACKQ_ID_NULL;
+    uct_worker_progress_register_safe(worker, do_nothing, NULL, 0, &id);
+    uct_iface_h iface = open_interface(md, worker, names[0], names[1]);
+    uct_worker_progress(worker);
+    uct_iface_close(iface);
+    uct_worker_progress_unregister_safe(worker, &id);
+}
+#endif
+
 int main(int argc, char** argv) {
     CHECK(argc >= 3);
     ucs_async_context_t* async;
@@ -217,6 +234,9 @@ int main(int argc, char** argv) {
     uct_ep_destroy(ep);
     uct_iface_close(iface);
     uct_worker_progress(worker);
+#ifdef UCT_API
+    close_without_progress(md, worker, argv + 1);
+#endif
     uct_md_close(md);
     uct_worker_destroy(worker);
     ucs_async_context_destroy(async);

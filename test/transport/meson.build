@@ -1,5 +1,5 @@
 node_dep = declare_dependency(
-  link_with: [static_library('node', 'node.cpp', dependencies: headers_dep,
+  link_with: [static_library('node', 'child.cpp', 'node.cpp', dependencies: headers_dep,
                              include_directories: include_directories('..'),
                              override_options: ['optimization=1']),
               libucshim],

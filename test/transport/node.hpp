@@ -11,6 +11,7 @@
 #include <thread>
 #include <vector>
 
+#include "child.hpp"
 #include "support/find_domain.hpp"
 
 /// Interfaces as a user's program sees them: through UCT's C API and nothing else.
@@ -53,12 +54,12 @@ private:
 
 struct Request : uct_pending_req_t {
     explicit Request(std::function<ucs_status_t()> what)
-        : uct_pending_req_t{on_turn}, action(std::move(what)) {}
+        : uct_pending_req_t{run}, action(std::move(what)) {}
 
     std::function<ucs_status_t()> action;
 
 private:
-    static ucs_status_t on_turn(uct_pending_req_t* self) {
+    static ucs_status_t run(uct_pending_req_t* self) {
         return static_cast<Request*>(self)->action();
     }
 };
@@ -127,39 +128,5 @@ std::size_t fill_window(uct_ep_h endpoint, std::size_t size, std::size_t first_i
 std::size_t queue_behind_full_window(uct_ep_h endpoint, Request& request);
 /// Whether the messages are `numbered` from 0, each of this size.
 bool is_stream(const std::vector<std::string>& messages, std::size_t size);
-
-/// A forked process that runs `body` and exits normally. Pipes carry one value at a time.
-class Child {
-public:
-    explicit Child(const std::function<void(Child& parent)>& body);
-    Child(const Child&) = delete;
-    /// Kills it, if it is still there.
-    ~Child();
-
-    template <class T>
-    void tell(const T& value) const {
-        transfer(const_cast<T*>(&value), sizeof value, true);
-    }
-    template <class T>
-    T hear() const {
-        T value{};
-        transfer(&value, sizeof value, false);
-        return value;
-    }
-
-    void signal(int number) const;
-    void wait_until_stopped() const;
-    /// As from `waitpid`.
-    int wait();
-    /// What it has written to stderr.
-    std::string log() const;
-
-private:
-    void transfer(void* data, std::size_t size, bool is_write) const;
-
-    pid_t pid_ = 0;
-    int socket_ = -1;
-    int log_ = -1;
-};
 
 }  // namespace ucshim::test

@@ -59,8 +59,14 @@ endforeach
 groups = [['', run_job, [], jobs], ['beside stock 1.13, ', run_job, [], beside_stock]]
 if find_program('micromamba', required: false).found()
   groups += [['beside stock 1.22, ', find_program('with-ucx'), ['1.22'], beside_stock]]
+  # Only MPICH: the other programs need a newer API.
+  under_1_9 = {}
+  foreach name : ['mpich, rank 0 ours, no loss', 'mpich, rank 0 ours, loss']
+    under_1_9 += {name: beside_stock[name]}
+  endforeach
+  groups += [['beside stock 1.9, ', find_program('with-ucx'), ['1.9'], under_1_9]]
 else
-  warning('The tests beside stock UCX 1.22 are left out: they need micromamba.')
+  warning('The tests beside stock UCX 1.9 and 1.22 are left out: they need micromamba.')
 endif
 
 on_device = ['--library', libucshim, '--preload', test_device, '--transport', 'ud_verbs']
