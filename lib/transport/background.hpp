@@ -10,8 +10,8 @@
 
 namespace ucshim::transport {
 
-/// Has the worker's background thread acknowledge, resend and end bursts for one interface while
-/// the application computes. It carries out what its `SchedulingPolicy` decides.
+/// Has the worker's background thread acknowledge, retransmit and end bursts for one interface
+/// while the application computes. It carries out what its `SchedulingPolicy` decides.
 class Background final : BackgroundThread::Task {
 public:
     /// Both are called with `lock` held. `send_held` sends what is held for batching. `serve` does

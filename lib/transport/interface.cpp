@@ -191,6 +191,10 @@ unsigned Interface::progress() {
 
 [[gnu::flatten]] unsigned Interface::finish_poll(std::unique_lock<SpinLock> held,
                                                  std::size_t arrivals, bool is_overdue) {
+    if (is_overdue) [[unlikely]] {
+        // What it puts off is published by a later poll, or when the background thread takes over.
+        status_.update(Clock::now());
+    }
     if (!dispatcher_.is_idle()) [[unlikely]] {
         dispatcher_.yield_to_async_dispatch();
     }
@@ -248,7 +252,7 @@ unsigned Interface::wait_idly() {
         sched_yield();
     }
     policy.on_yield(before, Clock::now());
-    // The caller may yield too if we have nothing, and so miss a whole turn.
+    // The caller may yield too if we have nothing, and so miss a whole time slice.
     return static_cast<unsigned>(engine_.receive(Caller::application));
 }
 
@@ -323,6 +327,7 @@ Time Interface::serve_in_background() {
         wakeup_.wake();
     }
     Time next = bursts == max_background_bursts ? Clock::now() : engine_.next_deadline();
+    next = std::min(next, status_.update(Clock::now()));
     if (dispatcher_.has_async_work()) {
         async_eventfd_.signal();
         next = std::min(next, Clock::now() + async_retry);
@@ -384,6 +389,7 @@ void Interface::leave_at_exit() {
 void Interface::go_inert() {
     ops = inert_operations();
     is_inherited_ = true;
+    status_.withdraw();
     lock_.unlock();
 }
 

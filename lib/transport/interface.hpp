@@ -16,6 +16,7 @@
 #include "transport/dispatcher.hpp"
 #include "transport/endpoint.hpp"
 #include "transport/process_duties.hpp"
+#include "transport/status_publisher.hpp"
 #include "transport/wakeup.hpp"
 #include "wire/wire.hpp"
 
@@ -30,7 +31,7 @@ public:
     Interface(const Interface&) = delete;
     Interface& operator=(const Interface&) = delete;
 
-    /// Null for an interface of the host's.
+    /// Null for an interface of stock UCX.
     static Interface* from(uct_iface_h handle);
 
     /// From inside a callback, it takes effect when that returns.
@@ -156,6 +157,7 @@ private:
     Background background_;
     std::optional<stock::AsyncHook> async_hook_;
     stock::ProgressSwitch progress_{worker_, poll, this};
+    StatusPublisher status_{engine_, *wire_, transport_name_, device_name_};
     std::optional<ProcessDuties> duties_;
 };
 

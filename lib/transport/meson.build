@@ -3,7 +3,7 @@ transport_sources = files(
   'directory.cpp', 'dispatcher.cpp', 'endpoint.cpp', 'interface.cpp', 'memory_domain.cpp',
   'modules.cpp', 'operations.cpp', 'process_duties.cpp', 'registration_cache.cpp',
   'scheduling_policy.cpp', 'takeover.cpp', 'thread_priority.cpp',
-  'tcp_first.cpp',
+  'status_publisher.cpp', 'tcp_first.cpp',
 )
 
 transport_dep = declare_dependency(

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import os
+import select
 import shutil
 import signal
 import subprocess
 import tempfile
+import time
 import unittest
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from launch import with_environment
 from network import Conditions, Host, Network, private_network
@@ -33,6 +35,32 @@ class Outcome:
 def finish(process: subprocess.Popen[bytes], stdin: bytes | None = None) -> Outcome:
     out, err = process.communicate(stdin, timeout=TIMEOUT)
     return Outcome(process.returncode, os.fsdecode(out or b""), os.fsdecode(err or b""))
+
+
+def read_until(source: IO[bytes] | int | None, wanted: str) -> str:
+    assert source is not None
+    descriptor = source if isinstance(source, int) else source.fileno()
+    text = ""
+    while wanted not in text:
+        if not (select.select([descriptor], [], [], TIMEOUT)[0]
+                and (more := os.read(descriptor, 4096))):
+            raise AssertionError(f"{wanted!r} never followed {text!r}")
+        text += os.fsdecode(more)
+    return text
+
+
+def wait_for(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + TIMEOUT
+    while not condition():
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.01)
+
+
+def drop(host: Host, rule: str) -> None:
+    """Drops the UDP datagrams that arrive at `host` and match an nftables rule."""
+    host.run(f"""nft add table inet wall;
+                 add chain inet wall input {{ type filter hook input priority 0; }};
+                 add rule inet wall input meta l4proto udp {rule} drop""")
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

@@ -58,7 +58,7 @@ class Info(Case):
         self.expect(self.ucshim("info"), 0, r"spare +skipped: the interface is down\n")
 
     def test_a_missing_device_is_named(self) -> None:
-        missing = 'UCX_NET_DEVICES names "{}", and this node has no such device'
+        missing = 'UCX_NET_DEVICES names "{}", and this host has no such device'
         for devices, problems in {"eth9": [missing.format("eth9"), "no device is usable"],
                                   "net,mlx5_9:1": [missing.format("mlx5_9:1")],
                                   "NET": [missing.format("NET"), "no device is usable"],
@@ -95,10 +95,22 @@ class Info(Case):
         self.assertEqual((timeout["value"], timeout["default"], timeout["set_by"]),
                          ("5s", "30s", "UCX_UD_VERBS_TIMEOUT"))
         self.assertIsNone(settings["UCSHIM_STATS"]["set_by"])
-        text = self.ucshim("info", env=env).out
+        text = self.ucshim("info", "--all", env=env).out
         for name, row in settings.items():
             self.assertIn(f"  {name}={row['value']}  (", text)
             self.assertIn(row["help"], text)
+
+    def test_fits_a_screen_unless_asked_for_more(self) -> None:
+        for index in range(12):
+            self.near.run(f"ip link add spare{index} type veth peer name other{index}")
+        env = {"LD_PRELOAD": DEVICE, "TEST_DEVICE_COUNT": "8", "UCX_UD_TIMEOUT": "9s",
+               "UCX_IB_SL": "1", "UCX_IB_HOP_LIMIT": "9", "UCSHIM_STATS": "y", "UCSHIM_UDP": "y"}
+        brief = self.ucshim("info", env=env)
+        self.expect(brief, 0, r"net +192.0.2.1(.*\n)+  \.\.\. and 23 more, which --all lists")
+        self.assertLess(len(brief.out.splitlines()), 24, brief.out)
+        everything = self.ucshim("info", "--all", env=env).out
+        for name in ("spare11", "other0", "test7:1", "UCX_UD_TIMEOUT=9s"):
+            self.assertIn(name, everything)
 
     def test_settings_from_ucx_conf_say_so(self) -> None:
         self.write_ucx_conf(UCX_UD_TIMEOUT="7s")

@@ -54,6 +54,16 @@ class Launchers(Case):
                 self.expect(outcome, 0, "checked: passed", carried("udp on net"))
                 self.assertNotIn("transport=", outcome.err)
 
+    def test_tcp_runs_the_same_job_on_stock_even_where_the_site_preloads_us(self) -> None:
+        site = {"LD_PRELOAD": LIBRARY, "UCSHIM_UDP": "y", "UCSHIM_STATS": "y"}
+        for mpi in ("mpich", "openmpi"):
+            with self.subTest(mpi):
+                launch = ["--transport", "tcp", *self.launcher(mpi, 0, 1), "-n", "2"]
+                self.expect(self.job(launch, SHOW, env=site), 0, r"(?m)^far  tcp,sm,self $")
+                outcome = self.job(launch, CHECKED[mpi], ["p2p"], env=site)
+                self.expect(outcome, 0, "checked: passed")
+                self.assertNotIn("ucshim", outcome.err)
+
     def test_large_messages_do_not_stray_to_tcp(self) -> None:
         outcome = self.job(["-t", "udp"], self.launcher("openmpi", 0, 1), ["-n", "2"], MPI4PY, [
             "from mpi4py import MPI; MPI.COMM_WORLD.Bcast(bytearray(20_000_000))"])
@@ -135,7 +145,7 @@ class Launchers(Case):
         self.use_network(Conditions(hosts=2, loss_percent=3, offload=False))
         outcome = self.job(["-t", "udp"], self.launcher("mpich", 0, 1), ["-n", "2"],
                            CHECKED["mpich"], ["p2p"])
-        self.expect(outcome, 0, "checked: passed", carried("udp on net") + r"; [1-9]\d* resent")
+        self.expect(outcome, 0, "checked: passed", carried("udp on net") + r"; [1-9]\d* retransmitted")
 
     def test_remote_ranks_get_our_variables_beside_the_users(self) -> None:
         tune = self.home / "tune"

@@ -11,10 +11,10 @@ cli_environment = {
   'INSTALLED_LIBDIR': get_option('libdir'),
 }
 
-foreach name : ['info', 'launchers', 'ping', 'run', 'setup', 'usage']
+foreach name : ['check', 'info', 'launchers', 'ping', 'run', 'setup', 'top', 'usage']
   test('ucshim ' + name, cli_python, args: [files(name + '_test.py'), '--verbose'],
        env: cli_environment,
        depends: [ucshim_command, libucshim, wire_modules, test_device, checked['mpich'],
                  checked['openmpi']],
-       suite: 'cli', timeout: 600, is_parallel: name not in ['launchers', 'ping'])
+       suite: 'cli', timeout: 600, is_parallel: name not in ['check', 'launchers', 'ping', 'top'])
 endforeach

@@ -6,17 +6,11 @@ import sys
 import unittest
 from collections.abc import Mapping
 
-from harness import DEVICE, PROGRAM, Case, Outcome, finish
-from network import Conditions, Host
+from harness import DEVICE, PROGRAM, Case, Outcome, drop, finish
+from network import Conditions
 
 QUICK = ("--duration", "20ms", "--timeout", "60s")
 BANDWIDTH = r"bandwidth +(?!0\.0 )[\d.]+ [MG]bit/s out.*\nbandwidth +(?!0\.0 )[\d.]+ [MG]bit/s back"
-
-
-def drop(host: Host, rule: str) -> None:
-    host.run(f"""nft add table inet wall;
-                 add chain inet wall input {{ type filter hook input priority 0; }};
-                 add rule inet wall input meta l4proto udp {rule} drop""")
 
 
 class Ping(Case):
@@ -50,6 +44,16 @@ class Ping(Case):
                                                         outcome.out)]
             self.assertEqual((len(times), times), (6, sorted(times)))
             self.assertGreater(times[0], 0)
+
+    def test_the_path_mtu_counts_the_headers_of_the_family_in_use(self) -> None:
+        self.use_network(Conditions(hosts=2, ipv6=True, dual_stack_server=True))
+        self.expect(self.ping(), 0, "path MTU +1500 bytes\n")
+
+    def test_a_bad_verbs_setting_stops_only_a_test_of_verbs(self) -> None:
+        env = {"UCX_IB_SL": "bad"}
+        self.expect(self.ping(env=env), 0)
+        self.expect(self.ucshim("ping", "-t", "ud_verbs", self.network.address(1), env=env), 1,
+                    err='UCX_IB_SL="bad" is not valid')
 
     def test_unequal_mtus(self) -> None:
         self.near.run("ip link set net mtu 9000")

@@ -2,7 +2,6 @@
 
 import fcntl
 import os
-import select
 import shlex
 import signal
 import subprocess
@@ -10,35 +9,14 @@ import sys
 import termios
 import time
 import unittest
-from collections.abc import Callable
 from pathlib import Path
-from typing import IO
 
-from harness import LIBRARY, PROGRAM, TIMEOUT, Case, Outcome, finish
+from harness import LIBRARY, PROGRAM, TIMEOUT, Case, Outcome, finish, read_until, wait_for
 
 STATS = ("ucshim transport=udp device=eth0 messages=10 datagrams=8 resends=2 drops=1 probes=0 "
          "received=3\n")
 SUMMARY = ("ucshim: udp on eth0 carried 20 messages in 16 datagrams for 2 interfaces; "
-           "4 resent (25.00%), 2 dropped\n")
-
-
-def read_until(source: IO[bytes] | int | None, wanted: str) -> str:
-    assert source is not None
-    descriptor = source if isinstance(source, int) else source.fileno()
-    text = ""
-    while wanted not in text:
-        if not (select.select([descriptor], [], [], TIMEOUT)[0]
-                and (more := os.read(descriptor, 4096))):
-            raise AssertionError(f"{wanted!r} never followed {text!r}")
-        text += os.fsdecode(more)
-    return text
-
-
-def wait_for(condition: Callable[[], object]) -> None:
-    deadline = time.monotonic() + TIMEOUT
-    while not condition():
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.01)
+           "4 retransmitted (25.00%), 2 dropped\n")
 
 
 def state_of(pid: int) -> str:

@@ -12,7 +12,8 @@
 #include "commands.hpp"
 #include "device_list.hpp"
 #include "installation.hpp"
-#include "node_ucx.hpp"
+#include "local_ucx.hpp"
+#include "output.hpp"
 #include "stock/release.hpp"
 
 namespace ucshim::tool {
@@ -22,7 +23,7 @@ using Json = nlohmann::ordered_json;
 using Problems = std::vector<std::string>;
 
 Json describe_ucx(Problems& problems) {
-    const NodeUcx& ucx = node_ucx();
+    const LocalUcx& ucx = local_ucx();
     if (ucx.path.empty()) {
         return nullptr;
     }
@@ -41,7 +42,7 @@ Json read_settings(Configuration& configuration, Problems& problems) {
         const std::vector<std::string> variables = setting.variables();
         Json set_by;
         for (const std::string& variable : variables) {
-            const std::string value = node_variable(variable);
+            const std::string value = local_variable(variable);
             if (parse::normalised(value).empty()) {
                 continue;
             }
@@ -69,7 +70,7 @@ Json text_or_null(const std::string& text) {
 Json list_transports(const Settings& settings, Problems& problems) {
     Json transports = Json::array();
     const std::string variable = origin_of("UCX_NET_DEVICES");
-    const DeviceList allowed(node_variable("UCX_NET_DEVICES"));
+    const DeviceList allowed(local_variable("UCX_NET_DEVICES"));
     std::vector<wire::Device> all;
     bool any_is_usable = false;
     for (const transport::Module* module : modules) {
@@ -93,7 +94,7 @@ Json list_transports(const Settings& settings, Problems& problems) {
     }
     for (const std::string& name : allowed.missing_from(all)) {
         problems.push_back(
-            fmt::format("{} names {:?}, and this node has no such device", variable, name));
+            fmt::format("{} names {:?}, and this host has no such device", variable, name));
     }
     if (!any_is_usable) {
         problems.emplace_back("no device is usable");
@@ -120,7 +121,7 @@ Json read_limits() {
 }
 
 void check_udp_is_offered(const Settings& settings, Problems& problems) {
-    if (node_ucx().asks_for_udp && !settings.offer_udp.value_or(true)) {
+    if (local_ucx().asks_for_udp && !settings.offer_udp.value_or(true)) {
         problems.push_back(fmt::format("{} asks for udp, but {} switches it off",
                                        origin_of("UCX_TLS"), origin_of("UCSHIM_UDP")));
     }
@@ -150,62 +151,101 @@ std::string text(const Json& value, const char* if_null = "") {
     return value.is_null() ? if_null : value.get<std::string>();
 }
 
-void print_devices(const Json& transport) {
-    fmt::print("\nDevices for {}\n", text(transport["name"]));
-    if (transport["devices"].empty()) {
-        fmt::print("  {}\n", text(transport["error"], "none"));
-    }
-    for (const Json& device : transport["devices"]) {
-        fmt::print("  {:<16} {}\n", text(device["name"]),
-                   device["skipped"].is_null() ? fmt::format("{}, MTU {}", text(device["address"]),
-                                                             device["mtu"].get<unsigned>())
-                                               : "skipped: " + text(device["skipped"]));
-    }
-}
+/// Unless it is to show all, it keeps to 24 lines and one for each further problem.
+class TextReport {
+public:
+    explicit TextReport(bool shows_all) : shows_all_(shows_all) {}
 
-void print_limits(const Json& limits) {
-    const auto row = [](const char* name, const Json& bytes, const char* source) {
-        const std::string amount =
-            bytes.is_null() ? "unlimited" : fmt::format("{} KiB", bytes.get<std::uint64_t>() >> 10);
-        fmt::print("  {:<22} {:>12}  ({})\n", name, amount, source);
-    };
-    fmt::print("\nLimits\n");
-    row("socket receive buffer", limits["socket_receive_buffer"], "net.core.rmem_max");
-    row("socket send buffer", limits["socket_send_buffer"], "net.core.wmem_max");
-    row("locked memory", limits["locked_memory"], "ulimit -l");
-}
+    void print(const Json& facts) const {
+        fmt::print("ucshim {}: {}\n", UCSHIM_VERSION, text(facts["library"], "library not found"));
+        if (const Json& ucx = facts["ucx"]; ucx.is_null()) {
+            fmt::print("UCX: none found; only programs linked with ucshim-standalone can run\n");
+        } else {
+            fmt::print("UCX {}: {} ({})\n", text(ucx["version"]), text(ucx["path"]),
+                       ucx["supported"].get<bool>() ? "supported" : "not supported");
+        }
+        for (const Json& transport : facts["transports"]) {
+            print_section("Devices for " + text(transport["name"]), device_rows(transport));
+        }
+        print_section("Limits", limit_rows(facts["limits"]));
+        print_section(
+            shows_all_ ? "Settings" : "Settings that are set (--all explains every setting)",
+            setting_rows(facts["settings"]));
+        print_heading(facts["problems"].empty() ? "No problems found" : "Problems");
+        for (const Json& problem : facts["problems"]) {
+            fmt::print("  {}\n", text(problem));
+        }
+    }
 
-void print_settings(const Json& settings) {
-    fmt::print("\nSettings\n");
-    for (const Json& setting : settings) {
-        const std::string origin =
-            setting["set_by"].is_null()
-                ? "default"
-                : fmt::format("set by {}; default {}", origin_of(text(setting["set_by"])),
-                              text(setting["default"]));
-        fmt::print("  {}={}  ({})\n      {}\n", text(setting["name"]), text(setting["value"]),
-                   origin, text(setting["help"]));
-    }
-}
+private:
+    using Rows = std::vector<std::string>;
 
-void print_text(const Json& facts) {
-    fmt::print("ucshim {}: {}\n", UCSHIM_VERSION, text(facts["library"], "library not found"));
-    if (const Json& ucx = facts["ucx"]; ucx.is_null()) {
-        fmt::print("UCX: none found; only programs linked with ucshim-standalone can run\n");
-    } else {
-        fmt::print("UCX {}: {} ({})\n", text(ucx["version"]), text(ucx["path"]),
-                   ucx["supported"].get<bool>() ? "supported" : "not supported");
+    static constexpr std::size_t most_brief_rows = 4;
+
+    /// The usable ones come first.
+    static Rows device_rows(const Json& transport) {
+        Rows usable;
+        Rows skipped;
+        for (const Json& device : transport["devices"]) {
+            const std::string name = fmt::format("{:<16}", text(device["name"]));
+            if (device["skipped"].is_null()) {
+                usable.push_back(fmt::format("{} {}, MTU {}", name, text(device["address"]),
+                                             device["mtu"].get<unsigned>()));
+            } else {
+                skipped.push_back(fmt::format("{} skipped: {}", name, text(device["skipped"])));
+            }
+        }
+        usable.insert(usable.end(), skipped.begin(), skipped.end());
+        return usable.empty() ? Rows{text(transport["error"], "none")} : usable;
     }
-    for (const Json& transport : facts["transports"]) {
-        print_devices(transport);
+
+    static Rows limit_rows(const Json& limits) {
+        const auto row = [](const char* name, const Json& bytes, const char* source) {
+            const std::string amount =
+                bytes.is_null() ? "unlimited"
+                                : fmt::format("{} KiB", bytes.get<std::uint64_t>() >> 10);
+            return fmt::format("{:<22} {:>12}  ({})", name, amount, source);
+        };
+        return {row("socket receive buffer", limits["socket_receive_buffer"], "net.core.rmem_max"),
+                row("socket send buffer", limits["socket_send_buffer"], "net.core.wmem_max"),
+                row("locked memory", limits["locked_memory"], "ulimit -l")};
     }
-    print_limits(facts["limits"]);
-    print_settings(facts["settings"]);
-    fmt::print("\n{}\n", facts["problems"].empty() ? "No problems found" : "Problems");
-    for (const Json& problem : facts["problems"]) {
-        fmt::print("  {}\n", text(problem));
+
+    Rows setting_rows(const Json& settings) const {
+        Rows rows;
+        for (const Json& setting : settings) {
+            const bool is_set = !setting["set_by"].is_null();
+            if (is_set || shows_all_) {
+                const std::string origin = is_set ? fmt::format("set by {}; default {}",
+                                                                origin_of(text(setting["set_by"])),
+                                                                text(setting["default"]))
+                                                  : "default";
+                rows.push_back(fmt::format("{}={}  ({}){}", text(setting["name"]),
+                                           text(setting["value"]), origin,
+                                           shows_all_ ? "\n      " + text(setting["help"]) : ""));
+            }
+        }
+        return rows.empty() ? Rows{"none"} : rows;
     }
-}
+
+    void print_heading(const std::string& heading) const {
+        fmt::print("{}{}\n", shows_all_ ? "\n" : "", heading);
+    }
+
+    void print_section(const std::string& heading, Rows rows) const {
+        if (!shows_all_ && rows.size() > most_brief_rows) {
+            const std::size_t hidden = rows.size() - most_brief_rows + 1;
+            rows.resize(most_brief_rows - 1);
+            rows.push_back(fmt::format("... and {} more, which --all lists", hidden));
+        }
+        print_heading(heading);
+        for (const std::string& row : rows) {
+            fmt::print("  {}\n", row);
+        }
+    }
+
+    const bool shows_all_;
+};
 
 }  // namespace
 
@@ -215,9 +255,9 @@ int info(const InfoOptions& options) {
         // Names of variables, files and interfaces need not be UTF-8.
         fmt::print("{}\n", facts.dump(2, ' ', false, Json::error_handler_t::replace));
     } else {
-        print_text(facts);
+        TextReport(options.all).print(facts);
     }
-    check_errno(std::fflush(stdout), "cannot write the report");
+    flush_report();
     return facts["problems"].empty() ? status::ok : status::failed;
 }
 

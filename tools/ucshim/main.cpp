@@ -3,32 +3,43 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/trim.hpp>
 
 #include "base/log.hpp"
 #include "base/parse.hpp"
+#include "base/setting_table.hpp"
+#include "check/host_list.hpp"
 #include "commands.hpp"
 #include "installation.hpp"
 
 namespace ucshim::tool {
 namespace {
 
-CLI::Option* add_transport(CLI::App& app, std::string& transport, const std::string& help) {
-    const auto take = [&transport](const std::string& text) {
+/// Takes our own transports, and those in `names`.
+CLI::Option* add_transport(CLI::App& app, std::string& transport, const std::string& help,
+                           std::vector<std::string> names = {}) {
+    for (const transport::Module* module : modules) {
+        names.emplace_back(module->transport);
+    }
+    const auto take = [&transport, names](const std::string& text) {
         transport = parse::normalised(text);
-        if (const auto known = attempt([&] { module_of(transport); }); !known) {
-            throw CLI::ValidationError("--transport", known.error().message);
+        if (std::ranges::find(names, transport) == names.end()) {
+            throw CLI::ValidationError("--transport",
+                                       fmt::format("{:?} is not a transport; expected {}", text,
+                                                   boost::join(names, " or ")));
         }
     };
     return app.add_option_function<std::string>("-t,--transport", take, help)
-        ->type_name("udp|ud_verbs");
+        ->type_name(boost::join(names, "|"))
+        ->default_str(transport);
 }
 
 CLI::Option* add_time(CLI::App& app, const std::string& name, Duration& time,
                       const std::string& help) {
     const auto take = [&time, name](const std::string& text) {
         const auto value = parse::duration(text);
-        if (!value || *value < PingOptions::shortest_time || *value > PingOptions::longest_time) {
+        if (!value || *value < shortest_time || *value > longest_time) {
             throw CLI::ValidationError(
                 name, fmt::format("{:?} is not a time from 1ms to 24h, such as 30s", text));
         }
@@ -49,7 +60,7 @@ void add_port(CLI::App& app, std::uint16_t& port) {
         }
         port = static_cast<std::uint16_t>(*value);
     };
-    app.add_option_function<std::string>("-p,--port", take, "TCP port on which the two ends meet")
+    app.add_option_function<std::string>("-p,--port", take, "TCP port on which the hosts meet")
         ->type_name("PORT")
         ->default_str(std::to_string(port));
 }
@@ -68,15 +79,17 @@ CLI::Option* add_host(CLI::App& app, std::string& host) {
         }
     };
     return app.add_option_function<std::string>(
-        "host", take, "The node that listens; with --listen, the only address to listen on");
+        "host", take, "The host that listens; with --listen, the only address to listen on");
 }
 
 CLI::App& add_run(CLI::App& parent, RunOptions& options) {
     CLI::App& app =
         *parent.add_subcommand("run", "Run a command on ucshim, and sum up its traffic");
     CLI::Option* transport =
-        add_transport(app, options.transport, "Use this transport between nodes");
-    app.add_flag("-a,--all-traffic", options.all_traffic, "Use it within a node too")
+        add_transport(app, options.transport,
+                      "Use this transport between hosts; tcp runs on stock UCX, for comparison",
+                      {std::string(RunOptions::stock_transport)});
+    app.add_flag("-a,--all-traffic", options.all_traffic, "Use it within a host too")
         ->needs(transport);
     app.add_flag("--no-summary", options.no_summary,
                  "Become the command, and leave its stderr alone");
@@ -90,21 +103,72 @@ CLI::App& add_run(CLI::App& parent, RunOptions& options) {
 
 CLI::App& add_info(CLI::App& parent, InfoOptions& options) {
     CLI::App& app = *parent.add_subcommand("info", "Show the UCX, devices, limits and settings");
-    app.add_flag("--json", options.json, "Print one JSON object");
+    app.add_flag("--json", options.json, "Print everything, as one JSON object");
+    app.add_flag("-a,--all", options.all, "List every device and setting, with its help");
     app.footer("Exit status: 0, or 1 if it lists a problem, or 2 for a bad option.");
     return app;
 }
 
+CLI::App& add_top(CLI::App& parent, TopOptions& options) {
+    CLI::App& app = *parent.add_subcommand("top", "Watch the traffic of your ranks on this host");
+    app.add_flag("-1,--once", options.once,
+                 "Print one view and exit, as when stdout is no terminal");
+    app.add_flag("--json", options.json, "Print one view as a JSON object");
+    add_time(app, "-i,--interval", options.interval, "The time over which rates are measured");
+    app.footer(
+        "MSG/s counts messages sent, TX/s and RX/s datagrams, and RETX% retransmissions. q quits.\n"
+        "Exit status: 0, or 1 if it fails, or 2 for a bad option.");
+    return app;
+}
+
+void add_device(CLI::App& app, std::string& devices) {
+    app.add_option("-d,--device", devices, "This host's device; by default UCX_NET_DEVICES")
+        ->type_name("NAME");
+}
+
+CLI::App& add_check(CLI::App& parent, CheckOptions& options) {
+    CLI::App& app =
+        *parent.add_subcommand("check", "Test all pairs of hosts, and name the bad host or link");
+    app.add_option("hosts", options.hosts,
+                   "The same list on every host, such as node[01-16]; by default Slurm's")
+        ->type_name("");
+    add_port(app, options.port);
+    add_device(app, options.devices);
+    add_transport(app, options.transport, "The transport to test");
+    add_time(app, "--duration", options.duration, "Length of each of a pair's three measurements");
+    add_time(app, "--timeout", options.timeout, "How long a pair waits for an answer");
+    add_time(app, "--wait", options.wait, "How long to wait for the other hosts to start");
+    app.callback([&hosts = options.hosts] {
+        for (const char* variable : {"SLURM_STEP_NODELIST", "SLURM_JOB_NODELIST"}) {
+            if (const std::string list = environment_variable(variable);
+                hosts.empty() && !list.empty()) {
+                hosts = {list};
+            }
+        }
+        const auto expanded = attempt([&] { return expand_hosts(hosts); });
+        if (!expanded) {
+            throw CLI::ValidationError(expanded.error().message);
+        }
+        hosts = *expanded;
+        if (hosts.size() < 2) {
+            throw CLI::RequiredError("A list of two or more hosts");
+        }
+    });
+    app.footer(
+        "Start it once on each host. The first in the list prints the report.\n"
+        "Examples: srun -N 16 --ntasks-per-node 1 ucshim check\n"
+        "          pdsh -w 'node[01-16]' ucshim check 'node[01-16]'\n"
+        "Exit status: 0 if all pairs are sound, 1 if not, 2 for a bad option.");
+    return app;
+}
+
 void add_ping(CLI::App& parent, PingOptions& options) {
-    CLI::App& app = *parent.add_subcommand("ping", "Test the path between two nodes, without MPI");
+    CLI::App& app = *parent.add_subcommand("ping", "Test the path between two hosts, without MPI");
     CLI::Option* host = add_host(app, options.host);
     CLI::Option* listen = app.add_flag("-l,--listen", options.listen, "Serve one test, then exit");
     add_port(app, options.port);
-    app.add_option("-d,--device", options.devices, "This end's device; by default UCX_NET_DEVICES")
-        ->type_name("NAME");
-    add_transport(app, options.transport, "The transport to test")
-        ->default_str(options.transport)
-        ->excludes(listen);
+    add_device(app, options.devices);
+    add_transport(app, options.transport, "The transport to test")->excludes(listen);
     add_time(app, "--duration", options.duration, "Length of each of the three measurements")
         ->excludes(listen);
     add_time(app, "--timeout", options.timeout, "How long to wait for an answer")->excludes(listen);
@@ -145,14 +209,14 @@ std::vector<std::string> take_command(const CLI::App& run, std::vector<std::stri
 /// CLI11 would list the rest of the line too, backwards, and not say what it expects.
 void require_subcommand_first(const CLI::App& app, const std::vector<std::string>& arguments) {
     if (arguments.empty()) {
-        throw CLI::RequiredError("One of run, info and ping");
+        throw CLI::RequiredError("One of run, info, top, ping and check");
     }
     const std::string& first = arguments.front();
     const auto is_named = [&](const CLI::App* each) { return each->get_name() == first; };
     if (app.get_subcommands(is_named).empty() && first != "-h" && first != "--help" &&
         first != "--version") {
-        throw CLI::ValidationError(
-            fmt::format("{:?} is not a subcommand; run, info or ping comes first", first));
+        throw CLI::ValidationError(fmt::format(
+            "{:?} is not a subcommand; run, info, top, ping or check comes first", first));
     }
 }
 
@@ -163,10 +227,14 @@ int dispatch(std::vector<std::string> arguments, int failure_status) {
     app.footer("`ucshim SUBCOMMAND --help` and `man ucshim` say more.");
     RunOptions run_options;
     InfoOptions info_options;
+    TopOptions top_options;
     PingOptions ping_options;
+    CheckOptions check_options;
     const CLI::App& run_app = add_run(app, run_options);
     const CLI::App& info_app = add_info(app, info_options);
+    const CLI::App& top_app = add_top(app, top_options);
     add_ping(app, ping_options);
+    const CLI::App& check_app = add_check(app, check_options);
 
     std::vector<std::string> command = take_command(run_app, arguments);
     try {
@@ -182,6 +250,12 @@ int dispatch(std::vector<std::string> arguments, int failure_status) {
     run_options.command = std::move(command);
     if (run_app.parsed()) {
         return run(run_options);
+    }
+    if (top_app.parsed()) {
+        return top(top_options);
+    }
+    if (check_app.parsed()) {
+        return check(check_options);
     }
     return info_app.parsed() ? info(info_options) : ping(ping_options);
 }

@@ -2,9 +2,12 @@ cpp.has_header('CLI/App.hpp', required: true)
 
 ucshim_command = executable(
   'ucshim',
-  'device_list.cpp', 'info.cpp', 'installation.cpp', 'main.cpp', 'node_ucx.cpp',
+  'device_list.cpp', 'info.cpp', 'installation.cpp', 'main.cpp', 'local_ucx.cpp',
+  'check/check.cpp', 'check/coordinator.cpp', 'check/findings.cpp', 'check/host_list.cpp',
+  'check/member.cpp',
   'ping/bandwidth.cpp', 'ping/control.cpp', 'ping/ping.cpp', 'ping/probes.cpp', 'ping/session.cpp',
   'run/launch.cpp', 'run/relay.cpp', 'run/run.cpp', 'run/supervisor.cpp', 'run/tally.cpp',
+  'top/ranks.cpp', 'top/screen.cpp', 'top/top.cpp',
   cpp_args: ['-DUCSHIM_BINDIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
              '-DUCSHIM_LIBDIR="@0@"'.format(get_option('prefix') / get_option('libdir'))],
   dependencies: [transport_dep, dependency('nlohmann_json')],

@@ -7,7 +7,7 @@ namespace {
 
 using protocol::Engine;
 
-/// Between two looks at the clock and the wire.
+/// Between two polls of the wire.
 constexpr unsigned messages_per_burst = 64;
 
 class SteadyTime final : public protocol::TimeSource {
@@ -23,6 +23,10 @@ protocol::Config engine_config(const Session& session) {
         config.token = protocol::Token{session.plan().token};
     }
     return config;
+}
+
+std::string rate_so_far(std::uint64_t bytes, const Stopwatch& watch) {
+    return format_rate(Transfer{bytes, watch.elapsed()}.bytes_per_second());
 }
 
 /// A connection to the other end's stream.
@@ -59,7 +63,7 @@ public:
             if (advance(has_room() ? Time() : never)) {
                 session_.fail_with_peer();
             }
-            watch.show_progress([&] { return format_rate(bytes, watch.elapsed()); });
+            watch.show_progress([&] { return rate_so_far(bytes, watch); });
         }
         while (engine_.flush_all() != UCS_OK) {
             if (advance(never)) {
@@ -77,7 +81,7 @@ public:
         Stopwatch watch("receiving", session_.plan().duration);
         const std::uint64_t before = received_;
         while (!advance(never)) {
-            watch.show_progress([&] { return format_rate(received_ - before, watch.elapsed()); });
+            watch.show_progress([&] { return rate_so_far(received_ - before, watch); });
         }
         return session_.control().receive<Transfer>();
     }
@@ -131,8 +135,8 @@ void serve_bandwidth(const Session& session) {
     stream.send();
 }
 
-std::string format_rate(std::uint64_t bytes, Duration time) {
-    const double megabits = static_cast<double>(bytes) * 8e-6 / in_seconds(time);
+std::string format_rate(double bytes_per_second) {
+    const double megabits = bytes_per_second * 8e-6;
     return megabits < 1000 ? fmt::format("{:.1f} Mbit/s", megabits)
                            : fmt::format("{:.2f} Gbit/s", megabits / 1000);
 }

@@ -6,10 +6,12 @@ namespace ucshim::tool {
 
 /// One direction's transfer, as its sender saw it.
 struct Transfer {
+    double bytes_per_second() const { return static_cast<double>(bytes) / in_seconds(time); }
+
     std::uint64_t bytes;
     Duration time;
     std::uint64_t datagrams;
-    std::uint64_t resends;
+    std::uint64_t retransmits;
 };
 
 struct Bandwidth {
@@ -25,6 +27,6 @@ Bandwidth measure_bandwidth(const Session& session, std::uint32_t largest_datagr
 void serve_bandwidth(const Session& session);
 
 /// Such as "9.41 Gbit/s".
-std::string format_rate(std::uint64_t bytes, Duration time);
+std::string format_rate(double bytes_per_second);
 
 }  // namespace ucshim::tool

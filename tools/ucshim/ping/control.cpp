@@ -8,7 +8,9 @@
 #include <memory>
 #include <thread>
 
+#include "base/event_fd.hpp"
 #include "base/log.hpp"
+#include "output.hpp"
 
 namespace ucshim::tool {
 namespace {
@@ -22,12 +24,12 @@ constexpr Duration retry_pause = 100ms;
 
 using Addresses = std::unique_ptr<addrinfo, void (*)(addrinfo*)>;
 
-Addresses resolve(const PingOptions& options) {
+Addresses resolve(const std::string& host, std::uint16_t port) {
     const addrinfo hints{.ai_flags = AI_PASSIVE | AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
     addrinfo* found = nullptr;
-    if (const int error = getaddrinfo(options.host.empty() ? nullptr : options.host.c_str(),
-                                      std::to_string(options.port).c_str(), &hints, &found)) {
-        fail(UCS_ERR_INVALID_ADDR, "cannot resolve {:?}: {}", options.host, gai_strerror(error));
+    if (const int error = getaddrinfo(host.empty() ? nullptr : host.c_str(),
+                                      std::to_string(port).c_str(), &hints, &found)) {
+        fail(UCS_ERR_INVALID_ADDR, "cannot resolve {:?}: {}", host, gai_strerror(error));
     }
     return {found, freeaddrinfo};
 }
@@ -39,6 +41,20 @@ std::string host_of(const sockaddr* address) {
     getnameinfo(address, sizeof(sockaddr_in6), text.data(), text.size(), nullptr, 0,
                 NI_NUMERICHOST);
     return text.data() + (std::string_view(text.data()).starts_with(mapped) ? mapped.size() : 0);
+}
+
+/// The network interface that has this address, or empty.
+std::string interface_with(const sockaddr* address) {
+    ifaddrs* list = nullptr;
+    check_errno(getifaddrs(&list), "getifaddrs");
+    const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> owner(list, freeifaddrs);
+    for (const ifaddrs* each = list; each != nullptr; each = each->ifa_next) {
+        if (each->ifa_addr != nullptr && host_of(each->ifa_addr) == host_of(address)) {
+            const std::string label = each->ifa_name;  // "eth0:1" is an alias on eth0.
+            return label.substr(0, label.find(':'));
+        }
+    }
+    return {};
 }
 
 template <class Value>
@@ -61,13 +77,13 @@ Descriptor listen_at(const addrinfo& address) {
     return socket;
 }
 
-Descriptor open_listener(const PingOptions& options) {
-    const Addresses addresses = resolve(options);
+Descriptor open_listener(const std::string& host, std::uint16_t port) {
+    const Addresses addresses = resolve(host, port);
     std::vector<const addrinfo*> choices;
     for (const addrinfo* each = addresses.get(); each != nullptr; each = each->ai_next) {
         choices.push_back(each);
     }
-    if (options.host.empty()) {  // IPv6's wildcard takes IPv4 too.
+    if (host.empty()) {  // IPv6's wildcard takes IPv4 too.
         std::ranges::sort(choices, std::greater(), &addrinfo::ai_family);
     }
     std::string problem;
@@ -78,15 +94,15 @@ Descriptor open_listener(const PingOptions& options) {
         }
         problem = socket.error().message;
     }
-    fail(UCS_ERR_IO_ERROR, "cannot listen on TCP port {}{}: {}", options.port,
-         options.host.empty() ? "" : " of " + options.host, problem);
+    fail(UCS_ERR_IO_ERROR, "cannot listen on TCP port {}{}: {}", port,
+         host.empty() ? "" : " of " + host, problem);
 }
 
 }  // namespace
 
 Control::Control(Descriptor socket, Duration timeout) : socket_(std::move(socket)) {
     set_option(socket_, IPPROTO_TCP, TCP_NODELAY, 1);
-    // A node that vanishes during a long test must not leave the other waiting for ever.
+    // A host that vanishes during a long test must not leave the other waiting for ever.
     set_option(socket_, SOL_SOCKET, SO_KEEPALIVE, 1);
     set_option(socket_, IPPROTO_TCP, TCP_KEEPIDLE, 30);
     set_option(socket_, IPPROTO_TCP, TCP_KEEPINTVL, 5);
@@ -101,13 +117,13 @@ void Control::set_timeout(Duration timeout) const {
     }
 }
 
-Control Control::connect(const PingOptions& options) {
-    const Addresses addresses = resolve(options);
-    const Time deadline = Clock::now() + options.timeout;
+Control Control::connect(const std::string& host, std::uint16_t port, Duration timeout) {
+    const Addresses addresses = resolve(host, port);
+    const Time deadline = Clock::now() + timeout;
     int error = 0;
     do {
         for (const addrinfo* each = addresses.get(); each != nullptr; each = each->ai_next) {
-            auto control = attempt([&] { return Control(open_socket(*each), options.timeout); });
+            auto control = attempt([&] { return Control(open_socket(*each), timeout); });
             if (control && ::connect(control->descriptor(), each->ai_addr, each->ai_addrlen) == 0) {
                 control->greet();
                 return std::move(*control);
@@ -116,23 +132,38 @@ Control Control::connect(const PingOptions& options) {
         }
         std::this_thread::sleep_for(retry_pause);
     } while (Clock::now() < deadline);
-    fail(UCS_ERR_UNREACHABLE,
-         "cannot connect to TCP port {} of {}: {}; is `ucshim ping --listen` running there?",
-         options.port, options.host, std::generic_category().message(error));
+    fail(UCS_ERR_UNREACHABLE, "cannot connect to TCP port {} of {}: {}", port, host,
+         std::generic_category().message(error));
 }
 
-Control Control::accept(const PingOptions& options) {
-    const Descriptor listener = open_listener(options);
-    log::write_line(fmt::format("ucshim: listening on TCP port {}", options.port));
-    for (;;) {
-        Control control({accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC), "accept"},
-                        options.timeout);
+Listener::Listener(const std::string& address, std::uint16_t port)
+    : socket_(open_listener(address, port)) {}
+
+std::optional<Control> Listener::accept(Time deadline, Duration timeout) const {
+    while (Clock::now() < deadline) {
+        if (!sleep_until(deadline, socket_.get()).front()) {
+            continue;
+        }
+        Control control({accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC), "accept"},
+                        timeout);
         const auto greeted = attempt([&] { control.greet(); });
         if (greeted) {
             return control;
         }
         log::write_line("ucshim: ignored a connection: " + greeted.error().message);
     }
+    return std::nullopt;
+}
+
+bool is_this_host(const std::string& name) {
+    const Addresses addresses = resolve(name, 0);
+    for (const addrinfo* each = addresses.get(); each != nullptr; each = each->ai_next) {
+        // Debian gives a host's own name the address 127.0.1.1, which no interface lists.
+        if (host_of(each->ai_addr).starts_with("127.") || !interface_with(each->ai_addr).empty()) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void Control::greet() const {
@@ -140,7 +171,7 @@ void Control::greet() const {
     std::string answer(greeting.size(), '\0');
     read(std::as_writable_bytes(std::span(answer)));
     if (answer != greeting) {
-        fail(UCS_ERR_UNSUPPORTED, "the other end is not this version of `ucshim ping`");
+        fail(UCS_ERR_UNSUPPORTED, "the other end is not this version of `ucshim`");
     }
 }
 
@@ -149,16 +180,7 @@ std::string Control::local_interface() const {
     auto* local = reinterpret_cast<sockaddr*>(&storage);
     socklen_t size = sizeof storage;
     check_errno(getsockname(descriptor(), local, &size), "getsockname");
-    ifaddrs* list = nullptr;
-    check_errno(getifaddrs(&list), "getifaddrs");
-    const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> owner(list, freeifaddrs);
-    for (const ifaddrs* each = list; each != nullptr; each = each->ifa_next) {
-        if (each->ifa_addr != nullptr && host_of(each->ifa_addr) == host_of(local)) {
-            const std::string label = each->ifa_name;  // "eth0:1" is an alias on eth0.
-            return label.substr(0, label.find(':'));
-        }
-    }
-    return {};
+    return interface_with(local);
 }
 
 void Control::report(std::string_view problem) const noexcept {
@@ -180,9 +202,7 @@ void Control::receive_frame(MutableBytes body) const {
     if (header.frame == Frame::problem && header.size <= longest_problem) {
         std::string problem(header.size, '\0');
         read(std::as_writable_bytes(std::span(problem)));
-        std::ranges::replace_if(
-            problem, [](unsigned char each) { return each < ' '; }, '?');
-        fail(UCS_ERR_CONNECTION_RESET, "at the other end: {}", problem);
+        fail(UCS_ERR_CONNECTION_RESET, "at the other end: {}", printable(problem));
     }
     if (header.frame != Frame::message || header.size != body.size()) {
         fail(UCS_ERR_INVALID_PARAM, "the other end sent a malformed message");

@@ -1,91 +1,75 @@
 // `ucshim ping`: the script that the two ends follow, and the report.
 
-#include "base/random.hpp"
-#include "base/text.hpp"
+#include "base/log.hpp"
 #include "commands.hpp"
-#include "node_ucx.hpp"
+#include "installation.hpp"
+#include "local_ucx.hpp"
+#include "output.hpp"
 #include "ping/bandwidth.hpp"
 #include "ping/probes.hpp"
 
 namespace ucshim::tool {
 namespace {
 
-/// From this much loss, a path counts as degraded.
-constexpr double notable_loss_percent = 1;
-
 enum class Verdict : std::uint8_t { sound, degraded };
 
-double percent(std::uint64_t part, std::uint64_t whole) {
-    return whole == 0 ? 0 : 100 * static_cast<double>(part) / static_cast<double>(whole);
-}
-
-/// A network may repeat a datagram, so more can arrive than were sent.
-double loss_percent(std::uint64_t sent, std::uint64_t arrived) {
-    return percent(sent - std::min(sent, arrived), sent);
-}
-
-void print_row(std::string_view name, const std::string& value) {
-    fmt::print("{:<12} {}\n", name, value);
-    check_errno(std::fflush(stdout), "cannot write the report");
-}
-
-Verdict print_path(const Session& session, const PathReport& path) {
-    const std::uint32_t overhead = session.header_overhead();
-    const bool drops_large = path.largest_datagram < path.expected_datagram;
+void print_path(const PathReport& path) {
     print_row("reachable", "yes");
-    print_row("path MTU",
-              fmt::format("{} bytes{}", path.largest_datagram + overhead,
-                          drops_large ? fmt::format("; larger packets vanish, though both ends "
-                                                    "expect {} to fit",
-                                                    path.expected_datagram + overhead)
-                                      : ""));
-
+    print_row("path MTU", path.describe_mtu());
     const auto micros = [&](double fraction) {
         return in_seconds(path.round_trips.percentile(fraction)) * 1e6;
     };
     print_row(
-        "round trip",
+        "RTT",
         fmt::format("min {:g}, median {:g}, 90% {:g}, 99% {:g}, 99.9% {:g}, max {:g} us", micros(0),
                     micros(0.5), micros(0.9), micros(0.99), micros(0.999), micros(1)));
-
-    const double out = loss_percent(path.sent, path.arrived);
-    const double back = loss_percent(path.arrived, path.round_trips.count());
-    print_row("loss", fmt::format("{:.3g}% out, {:.3g}% back, of {} probes", out, back, path.sent));
-    return drops_large || std::max(out, back) >= notable_loss_percent ? Verdict::degraded
-                                                                      : Verdict::sound;
+    print_row("loss", path.describe_loss());
 }
 
 void print_transfer(std::string_view direction, const Transfer& transfer) {
     print_row("bandwidth",
-              fmt::format("{} {}, with {:.2f}% of {} datagrams resent",
-                          format_rate(transfer.bytes, transfer.time), direction,
-                          percent(transfer.resends, transfer.datagrams), transfer.datagrams));
+              fmt::format("{} {}, with {:.2f}% of {} datagrams retransmitted",
+                          format_rate(transfer.bytes_per_second()), direction,
+                          percent(transfer.retransmits, transfer.datagrams), transfer.datagrams));
+}
+
+Control connect_to_listener(const PingOptions& options) {
+    auto control =
+        attempt([&] { return Control::connect(options.host, options.port, options.timeout); });
+    if (!control && control.error().status == UCS_ERR_UNREACHABLE) {
+        control.error().message += "; is `ucshim ping --listen` running there?";
+    }
+    return value_or_fail(std::move(control));
+}
+
+/// Listens until a `ucshim ping` has connected, and no longer.
+Control accept_one(const PingOptions& options) {
+    const Listener listener(options.host, options.port);
+    log::write_line(fmt::format("ucshim: listening on TCP port {}", options.port));
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): there is no deadline.
+    return listener.accept(never, options.timeout).value();
 }
 
 Verdict lead(const Control& control, const PingOptions& options, const Settings& settings) {
-    Plan plan{.duration = options.duration, .timeout = options.timeout};
-    copy_text(plan.transport, options.transport);
-    plan.token = unpredictable<decltype(plan.token)>();
+    const Plan plan = Plan::make(options.transport, options.duration, options.timeout);
     control.send(plan);
 
     const Session session(control, plan, settings, options.devices);
     print_row("path", session.description());
     const PathReport path = probe_path(session);
-    const Verdict verdict = print_path(session, path);
+    print_path(path);
     const Bandwidth bandwidth = measure_bandwidth(session, path.largest_datagram);
     print_transfer("out", bandwidth.out);
     print_transfer("back", bandwidth.back);
+    const Verdict verdict = path.describe_fault().empty() ? Verdict::sound : Verdict::degraded;
     control.send(verdict);
     return verdict;
 }
 
-Verdict follow(const Control& control, const PingOptions& options, const Settings& settings) {
+Verdict follow(const Control& control, const PingOptions& options) {
     const auto plan = control.receive<Plan>();
-    for (const Duration time : {plan.duration, plan.timeout}) {
-        if (time < PingOptions::shortest_time || time > PingOptions::longest_time) {
-            fail(UCS_ERR_INVALID_PARAM, "a time of {:g} s is out of range", in_seconds(time));
-        }
-    }
+    plan.validate();
+    const Settings settings = local_settings(module_of(printable(plan.transport)).settings);
     control.set_timeout(std::max(plan.timeout, options.timeout));
 
     const Session session(control, plan, settings, options.devices);
@@ -98,15 +82,14 @@ Verdict follow(const Control& control, const PingOptions& options, const Setting
 }  // namespace
 
 int ping(const PingOptions& options) {
-    const Settings settings = node_settings();
-    const Control control = options.listen ? Control::accept(options) : Control::connect(options);
-    const auto verdict =
-        attempt([&] { return (options.listen ? follow : lead)(control, options, settings); });
-    if (!verdict) {
-        control.report(verdict.error().message);
-        throw Failure(verdict.error());
-    }
-    const bool is_sound = *verdict == Verdict::sound;
+    // A listener learns the transport from the other end, but can refuse a bad UCSHIM_ value now.
+    const Settings settings =
+        local_settings(options.listen ? Transports::none : module_of(options.transport).settings);
+    const Control control = options.listen ? accept_one(options) : connect_to_listener(options);
+    const Verdict verdict = control.report_failure_of([&] {
+        return options.listen ? follow(control, options) : lead(control, options, settings);
+    });
+    const bool is_sound = verdict == Verdict::sound;
     print_row("result", is_sound ? "sound" : "degraded");
     return is_sound ? status::ok : status::degraded;
 }

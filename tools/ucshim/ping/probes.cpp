@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "output.hpp"
+
 namespace ucshim::tool {
 namespace {
 
@@ -12,6 +14,8 @@ constexpr std::uint64_t least_timed_probes = 200;
 /// A size is too large once this many small probes, each sent just after one of that size, have
 /// come back alone. Even if half of all round trips fail, chance does that once in 2^24 sizes.
 constexpr unsigned witnesses = 24;
+/// From this much loss, a path counts as degraded.
+constexpr double notable_loss_percent = 1;
 constexpr Duration least_patience = 2ms;
 constexpr Duration first_patience = 100ms;
 constexpr Duration wait_for_stragglers = 250ms;
@@ -86,6 +90,7 @@ public:
         find_largest();
         time_round_trips();
         const EchoReport echoes = finish();
+        report_.header_overhead = session_.header_overhead();
         report_.arrived = echoes.timed_probes;
         report_.expected_datagram = static_cast<std::uint32_t>(
             std::min<std::uint64_t>(session_.max_datagram(), echoes.max_datagram));
@@ -197,7 +202,35 @@ private:
     Time heard_at_ = Clock::now();
 };
 
+/// Out and back. A network may duplicate a datagram, so more can arrive than were sent.
+std::pair<double, double> loss_percent(const PathReport& path) {
+    const auto loss = [](std::uint64_t sent, std::uint64_t arrived) {
+        return percent(sent - std::min(sent, arrived), sent);
+    };
+    return {loss(path.sent, path.arrived), loss(path.arrived, path.round_trips.count())};
+}
+
 }  // namespace
+
+std::string PathReport::describe_mtu() const {
+    return largest_datagram >= expected_datagram
+               ? fmt::format("{} bytes", mtu())
+               : fmt::format("{} bytes; larger packets vanish, though both ends expect {} to fit",
+                             mtu(), expected_datagram + header_overhead);
+}
+
+std::string PathReport::describe_loss() const {
+    const auto [out, back] = loss_percent(*this);
+    return fmt::format("{:.3g}% out, {:.3g}% back, of {} probes", out, back, sent);
+}
+
+std::string PathReport::describe_fault() const {
+    if (largest_datagram < expected_datagram) {
+        return "the path MTU is " + describe_mtu();
+    }
+    const auto [out, back] = loss_percent(*this);
+    return std::max(out, back) >= notable_loss_percent ? "it loses " + describe_loss() : "";
+}
 
 void Histogram::add(Duration time) {
     Duration::rep unit = 1;

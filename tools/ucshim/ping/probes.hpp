@@ -4,8 +4,8 @@
 
 #include "ping/session.hpp"
 
-/// Measurements with bare datagrams, which the listener echoes. Nothing is resent, so they show
-/// the path as it is.
+/// Measurements with bare datagrams, which the listener echoes. Nothing is retransmitted, so they
+/// show the path as it is.
 namespace ucshim::tool {
 
 /// Keeps three digits of each time, so that a test of any length needs little memory.
@@ -22,6 +22,15 @@ private:
 };
 
 struct PathReport {
+    std::uint32_t mtu() const { return largest_datagram + header_overhead; }
+    /// Such as "1400 bytes", and that larger packets vanish if they do.
+    std::string describe_mtu() const;
+    /// Such as "0% out, 1.5% back, of 200 probes".
+    std::string describe_loss() const;
+    /// Why the path counts as degraded. Empty if it is sound.
+    std::string describe_fault() const;
+
+    std::uint32_t header_overhead;
     /// The largest that came back, and the largest that the two ends knew no reason against.
     std::uint32_t largest_datagram;
     std::uint32_t expected_datagram;

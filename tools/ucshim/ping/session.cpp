@@ -1,36 +1,52 @@
 #include "ping/session.hpp"
 
 #include <netinet/ip.h>
+#include <netinet/ip6.h>
+#include <netinet/udp.h>
 
 #include "base/event_fd.hpp"
 #include "base/log.hpp"
 #include "base/parse.hpp"
+#include "base/random.hpp"
 #include "base/text.hpp"
+#include "commands.hpp"
 #include "device_list.hpp"
 #include "installation.hpp"
-#include "node_ucx.hpp"
+#include "local_ucx.hpp"
+#include "output.hpp"
 
 namespace ucshim::tool {
 namespace {
 
 /// What each end tells the other of its wire.
-struct Card {
+struct WireAddress {
     std::array<char, 192> description;
     std::uint32_t queue;
     std::uint32_t address_size;
     std::array<std::byte, decltype(protocol::Address::device)::static_capacity> address;
 };
 
-template <std::size_t size>
-std::string printable(const std::array<char, size>& field) {
-    return {field.begin(), std::ranges::find_if(field, [](char each) { return each < ' '; })};
+}  // namespace
+
+Plan Plan::make(std::string_view transport, Duration duration, Duration timeout) {
+    Plan plan{.duration = duration, .timeout = timeout, .token = unpredictable<std::uint64_t>()};
+    copy_text(plan.transport, transport);
+    return plan;
 }
 
-/// Of the devices that `option` or else UCX_NET_DEVICES allows, `preferred` if it is usable, or
-/// else the first that is.
-wire::Device choose_device(std::string_view transport, std::vector<wire::Device> devices,
+void Plan::validate() const {
+    for (const Duration time : {duration, timeout}) {
+        if (time < shortest_time || time > longest_time) {
+            fail(UCS_ERR_INVALID_PARAM, "a time of {:g} s is out of range", in_seconds(time));
+        }
+    }
+}
+
+wire::Device choose_device(const transport::Module& module, const Settings& settings,
                            const std::string& option, const std::string& preferred) {
-    const std::string list = option.empty() ? node_variable("UCX_NET_DEVICES") : option;
+    const std::string_view transport = module.transport;
+    std::vector<wire::Device> devices = value_or_fail(provider_of(module).devices(settings));
+    const std::string list = option.empty() ? local_variable("UCX_NET_DEVICES") : option;
     if (const DeviceList allowed(list); !allowed.is_all()) {
         std::erase_if(devices, [&](const wire::Device& device) { return !allowed.allows(device); });
         if (devices.empty()) {
@@ -51,27 +67,23 @@ wire::Device choose_device(std::string_view transport, std::vector<wire::Device>
     return *best;
 }
 
-}  // namespace
-
 Session::Session(const Control& control, const Plan& plan, const Settings& settings,
                  const std::string& devices)
     : control_(control), plan_(plan), settings_(settings) {
     const transport::Module& module = module_of(printable(plan.transport));
-    const wire::Provider& provider = provider_of(module);
-    device_ = choose_device(module.transport, value_or_fail(provider.devices(settings)), devices,
-                            control.local_interface());
-    domain_ = value_or_fail(provider.open_domain(device_.domain));
+    device_ = choose_device(module, settings, devices, control.local_interface());
+    domain_ = value_or_fail(provider_of(module).open_domain(device_.domain));
     wire_ = value_or_fail(domain_->open_wire(device_.name, settings, {}));
 
     const protocol::Address& address = wire_->address();
-    Card ours{.queue = address.queue,
-              .address_size = static_cast<std::uint32_t>(address.device.size())};
+    WireAddress ours{.queue = address.queue,
+                     .address_size = static_cast<std::uint32_t>(address.device.size())};
     std::ranges::copy(address.device, ours.address.begin());
     copy_text(ours.description,
               fmt::format("{} ({}, MTU {})", device_.name, device_.address, device_.mtu));
     control.send(ours);
 
-    const auto theirs = control.receive<Card>();
+    const auto theirs = control.receive<WireAddress>();
     peer_.queue = theirs.queue;
     peer_.device.assign(
         theirs.address.begin(),
@@ -86,11 +98,12 @@ Session::Session(const Control& control, const Plan& plan, const Settings& setti
 }
 
 std::uint32_t Session::header_overhead() const {
-    // A verbs MTU counts the payload alone.
-    const protocol::LinkTraits& traits = wire_->traits();
-    return traits.format == protocol::Format::wide
-               ? std::min<std::uint32_t>(device_.mtu, IP_MAXPACKET) - traits.max_datagram
-               : 0;
+    if (wire_->traits().format != protocol::Format::wide) {
+        return 0;  // A verbs MTU counts the payload alone.
+    }
+    // A device may have both families, so only the path tells. IPv6 is written "[address]:port".
+    const bool is_ipv6 = path_->describe().starts_with('[');
+    return (is_ipv6 ? sizeof(ip6_hdr) : sizeof(iphdr)) + sizeof(udphdr);
 }
 
 void Session::fail_with_peer() const {
@@ -105,8 +118,9 @@ bool Session::sleep_until(Time deadline) const {
 void Stopwatch::report(const std::string& state) {
     const auto seconds = std::chrono::floor<std::chrono::seconds>(elapsed());
     next_report_ = seconds + std::chrono::seconds(1);
-    log::write_line(
-        fmt::format("  {}, {} of {:g} s: {}", name_, seconds.count(), in_seconds(length_), state));
+    const std::string length =
+        length_ == Duration::max() ? "" : fmt::format(" of {:g}", in_seconds(length_));
+    log::write_line(fmt::format("  {}, {}{} s: {}", name_, seconds.count(), length, state));
 }
 
 }  // namespace ucshim::tool

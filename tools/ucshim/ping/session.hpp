@@ -3,12 +3,17 @@
 #include <memory>
 
 #include "ping/control.hpp"
+#include "transport/modules.hpp"
 #include "wire/wire.hpp"
 
 namespace ucshim::tool {
 
 /// What the connecting end asks for.
 struct Plan {
+    static Plan make(std::string_view transport, Duration duration, Duration timeout);
+    /// For one that came from the network. Fails if a time is out of range.
+    void validate() const;
+
     std::array<char, 16> transport;
     Duration duration;
     Duration timeout;
@@ -16,7 +21,12 @@ struct Plan {
     std::uint64_t token;
 };
 
-/// One end of a ping: a wire as a job would open it, and its path to the other end's.
+/// Of the devices that `option` or else UCX_NET_DEVICES allows, `preferred` if it is usable, or
+/// else the first that is. Fails with the reason if none is.
+wire::Device choose_device(const transport::Module& module, const Settings& settings,
+                           const std::string& option, const std::string& preferred);
+
+/// One end of a test: a wire as a job would open it, and its path to the other end's.
 class Session {
 public:
     Session(const Control& control, const Plan& plan, const Settings& settings,
@@ -37,7 +47,7 @@ public:
     std::uint32_t header_overhead() const;
 
     /// Calls `poll` until it returns true or `deadline` comes. It spins at first, as an MPI rank
-    /// does, and then sleeps: yielding would cost a whole time slice on a busy node. True if the
+    /// does, and then sleeps: yielding would cost a whole time slice on a busy host. True if the
     /// other end has spoken over TCP instead.
     template <class Poll>
     bool await(Time deadline, Poll&& poll) const {
@@ -81,10 +91,13 @@ private:
     std::string description_;
 };
 
-/// Times one measurement. One that is longer than the default reports on stderr every second.
+/// Times one measurement. One that is longer than `ping`'s default reports on stderr every second.
 class Stopwatch {
 public:
     Stopwatch(std::string_view name, Duration length) : name_(name), length_(length) {}
+    /// For one of unknown length, which reports once it has proved long.
+    explicit Stopwatch(std::string_view name)
+        : name_(name), length_(Duration::max()), next_report_(longest_silent) {}
 
     Duration elapsed() const { return Clock::now() - start_; }
     bool is_over() const { return elapsed() >= length_; }

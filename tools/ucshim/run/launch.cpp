@@ -16,7 +16,7 @@
 #include "base/parse.hpp"
 #include "base/setting_table.hpp"
 #include "installation.hpp"
-#include "node_ucx.hpp"
+#include "local_ucx.hpp"
 #include "transport/component.hpp"
 
 namespace ucshim::tool {
@@ -53,6 +53,19 @@ std::string extended(const std::string& list, const Names& more, const std::stri
     return (list.empty() ? "" : list + separator) + boost::join(more, separator);
 }
 
+Names other_preloads(const std::string& preloads) {
+    Names entries;
+    boost::split(entries, preloads, boost::is_any_of(preload_separators));
+    std::erase_if(entries, [](const std::string& entry) {
+        return entry.empty() || file_name(entry).starts_with("libucshim.so");
+    });
+    return entries;
+}
+
+std::string without_library(const std::string& preloads) {
+    return boost::join(other_preloads(preloads), ":");
+}
+
 /// The user's own entries stay in front, as AddressSanitizer's must, but UCX's may not.
 std::string with_library(const std::string& preloads) {
     const std::string library = library_path();
@@ -61,11 +74,7 @@ std::string with_library(const std::string& preloads) {
              "LD_PRELOAD cannot name {:?}; install ucshim in a path without spaces or colons",
              library);
     }
-    Names entries;
-    boost::split(entries, preloads, boost::is_any_of(preload_separators));
-    std::erase_if(entries, [](const std::string& entry) {
-        return entry.empty() || file_name(entry).starts_with("libucshim.so");
-    });
+    Names entries = other_preloads(preloads);
     const auto is_ucx = [](const std::string& entry) {
         return starts_with_any(file_name(entry), {"libucs", "libuct", "libucp"});
     };
@@ -219,7 +228,7 @@ void choose_transport(LaunchLine& line, const RunOptions& options) {
         }
         return list;
     };
-    set_variable("UCX_TLS", replace(node_variable("UCX_TLS")));
+    set_variable("UCX_TLS", replace(local_variable("UCX_TLS")));
     line.rewrite_variable("UCX_TLS", replace);
     // MPICH has shared memory of its own, above UCX.
     if (options.all_traffic) {
@@ -254,11 +263,11 @@ std::string users_parameter(LaunchLine& line, const std::string& name) {
     return value;
 }
 
-/// By itself Open MPI takes UCX only on Mellanox cards, if at all. A component is forced only where
+/// By itself Open MPI takes UCX only on Mellanox HCAs, if at all. A component is forced only where
 /// an option needs it: an Open MPI may lack it, and version 4's osc/ucx has crashes of its own.
 void make_open_mpi_use_ucx(LaunchLine& line, const RunOptions& options) {
     // Lifts the site's exclusions, and leaves the choice to Open MPI's priorities. Among pml
-    // components ucx is first. Among osc components it follows those that work within a node.
+    // components ucx is first. Among osc components it follows those that work within a host.
     const std::string any_component = "^none";
     const auto supply = [&](const Names& synonyms, const std::string& value) {
         const auto is_set = [&](const auto& name) { return !users_parameter(line, name).empty(); };
@@ -275,7 +284,7 @@ void make_open_mpi_use_ucx(LaunchLine& line, const RunOptions& options) {
     supply({"opal_common_ucx_devices", "pml_ucx_devices", "osc_ucx_devices"}, "any");
 }
 
-/// Open MPI gives other nodes only the variables that it is told to. Version 4 refuses to start
+/// Open MPI gives other hosts only the variables that it is told to. Version 4 refuses to start
 /// if it has both mca_base_env_list and -x, so the user's choice between them decides ours.
 void forward_under_open_mpi(LaunchLine& line, const Names& names) {
     const std::string env_list = "mca_base_env_list";
@@ -313,9 +322,15 @@ void forward_under_hydra(LaunchLine& line, const Names& names) {
 }  // namespace
 
 Command prepare_launch(const RunOptions& options) {
-    set_variable("LD_PRELOAD", with_library(environment_variable("LD_PRELOAD")));
+    const auto edit_preloads = options.is_on_stock() ? without_library : with_library;
+    set_variable("LD_PRELOAD", edit_preloads(environment_variable("LD_PRELOAD")));
     LaunchLine line(options.command);
-    line.rewrite_variable("LD_PRELOAD", with_library);
+    line.rewrite_variable("LD_PRELOAD", edit_preloads);
+    if (options.is_on_stock()) {
+        // A site may preload the library by other means, such as /etc/ld.so.preload.
+        set_variable("UCSHIM_UDP", "n");
+        set_variable("UCSHIM_UD_VERBS", "n");
+    }
     if (!options.transport.empty()) {
         choose_transport(line, options);
     }

@@ -11,7 +11,8 @@
 #include "base/parse.hpp"
 #include "commands.hpp"
 #include "installation.hpp"
-#include "node_ucx.hpp"
+#include "local_ucx.hpp"
+#include "output.hpp"
 #include "run/supervisor.hpp"
 
 namespace ucshim::tool {
@@ -51,10 +52,26 @@ bool has_verbs_port(const Settings& settings) {
            std::ranges::any_of(*devices, &std::string::empty, &wire::Device::skip_reason);
 }
 
+/// Fails for a bad value only if it concerns a transport that the job may use.
+Settings settings_for_job(const RunOptions& options) {
+    if (!options.transport.empty()) {
+        return local_settings(module_of(options.transport).settings);
+    }
+    auto all = attempt([] { return local_settings(Transports::both); });
+    if (!all) {
+        Settings without_verbs = local_settings(Transports::udp);
+        if (local_ucx().asks_for_udp || !without_verbs.replace_ud_verbs ||
+            !has_verbs_port(without_verbs)) {
+            return without_verbs;
+        }
+    }
+    return value_or_fail(std::move(all));
+}
+
 /// Empty unless it is known that there was no traffic.
 std::string why_nothing(const RunOptions& options, const Settings& settings, const Tally& tally,
                         bool has_failed) {
-    if (tally.saw_unsupported_host()) {
+    if (tally.saw_unsupported_ucx()) {
         return "the job's UCX is not supported";
     }
     if (has_failed) {
@@ -65,32 +82,29 @@ std::string why_nothing(const RunOptions& options, const Settings& settings, con
                : options.transport.empty()
                    ? "UCX preferred shared memory or another transport; see --transport and "
                      "--all-traffic"
-                   : "ranks on one node use shared memory, unless you add --all-traffic";
+                   : "ranks on one host use shared memory, unless you add --all-traffic";
     }
     if (open_mpi_avoids_ucx(options.command)) {
         return "your own pml setting keeps Open MPI off UCX";
     }
     const bool offers_udp = settings.offer_udp.value_or(
-        options.transport.empty() ? node_ucx().asks_for_udp
+        options.transport.empty() ? local_ucx().asks_for_udp
                                   : options.transport == transport::udp_module.transport);
     if (!offers_udp && !settings.replace_ud_verbs) {
         return "UCSHIM_UD_VERBS switches ud_verbs off, and udp needs --transport udp";
     }
     if (!offers_udp && !has_verbs_port(settings)) {
-        return "this node has no usable RDMA port, and udp needs --transport udp";
+        return "this host has no usable RDMA port, and udp needs --transport udp";
     }
     return {};
 }
 
 void print_traffic(const std::string& where, const Traffic& sum) {
     log::write_line(fmt::format(
-        "ucshim: {} carried {} messages in {} datagrams for {} interface{}; {} resent ({:.2f}%), "
+        "ucshim: {} carried {} messages in {} datagrams for {}; {} retransmitted ({:.2f}%), "
         "{} dropped",
-        where, sum.messages, sum.datagrams, sum.interfaces, sum.interfaces == 1 ? "" : "s",
-        sum.resends,
-        100.0 * static_cast<double>(sum.resends) /
-            std::max(1.0, static_cast<double>(sum.datagrams)),
-        sum.drops));
+        where, sum.messages, sum.datagrams, counted(sum.interfaces, "interface"), sum.retransmits,
+        percent(sum.retransmits, sum.datagrams), sum.drops));
 }
 
 void print_summary(const RunOptions& options, const Settings& settings, const Tally& tally,
@@ -117,12 +131,15 @@ void print_summary(const RunOptions& options, const Settings& settings, const Ta
 }  // namespace
 
 int run(const RunOptions& options) {
+    if (options.is_on_stock()) {
+        execute(prepare_launch(options));
+    }
     // A bad value is better found here than by every rank.
-    const Settings settings = node_settings();
+    const Settings settings = settings_for_job(options);
     refuse_contradiction(options, settings);
 
     const bool refuses_stats =
-        !settings.stats && !parse::normalised(node_variable("UCSHIM_STATS")).empty();
+        !settings.stats && !parse::normalised(local_variable("UCSHIM_STATS")).empty();
     if (options.no_summary || refuses_stats || is_interactive_shell(options.command) ||
         !has_standard_streams()) {
         execute(prepare_launch(options));

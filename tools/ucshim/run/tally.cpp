@@ -57,7 +57,7 @@ std::size_t Tally::first_to_hold() const {
 }
 
 void Tally::finish_line(std::string& output) {
-    saw_unsupported_host_ |= line_.find("ucshim warn: UCX ") != line_.npos;
+    saw_unsupported_ucx_ |= line_.find("ucshim warn: UCX ") != line_.npos;
     // Ours may follow another line that was never finished.
     const std::size_t start = line_.rfind(marker);
     std::size_t end = line_.size();
@@ -78,8 +78,8 @@ bool Tally::count(const char* stats) {
     if (std::sscanf(stats,
                     "ucshim transport=%63s device=%63s messages=%" SCNu64 " datagrams=%" SCNu64
                     " resends=%" SCNu64 " drops=%" SCNu64 " probes=%*u received=%" SCNu64,
-                    transport.data(), device.data(), &one.messages, &one.datagrams, &one.resends,
-                    &one.drops, &received) != fields) {
+                    transport.data(), device.data(), &one.messages, &one.datagrams,
+                    &one.retransmits, &one.drops, &received) != fields) {
         return false;
     }
     if (one.messages == 0 && received == 0) {
@@ -90,7 +90,7 @@ bool Tally::count(const char* stats) {
     ++sum.interfaces;
     sum.messages += one.messages;
     sum.datagrams += one.datagrams;
-    sum.resends += one.resends;
+    sum.retransmits += one.retransmits;
     sum.drops += one.drops;
     return true;
 }

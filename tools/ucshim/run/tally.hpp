@@ -12,7 +12,7 @@ struct Traffic {
     std::uint64_t interfaces = 0;
     std::uint64_t messages = 0;
     std::uint64_t datagrams = 0;
-    std::uint64_t resends = 0;
+    std::uint64_t retransmits = 0;
     std::uint64_t drops = 0;
 };
 
@@ -31,7 +31,7 @@ public:
     /// Of the interfaces that sent or received, by names such as "udp on eth0".
     const std::map<std::string, Traffic>& busy() const { return busy_; }
     std::uint64_t idle_interfaces() const { return idle_interfaces_; }
-    bool saw_unsupported_host() const { return saw_unsupported_host_; }
+    bool saw_unsupported_ucx() const { return saw_unsupported_ucx_; }
 
 private:
     void finish_line(std::string& output);
@@ -44,7 +44,7 @@ private:
     std::size_t passed_ = 0;
     std::map<std::string, Traffic> busy_;
     std::uint64_t idle_interfaces_ = 0;
-    bool saw_unsupported_host_ = false;
+    bool saw_unsupported_ucx_ = false;
 };
 
 }  // namespace ucshim::tool

@@ -3,13 +3,13 @@
 #include <map>
 #include <string>
 
-#include "base/settings.hpp"
+#include "base/setting_table.hpp"
 
 namespace ucshim::tool {
 
 /// The UCX that the loader would give a program with no run path of its own, and what the library
 /// would read under it.
-struct NodeUcx {
+struct LocalUcx {
     std::string path;  ///< empty if there is none
     std::string version;
     bool is_supported = false;
@@ -20,13 +20,13 @@ struct NodeUcx {
 };
 
 /// As it was at the first call, which must come before any thread starts.
-const NodeUcx& node_ucx();
+const LocalUcx& local_ucx();
 
-/// One of `NodeUcx::variables`. Empty if unset.
-std::string node_variable(const std::string& name);
+/// One of `LocalUcx::variables`. Empty if unset.
+std::string local_variable(const std::string& name);
 
-/// Fails as a rank would.
-Settings node_settings();
+/// Fails as a rank would that opens these transports.
+Settings local_settings(Transports transports);
 
 /// For messages about a variable that is set: "UCX_TLS", or "UCX_TLS in ucx.conf".
 std::string origin_of(const std::string& name);

@@ -1,7 +1,7 @@
 // Only a child process loads UCX. Its constructors take over signals, which would undo nohup for
 // `run`'s command, and open its log, which is our stdout or a job's file.
 
-#include "node_ucx.hpp"
+#include "local_ucx.hpp"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -18,7 +18,7 @@
 
 namespace ucshim::tool {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NodeUcx, path, version, is_supported, checks_routes,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LocalUcx, path, version, is_supported, checks_routes,
                                    asks_for_udp, variables)
 
 namespace {
@@ -30,16 +30,16 @@ void silence_logs() {
     }
 }
 
-NodeUcx load_ucx() {
-    NodeUcx ucx;
+LocalUcx load_ucx() {
+    LocalUcx ucx;
     void* library = dlopen("libucp.so.0", RTLD_LAZY | RTLD_LOCAL);
     if (Dl_info place{};
         library != nullptr && dladdr(dlsym(library, "ucp_get_version"), &place) != 0) {
-        const stock::Ucx& host = stock::detect();
+        const stock::Ucx& found = stock::detect();
         ucx.path = place.dli_fname;
-        ucx.version = host.version;
-        ucx.is_supported = host.support == stock::Support::supported;
-        ucx.checks_routes = host.checks_routes();
+        ucx.version = found.version;
+        ucx.is_supported = found.support == stock::Support::supported;
+        ucx.checks_routes = found.checks_routes();
     }
     ucx.asks_for_udp = transport::asks_for_udp();
     for (const char* name : {"UCX_TLS", "UCX_NET_DEVICES"}) {
@@ -59,7 +59,7 @@ Descriptor open_scratch_file() {
     return {fcntl(file.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "dup"};
 }
 
-NodeUcx load_ucx_in_child() {
+LocalUcx load_ucx_in_child() {
     const Descriptor file = open_scratch_file();
     const pid_t child = check_errno(fork(), "fork");
     if (child == 0) {
@@ -76,25 +76,25 @@ NodeUcx load_ucx_in_child() {
     std::vector<std::uint8_t> answer(check_errno(lseek(file.get(), 0, SEEK_END), "lseek"));
     check_errno(pread(file.get(), answer.data(), answer.size(), 0), "read");
     if (answer.empty()) {
-        fail(UCS_ERR_IO_ERROR, "this node's libucp.so.0 fails as it loads; try `ucx_info -v`");
+        fail(UCS_ERR_IO_ERROR, "this host's libucp.so.0 fails as it loads; try `ucx_info -v`");
     }
-    return nlohmann::json::from_cbor(answer).get<NodeUcx>();
+    return nlohmann::json::from_cbor(answer).get<LocalUcx>();
 }
 
 }  // namespace
 
-const NodeUcx& node_ucx() {
-    static const NodeUcx ucx = load_ucx_in_child();
+const LocalUcx& local_ucx() {
+    static const LocalUcx ucx = load_ucx_in_child();
     return ucx;
 }
 
-std::string node_variable(const std::string& name) {
-    return node_ucx().variables.at(name);
+std::string local_variable(const std::string& name) {
+    return local_ucx().variables.at(name);
 }
 
-Settings node_settings() {
-    auto configuration = Configuration::from_environment({}, &node_variable);
-    if (!node_ucx().checks_routes) {
+Settings local_settings(Transports transports) {
+    auto configuration = Configuration::from_environment({}, &local_variable, transports);
+    if (!local_ucx().checks_routes) {
         configuration.drop_default_route_check();
     }
     return configuration.settings();
