@@ -67,6 +67,14 @@ class Check(Case):
         self.expect(self.check(*QUICK, on=(1, 0, 3), env=dict.fromkeys(range(4), slurm)), 0,
                     "3 pairs of 3 hosts")
 
+    def test_the_report_survives_a_launcher_that_ends_all_at_the_first_failure(self) -> None:
+        drop(self.hosts[1], "numgen inc mod 10 == 0")
+        ranks = [word for host in self.hosts
+                 for word in (":", "-n", "1", *host.switch, PROGRAM, "check", LIST, *QUICK)]
+        outcome = finish(self.start(["mpiexec.openmpi", "--allow-run-as-root", "--oversubscribe",
+                                     "--bind-to", "none", *ranks[1:]]))
+        self.expect_blame(outcome, "bad host node02: .*it loses")
+
     def test_a_firewall_on_one_host(self) -> None:
         drop(self.hosts[2], "")
         self.expect_blame(self.check(LIST, "--duration", "20ms", "--timeout", "2s"),

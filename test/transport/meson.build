@@ -41,6 +41,12 @@ test('the scheduling policy',
                 override_options: test_options),
      suite: 'unit')
 
+test('the status publisher', isolate,
+     args: executable('status_publisher_test', 'status_publisher_test.cpp',
+                      dependencies: [transport_dep, catch_dep], override_options: test_options),
+     env: {'LIBRARY_FOLDER': meson.project_build_root() / 'abi'},
+     depends: wire_modules, suite: 'transport')
+
 realtime_test = executable('realtime_test', 'realtime_test.cpp',
                            dependencies: [base_dep, catch_dep, node_dep],
                            override_options: test_options)
