@@ -1,6 +1,5 @@
 #pragma once
 
-#include <fmt/core.h>
 #include <ucs/type/status.h>
 
 #include <cerrno>
@@ -10,6 +9,8 @@
 #include <system_error>
 #include <tl/expected.hpp>
 #include <type_traits>
+
+#include "base/format.hpp"
 
 namespace ucshim {
 
@@ -38,7 +39,7 @@ private:
 template <class... Args>
 [[noreturn, gnu::cold]] void fail(ucs_status_t status, fmt::format_string<Args...> format,
                                   Args&&... args) {
-    throw Failure({status, fmt::vformat(format, fmt::make_format_args(args...))});
+    throw Failure({status, fmt::vformat(format_text(format), fmt::make_format_args(args...))});
 }
 
 /// Passes on the result of a system call, or fails with `errno`'s text.

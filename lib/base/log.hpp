@@ -1,8 +1,8 @@
 #pragma once
 
-#include <fmt/core.h>
-
 #include <string_view>
+
+#include "base/format.hpp"
 
 /// Lines on stderr, filtered by UCX_LOG_LEVEL.
 namespace ucshim::log {
@@ -20,7 +20,7 @@ template <Level level>
 struct Writer {
     template <class... Args>
     void operator()(fmt::format_string<Args...> format, Args&&... args) const noexcept {
-        write(level, format, fmt::make_format_args(args...));
+        write(level, format_text(format), fmt::make_format_args(args...));
     }
 };
 

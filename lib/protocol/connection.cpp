@@ -381,7 +381,7 @@ void Connection::act_on_received() noexcept {
             sender_->on_peer_gone();
         }
     }
-    attempt([this] { sender().make_ready(); });  // Or else the peer's next probe asks again.
+    (void)attempt([this] { sender().make_ready(); });  // Or else the peer's next probe asks again.
 }
 
 bool Connection::on_timer() {
@@ -458,7 +458,7 @@ Connection::Closed Connection::close() noexcept {
     }
     context_.clock.read();
     start_lingering(Role::closed);
-    attempt([this] { sender(); });  // Its timer frees the connection when the time has come.
+    (void)attempt([this] { sender(); });  // Its timer frees the connection when the time has come.
     send_fin_if_closed();
     return Closed::lingers;
 }

@@ -251,7 +251,7 @@ void Engine::shut_down() noexcept {
     context_.last_progress = context_.clock.read();
     // A peer for whose SHUTDOWN there is no memory still gets its messages.
     const auto for_each = [this](void (Connection::*step)()) {
-        connections_.for_each([&](Connection& each) { attempt([&] { (each.*step)(); }); });
+        connections_.for_each([&](Connection& each) { (void)attempt([&] { (each.*step)(); }); });
     };
     for_each(&Connection::shut_down);
     for (int round = 0; round < last_acks; ++round) {

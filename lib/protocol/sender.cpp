@@ -241,7 +241,7 @@ void Sender::note_retransmission(const TxPacket& packet) {
                                     context_.clock.now());
     }
     // The send that led here has been accepted, and must not fail for want of memory.
-    attempt([&] { peer.note_retransmission(context_.warnings); });
+    (void)attempt([&] { peer.note_retransmission(context_.warnings); });
 }
 
 void Sender::on_link_full(TxPacket* packet) {

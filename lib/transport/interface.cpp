@@ -358,7 +358,7 @@ void Interface::settle() {
     std::vector<protocol::Delivery> unwanted;
     for (Time limit; Clock::now() < (limit = engine_.shutdown_deadline());) {
         // What finds no memory now may find some in the next round.
-        attempt([&] {
+        (void)attempt([&] {
             wire_->arm();
             if (engine_.receive(Caller::application) == 0) {
                 sleep_until(std::min(limit, engine_.next_deadline()), wire_->event_descriptor());

@@ -120,7 +120,7 @@ ucs_status_t open_interface(uct_worker_h worker, const uct_iface_params_t& param
     if (status == UCS_OK) {
         const char* const name = params.mode.device.dev_name;
         // Without memory for the record, the interface still works.
-        attempt([&] {
+        (void)attempt([&] {
             state.interfaces[opened] = {worker, is_udp, name, const_cast<char*>(name)};
         });
     }

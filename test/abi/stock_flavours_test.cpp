@@ -19,8 +19,8 @@
 namespace ucshim {
 namespace {
 
-using Catch::Matchers::Contains;
-using Catch::Matchers::StartsWith;
+using Catch::Contains;
+using Catch::StartsWith;
 
 class AssumedUcx : public stock::Ucx {
 public:

@@ -20,7 +20,7 @@ void raise_violation();
 template <class... Args>
 void require(bool holds, fmt::format_string<Args...> format, Args&&... args) {
     if (!holds) [[unlikely]] {
-        violate(fmt::vformat(format, fmt::make_format_args(args...)));
+        violate(fmt::vformat(format_text(format), fmt::make_format_args(args...)));
     }
 }
 

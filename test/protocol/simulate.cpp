@@ -1,6 +1,6 @@
 // Plays random schedules: `simulate COUNT [FIRST_SEED]`. With a count of 1 it prints every step.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/lexical_cast/try_lexical_convert.hpp>
 #include <cctype>

@@ -101,7 +101,7 @@ void Router::collect() noexcept {
 
 void Router::retry(const VerbsPath& path) noexcept {
     if (Destination& destination = path.destination(); !destination.request) {
-        attempt([&] { start_request(destination, destination.attributes); });
+        (void)attempt([&] { start_request(destination, destination.attributes); });
     }
 }
 

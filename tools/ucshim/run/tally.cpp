@@ -1,6 +1,6 @@
 #include "run/tally.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cinttypes>
