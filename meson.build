@@ -17,6 +17,7 @@ subdir('lib')
 subdir('abi')
 subdir('include')
 subdir('tools')
+install_data('LICENSE', install_dir: get_option('datadir') / 'doc/ucshim')
 if get_option('tests')
   subdir('test')
 endif

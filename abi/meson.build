@@ -33,7 +33,7 @@ libucshim = shared_library(
 # The build tree is laid out as an install is, with the wire modules in a folder beside the library.
 wire_modules = custom_target(
   'wire_modules',
-  input: [udp_module, verbs_module],
+  input: wire_module_targets,
   output: 'ucshim',
   command: ['install', '-D', '--target-directory=@OUTPUT@', '@INPUT@'],
   build_by_default: true)

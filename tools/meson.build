@@ -1,4 +1,5 @@
 subdir('ucshim')
+subdir('modulefile')
 if get_option('benchmarks')
   subdir('bench')
 endif

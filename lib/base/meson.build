@@ -7,13 +7,18 @@ self_contained_link_args = ['-static-libstdc++', '-static-libgcc', '-Wl,--exclud
 # their headers.
 one_unit = ['unity=on', 'unity_size=100']
 
-fmt_headers = dependency('fmt').partial_dependency(compile_args: true, includes: true)
+# fmt is compiled in from its headers: the system's libfmt would bring its C++ runtime along.
+fmt_headers = declare_dependency(
+  compile_args: '-DFMT_HEADER_ONLY',
+  dependencies: dependency('fmt', version: '>=9', include_type: 'system').partial_dependency(
+    compile_args: true, includes: true))
 cpp.has_header('tl/expected.hpp', required: true)
+# This header came with Boost 1.81. Newer Mesons do not find a Boost that is headers alone.
+boost_headers = (cpp.has_header('boost/unordered/unordered_flat_map.hpp') ? declare_dependency()
+                 : dependency('boost', version: '>=1.81', include_type: 'system'))
 headers_dep = declare_dependency(
   include_directories: include_directories('..', '../../include'),
-  link_with: static_library('format', 'format.cpp', dependencies: fmt_headers),
-  dependencies: [dependency('boost', version: '>=1.81'), fmt_headers,
-                 dependency('threads')])
+  dependencies: [boost_headers, fmt_headers, dependency('threads'), dependency('dl')])
 
 base_dep = declare_dependency(
   link_with: static_library('base', 'buffer.cpp', 'log.cpp', 'parse.cpp', 'setting_table.cpp',

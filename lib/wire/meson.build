@@ -1,3 +1,5 @@
+wire_module_targets = []
+
 subdir('netlink')
 subdir('udp')
 subdir('verbs')

@@ -10,7 +10,8 @@ ucshim_command = executable(
   'top/ranks.cpp', 'top/screen.cpp', 'top/top.cpp',
   cpp_args: ['-DUCSHIM_BINDIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
              '-DUCSHIM_LIBDIR="@0@"'.format(get_option('prefix') / get_option('libdir'))],
-  dependencies: [transport_dep, dependency('nlohmann_json')],
+  dependencies: [transport_dep, dependency('nlohmann_json'),
+                 cpp.find_library('util', static: false)],  # openpty, before glibc 2.34
   override_options: one_unit + ['optimization=1'],  # Its fast paths are the library's.
   install: true)
 

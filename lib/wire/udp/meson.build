@@ -15,3 +15,4 @@ udp_module = shared_module(
   link_args: self_contained_link_args,
   install: true,
   install_dir: get_option('libdir') / 'ucshim')
+wire_module_targets += udp_module

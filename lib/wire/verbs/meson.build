@@ -1,4 +1,10 @@
-ibverbs_dep = dependency('libibverbs', include_type: 'system')
+# Always shared, because it must match the node's own providers.
+ibverbs_dep = dependency('libibverbs', include_type: 'system', static: false,
+                         required: get_option('verbs'))
+summary('ud_verbs', ibverbs_dep.found(), bool_yn: true)
+if not ibverbs_dep.found()
+  subdir_done()
+endif
 
 verbs_wire_dep = declare_dependency(
   link_with: static_library(
@@ -17,3 +23,4 @@ verbs_module = shared_module(
   link_args: self_contained_link_args,
   install: true,
   install_dir: get_option('libdir') / 'ucshim')
+wire_module_targets += verbs_module
