@@ -81,6 +81,7 @@ ProctrackType=proctrack/linuxproc
 MailProg=/bin/true
 StateSaveLocation=/run/slurm/state
 SlurmdSpoolDir=/run/slurm/%n
+TmpFS=/run/slurm/%n
 SlurmdPidFile=/run/slurm/%n.pid
 SlurmdLogFile=$work/%n.log
 SlurmctldLogFile=$work/slurmctld.log
