@@ -1,4 +1,6 @@
 cpp.has_header('CLI/App.hpp', required: true)
+# Before glibc 2.34, openpty has a library of its own.
+libutil = cpp.find_library('util', static: false, required: false)
 
 ucshim_command = executable(
   'ucshim',
@@ -11,7 +13,7 @@ ucshim_command = executable(
   cpp_args: ['-DUCSHIM_BINDIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
              '-DUCSHIM_LIBDIR="@0@"'.format(get_option('prefix') / get_option('libdir'))],
   dependencies: [transport_dep, dependency('nlohmann_json'),
-                 cpp.find_library('util', static: false)],  # openpty, before glibc 2.34
+                 libutil],
   override_options: one_unit + ['optimization=1'],  # Its fast paths are the library's.
   install: true)
 
