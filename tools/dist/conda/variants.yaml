@@ -1,2 +1,0 @@
-c_stdlib: [sysroot]
-c_stdlib_version: ["2.28"]
