@@ -26,7 +26,6 @@ STOCK_VERBS = Stack("ud_verbs")
 TUNED_VERBS = STOCK_VERBS.having(UCX_UD_TIMER_TICK="50us")
 OPEN_MPI_TCP = Stack(None).having(OMPI_MCA_pml="ob1", OMPI_MCA_btl="tcp,self",
                                   OMPI_MCA_btl_tcp_if_include="lo")
-CHARTED = "MPI over sockets, on loopback"
 ON_DEVICE = "on the software verbs device"
 
 
@@ -88,8 +87,8 @@ def against_verbs(title: str, rows: Iterable[Row], loss: float = 0,
 
 def sockets() -> Iterator[Comparison]:
     yield Comparison(
-        CHARTED,
-        [work("latency", 8, 1.3), work("rate", 8, 15), work("rate", KIB, 5),
+        "MPI over sockets, on loopback",
+        [work("latency", 8, 1.25), work("rate", 8, 15), work("rate", KIB, 6),
          work("rate", 64 * KIB, 2), work("rate", MIB, 1)],
         [ours(mpi_speed(UDP), "ucshim udp"),
          Contender("UCX 1.13 tcp", mpi_speed(TCP)),
@@ -132,10 +131,10 @@ def containers() -> Iterator[Comparison]:
           for peers in (16, 1000, 100_000)),
         *(Row(f"frag_list/{window}", f"Frag list, windows of {window:,}", "ns", target)
           for window, target in ((8, 1), (64, 1), (1024, 2), (4096, 10))),
-        *(Row(f"arbiter/{groups}/{length}", f"Arbiter, {groups:,} × {length}", "ns", 1.3)
+        *(Row(f"arbiter/{groups}/{length}", f"Arbiter, {groups:,} × {length}", "ns", 0.95)
           for groups, length in ((1, 64), (16, 4), (1024, 1))),
-        Row("arbiter_scattered/65536/4", "Arbiter, 65,536 × 4, scattered", "ns", 2)]
-    yield Comparison("Containers, per operation", rows,
+        Row("arbiter_scattered/65536/4", "Arbiter, 65,536 × 4, scattered", "ns", 0.95)]
+    yield Comparison("Data structures, per operation", rows,
                      [ours(programs.containers(chosen.library)),
                       Contender("libucs 1.22",
                                 programs.containers(f"{NEWEST}/lib/libucs.so.0")),

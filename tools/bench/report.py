@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Mapping, Sequence
 from html import escape
 
@@ -66,33 +67,27 @@ def as_json(context: Mapping[str, str], results: Sequence[Result]) -> str:
     return json.dumps({**context, "comparisons": comparisons}, indent=1, ensure_ascii=False) + "\n"
 
 
-def as_chart(result: Result) -> str:
-    """One panel of bars for each row, on linear scales that start at zero."""
-    left, top, panel, longest_bar, pitch = 160, 76, 166, 100, 24
-    colours = {"ours": "#0969da", "peer": "#8c959f", "limit": "#d0d7de"}
-    places = {contender.name: top + index * pitch
-              for index, contender in enumerate(result.comparison.contenders)}
-    width, height = left + panel * len(result.outcomes), top + pitch * len(places) + 8
+def as_chart(results: Sequence[Result]) -> str:
+    """A bar for each row's gain, on a logarithmic scale, so that a loss looks as large as a win."""
+    rows = [(f"{result.comparison.title.split(':')[0]}: {outcome.row.label}", outcome.gain)
+            for result in results for outcome in result.outcomes
+            if outcome.row.target and outcome.gain]
+    axis, top, pitch, per_doubling = 470, 40, 15, 55
+    width, height = axis + 5 * per_doubling, top + pitch * len(rows) + 8
 
     def text(x: float, y: float, words: str, style: str = "") -> str:
         return f'<text x="{x:.0f}" y="{y:.0f}"{style}>{escape(words)}</text>'
 
-    bold, faint = ' font-weight="bold"', ' fill="#57606a" font-size="11"'
     parts = [f'<rect width="{width}" height="{height}" rx="6" fill="#fff"/>',
-             text(12, 24, result.comparison.title, bold + ' font-size="15"'),
-             *(text(12, y + 13, name) for name, y in places.items())]
-    for index, outcome in enumerate(result.outcomes):
-        x = left + index * panel
-        better = "more" if outcome.is_rate else "less"
-        parts += [text(x, top - 26, outcome.row.label, bold),
-                  text(x, top - 10, f"{outcome.row.unit}, {better} is better", faint)]
-        for figure in outcome.figures:
-            y = places[figure.contender]
-            length = longest_bar * figure.median / max(one.median for one in outcome.figures)
-            parts += [f'<rect x="{x}" y="{y}" width="{length:.1f}" height="17" '
-                      f'fill="{colours[figure.role]}"/>',
-                      text(x + length + 4, y + 13, number(figure.median),
-                           bold if figure.role == "ours" else "")]
+             text(12, 22, "Gain over the best peer; to the right, ucshim is ahead",
+                  ' font-weight="bold" font-size="14"')]
+    for index, (label, gain) in enumerate(rows):
+        y, length = top + index * pitch, per_doubling * max(-2, min(math.log2(gain), 4.3))
+        parts += [text(12, y + 10, label),
+                  f'<rect x="{axis + min(length, 0):.1f}" y="{y}" width="{abs(length):.1f}" '
+                  f'height="12" fill="{"#0969da" if gain >= 1 else "#cf222e"}"/>',
+                  text(axis + max(length, 0) + 4, y + 10, f"{gain:.2f}x")]
+    parts.append(f'<path d="M{axis} {top - 4}V{height - 6}" stroke="#57606a"/>')
     return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" '
-                      'font-family="sans-serif" font-size="12" fill="#1f2328">',
+                      'font-family="sans-serif" font-size="11" fill="#1f2328">',
                       *parts, "</svg>\n"])
