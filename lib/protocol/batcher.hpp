@@ -3,103 +3,84 @@
 #include <algorithm>
 #include <utility>
 
+#include "protocol/clock.hpp"
 #include "protocol/link.hpp"
 
 namespace ucshim::protocol {
 
 /// Decides which messages are held so that they can share datagrams and system calls with those
-/// that follow, like TCP's autocorking.
+/// that follow, like TCP's autocorking. A batch leaves when it is full or the application polls.
 ///
-/// A *train* is messages that follow each other within the link's `burst_gap`. Holding one or two
-/// costs more than it saves, so a train is a *burst* from its fourth message, or from its second if
-/// the last train was a burst. A burst's messages are held until they fill a batch or the
-/// application polls. A burst that goes on after a poll is a *stream*, whose batches outlast polls.
+/// A *train* is messages that follow each other within the link's `train_gap`. A message is held
+/// only behind an earlier one of its train to the same peer, and only once the train is long enough
+/// to pay for it: sending at once costs a call to the link each time, and holding costs the wait
+/// until the application polls. So holding begins when the calls have cost as much as that wait
+/// usually does, which is the ski-rental rule. A train that goes on after a poll is a *stream*,
+/// whose batches outlast polls: that gives `ucx_perftest`'s `am_bw` 1.4x on either wire.
 class Batcher {
 public:
-    explicit Batcher(const LinkTraits& link)
-        : gap_(link.burst_gap),
+    /// Names a train. Each sender keeps that of its last message.
+    enum class TrainId : std::uint32_t {};
+
+    Batcher(const LinkTraits& link, CachedClock& clock)
+        : clock_(clock),
+          gap_(link.train_gap),
           first_limit_{link.batch_bytes, link.batch_messages},
           growth_(link.batch_growth) {}
 
     bool is_holding() const { return held_.messages != 0; }
     Time held_since() const { return held_since_; }
 
-    /// Before a message is added. `now` reads the clock, which is seldom needed.
-    bool continues_burst(const auto& now) {
-        if (is_holding()) [[unlikely]] {
-            return true;
+    /// Before each message that does not simply join an open bundle.
+    bool may_hold(TrainId& senders_last) {
+        if (!is_holding() &&
+            (train_ends_ == Time{} || (held_since_ = clock_.read()) >= train_ends_)) [[likely]] {
+            start_train();
+            senders_last = TrainId{train_};
+            return false;
         }
-        if (train_ends_ != Time{} && (held_since_ = now()) < train_ends_) [[unlikely]] {
-            if (train_ends_ == resumable_until_) {
-                is_stream_ = true;
-                limit_.messages = 2 * first_limit_.messages;
-            }
-            return is_bursting_ = expects_burst_ || train_length_ >= longest_plain_train;
-        }
-        limit_ = first_limit_;
-        last_size_ = 0;
-        expects_burst_ = train_length_ > longest_plain_train;
-        expected_length_ = train_length_ == last_length_ ? train_length_ : 0;
-        last_length_ = std::exchange(train_length_, 0);
-        return is_bursting_ = is_stream_ = false;
+        return continue_train(std::exchange(senders_last, TrainId{train_}) == TrainId{train_});
     }
-
-    enum class Verdict { hold, full, release };
-    /// For a message that has been queued.
-    Verdict add(std::size_t size, bool may_wait) {
-        ++held_.messages;
+    /// Counts a message that has been queued. False if another of its size would overfill the
+    /// batch.
+    bool add(std::size_t size) {
         held_.bytes += size;
-        // Nothing is likely to follow if the last two trains ended here, or if the message before
-        // took over half a batch and this is the end of something long.
-        const bool is_last = ++train_length_ == expected_length_ ||
-                             2 * std::exchange(last_size_, size) > limit_.bytes;
-        if (!may_wait || is_last) [[unlikely]] {
-            last_size_ = size;
-            return Verdict::release;
-        }
-        return held_.bytes + size > limit_.bytes || held_.messages >= limit_.messages
-                   ? Verdict::full
-                   : Verdict::hold;
+        return ++held_.messages < limit_.messages && held_.bytes + size <= limit_.bytes;
     }
-    void note_sent_alone(std::size_t size, Time now) {
-        last_size_ = size;
+    void note_sent_alone() {
         ++train_length_;
-        extend_train(now);
+        extend_train();
     }
     /// A send call has reached the link.
-    void extend_train(Time now) { train_ends_ = now + gap_; }
+    void extend_train() { train_ends_ = clock_.now() + gap_; }
     /// While the link is busy with this batch, there is time to gather that much more.
     void note_release() {
         limit_.bytes = std::min(limit_.bytes + held_.bytes, growth_ * first_limit_.bytes);
-        held_ = {};
+        train_length_ += std::exchange(held_, {}).messages;
         held_at_poll_ = 0;
-    }
-    /// After a release that has left some behind. They count as held from now, so this refuses them
-    /// unless the batch was quick to fill and to leave.
-    bool carry_over(std::size_t bytes, Time now) {
-        if (now - held_since_ > most_gaps_carried * gap_) {
-            return false;
-        }
-        held_ = {bytes, 1};
-        held_since_ = now;
-        return true;
     }
 
     /// A stream's batch stays for as long as messages keep coming at the pace of a train.
-    bool outlasts_poll(const auto& now) {
+    bool outlasts_poll() {
         if (!is_holding()) [[likely]] {
             return false;
         }
         return is_stream_ && std::exchange(held_at_poll_, held_.messages) != held_.messages &&
-               now() - held_since_ < static_cast<int>(held_.messages) * gap_;
+               clock_.read() < expected_end();
     }
-    void begin_poll() { resumable_until_ = {}; }
-    /// A poll ends a train, unless it came in the middle of a burst.
-    void end_poll(Time now) {
-        if (std::exchange(is_bursting_, false)) [[unlikely]] {
-            resumable_until_ = now + gap_;
+    void begin_poll() {
+        resumable_until_ = {};
+        if (is_timing_) [[unlikely]] {
+            note_wait(clock_.read());
+        }
+    }
+    /// A poll ends a train, unless messages were being held.
+    void end_poll() {
+        if (std::exchange(has_held_, false)) [[unlikely]] {
+            resumable_until_ = clock_.now() + gap_;
         }
         train_ends_ = resumable_until_;
+        is_timing_ = false;
     }
 
 private:
@@ -108,9 +89,56 @@ private:
         std::size_t messages = 0;
     };
 
-    static constexpr std::size_t longest_plain_train = 3;
-    static constexpr int most_gaps_carried = 15;
+    /// Holding the last one or two of a short train saves less than the hold timer costs. So a
+    /// train is held from its fourth message, or from its second if the last was longer than this.
+    static constexpr std::size_t longest_short_train = 3;
+    /// After this, the background thread sends what is held.
+    static constexpr Duration longest_wait = std::chrono::microseconds(450);
+    /// A `train_gap` is about this many calls to the link: on loopback, one takes 3 µs of 10.
+    static constexpr int calls_per_gap = 3;
 
+    void start_train() {
+        if (is_timing_) [[unlikely]] {
+            note_wait(clock_.now());
+        }
+        ++train_;
+        limit_ = first_limit_;
+        was_last_train_long_ = std::exchange(train_length_, 0) > longest_short_train;
+        is_stream_ = false;
+    }
+
+    bool continue_train(bool is_same_peer) {
+        if (is_holding()) {
+            return is_same_peer;
+        }
+        if (train_ends_ == resumable_until_) {
+            is_stream_ = true;
+            // No one waits for a stream's first message, so its batches may take longer to fill.
+            limit_.messages = 2 * first_limit_.messages;
+        }
+        if (!is_same_peer || (!was_last_train_long_ && train_length_ < longest_short_train)) {
+            return false;
+        }
+        is_timing_ = true;
+        return has_held_ =
+                   static_cast<Duration::rep>(train_length_) * gap_ >= calls_per_gap * usual_wait_;
+    }
+
+    /// By when the train's last message was sent at the latest.
+    Time expected_end() const {
+        return is_holding() ? held_since_ + static_cast<int>(held_.messages) * gap_ : train_ends_;
+    }
+
+    /// The application has polled, or has begun another train. It is timed whether or not anything
+    /// was held, so no message has to suffer for the estimate.
+    void note_wait(Time now) {
+        is_timing_ = false;
+        // A gain of 1/4: a change of habit is learnt in a few trains, and one preemption is not.
+        usual_wait_ +=
+            (std::clamp(now - expected_end(), Duration{}, longest_wait) - usual_wait_) / 4;
+    }
+
+    CachedClock& clock_;
     const Duration gap_;
     const Amount first_limit_;
     const std::size_t growth_;
@@ -118,18 +146,21 @@ private:
     Amount limit_ = first_limit_;
     Amount held_;
     std::size_t held_at_poll_ = 0;
-    std::size_t last_size_ = 0;
     Time held_since_;
+
+    std::uint32_t train_ = 0;
+    /// Without the messages that are held.
     std::size_t train_length_ = 0;
-    std::size_t last_length_ = 0;
-    std::size_t expected_length_ = 0;
     /// A message before this continues the train.
     Time train_ends_;
     Time resumable_until_;
-    /// The last message since the last poll was part of a burst.
-    bool is_bursting_ = false;
+    /// From the end of a train that could be held until the next poll.
+    Duration usual_wait_{};
+    bool is_timing_ = false;
+    /// Since the last poll.
+    bool has_held_ = false;
     bool is_stream_ = false;
-    bool expects_burst_ = false;
+    bool was_last_train_long_ = false;
 };
 
 }  // namespace ucshim::protocol

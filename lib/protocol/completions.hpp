@@ -27,7 +27,7 @@ class Completions {
         std::int32_t waiting = 0;
         std::int32_t due = 0;
         /// The last of those due, which end with `status`.
-        std::int32_t failed = 0;
+        std::int32_t failed_count = 0;
         ucs_status_t status = UCS_OK;
         void* cookie;
     };
@@ -73,7 +73,7 @@ public:
     }
 
     /// The last packet has been cut, and its last part is `to`.
-    static void follow(Queue& queue, Psn from, Psn to) {
+    static void retarget(Queue& queue, Psn from, Psn to) {
         for (auto run = queue.rbegin(); run != queue.rend() && run->next == from; ++run) {
             run->next = to;
         }
@@ -89,7 +89,7 @@ public:
                     due_.push_back(run);
                 }
                 run.status = status;
-                run.failed = status == UCS_OK ? 0 : count;
+                run.failed_count = status == UCS_OK ? 0 : count;
                 run.next = run.next + count;
                 run.due += count;
                 run.waiting -= count;
@@ -107,7 +107,8 @@ public:
             if (of != ConnectionId::none && run.connection != of) {
                 continue;
             }
-            const Completion completion{run.cookie, run.due > run.failed ? UCS_OK : run.status};
+            const Completion completion{run.cookie,
+                                        run.due > run.failed_count ? UCS_OK : run.status};
             if (--run.due == 0) {
                 run.waiting == 0 ? pool_.destroy(run) : run.ListHook<Due>::unlink();
             }

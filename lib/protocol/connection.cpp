@@ -5,8 +5,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// RFC 6928.
-constexpr std::uint32_t initial_window_datagrams = 10;
 // What may be sent before the peer has advertised a window: about what Linux's default socket
 // buffer of 208 KiB holds, once the kernel has charged its overhead.
 constexpr std::uint32_t initial_rwnd = 128 << 10;
@@ -23,6 +21,11 @@ constexpr Duration shortest_linger = 100ms;
 // their silence means a pause of the link and is worth the whole timeout. Stock leaves without a
 // word, so its silence usually means that it has gone.
 constexpr Duration wait_for_stock = 2s;
+// A peer that was killed says nothing either, but its host can. It is asked only after a few of its
+// scheduler's ticks, in which a live peer would have answered.
+constexpr Duration silence_worth_asking = 20ms;
+// Three of the longest probe timeouts that a peer has by default.
+constexpr Duration time_wait = 500ms;
 
 bool has_psn(Kind kind) {
     return kind != Kind::ack && kind != Kind::nack && kind != Kind::sack && kind != Kind::subpacket;
@@ -34,7 +37,7 @@ Connection::Connection(Context& context)
     : context_(context),
       receive_queue_(context.config.first_psn),
       saved_{context.config.first_psn,
-             {CongestionController(initial_window_datagrams * context.cost(ethernet_datagram))}} {
+             {{CongestionController::initial_packets * context.cost(ethernet_datagram)}}} {
     if (context.traits.format == Format::wide) {
         peer_kind_ = PeerKind::ucshim;
         receive_queue_.enable_sack();
@@ -55,9 +58,10 @@ Sender& Connection::start_sender() {
 }
 
 Connection::Statistics Connection::statistics() const {
-    const LossRecovery* const recovery = sender_ != nullptr ? &sender_->peek_recovery() : nullptr;
+    const LossRecovery* const recovery =
+        sender_ != nullptr ? &sender_->unsettled_recovery() : nullptr;
     const LossRecovery::PathState path = recovery != nullptr ? recovery->path() : saved_.path;
-    return {path.rtt.estimate(), path.congestion.cwnd(), path.rwnd,
+    return {path.rtt.estimate(), path.congestion.cwnd, path.rwnd,
             recovery != nullptr ? recovery->silence() : Duration{}};
 }
 
@@ -67,7 +71,7 @@ void Connection::connect(PeerRef peer, Token token) {
     is_paired_ = false;
     state_ = State::connecting;
     send_handshake(Kind::creq);
-    sender_->await_all();
+    sender_->flush_covers_all();
 }
 
 void Connection::pair(PeerRef peer, const Credentials& remote) {
@@ -170,7 +174,7 @@ void Connection::establish(const Header& header, const Handshake& handshake) {
 void Connection::establish(const Credentials& remote) {
     remote_ = remote;
     state_ = State::connected;
-    if (peer_->take_window()) {
+    if (peer_->reserve_link_window()) {
         context_.link.expect_window(peer_kind_ == PeerKind::ucshim ? context_.traits.max_rwnd
                                                                    : context_.config.ud.max_window);
     }
@@ -186,14 +190,6 @@ void Connection::learn_peer_kind(const Header& header) {
             receive_queue_.enable_sack();
         }
     }
-}
-
-bool Connection::take_negotiation_probe() {
-    if (peer_kind_ == PeerKind::unknown && negotiation_probes_ != 0) {
-        --negotiation_probes_;
-        return true;
-    }
-    return peer_kind_ == PeerKind::ucshim;
 }
 
 Header Connection::header(Content content, Psn psn, bool requests_ack) const {
@@ -251,12 +247,12 @@ ucs_status_t Connection::check(void* cookie) {
     if (cookie == nullptr) {
         return UCS_OK;
     }
-    sender_->await_all();
+    sender_->flush_covers_all();
     return wait_for_acks(cookie);
 }
 
 ucs_status_t Connection::wait_for_acks(void* cookie) {
-    if (sender_ != nullptr && sender_->is_awaited()) {
+    if (sender_ != nullptr && sender_->has_unflushed()) {
         sender_->flush(cookie);
     } else if (!context_.completions.has_due(id())) {
         return UCS_OK;
@@ -366,7 +362,7 @@ void Connection::act_on_received() noexcept {
     if (!receive_queue_.owes_ack()) [[likely]] {
         return;
     }
-    const ReceiveQueue::Closes closes = receive_queue_.take_closes();
+    const ReceiveQueue::CloseSignals closes = receive_queue_.take_closes();
     if (closes.fin) [[unlikely]] {
         has_peer_finished_ = true;
         if (role_ == Role::passive) {
@@ -386,7 +382,7 @@ void Connection::act_on_received() noexcept {
 
 bool Connection::on_timer() {
     if (receive_queue_.is_stuck()) [[unlikely]] {
-        receive_queue_.drain(context_, Caller::background);
+        receive_queue_.accept_due(context_, Caller::background);
         act_on_received();
         sender_->restart_timer();
     } else if (sender_->expects_answer()) {
@@ -395,6 +391,10 @@ bool Connection::on_timer() {
         const Settings::Ud& settings = context_.config.ud;
         if (is_peer_gone_) {
             fail("has closed its interface before taking all our messages");
+        } else if (context_.is_shutting_down &&
+                   sender_->unsettled_recovery().silence() > silence_worth_asking &&
+                   peer_->path().is_refused()) {
+            fail("has ended");
         } else if (!sender_->on_timeout(settings.timeout +
                                         (serves_peer ? settings.linger_timeout : Duration{}))) {
             fail(describe_silence());
@@ -402,7 +402,13 @@ bool Connection::on_timer() {
     } else if (sender_->is_ready()) {
         sender_->restart_timer();
     } else if (is_obsolete()) {
-        return false;
+        // If our last ACK is lost, the peer's probe must still find us. A pair's other end has
+        // heard from our FIN that we take no more.
+        if (has_failed() || is_paired_ || is_in_time_wait_) {
+            return false;
+        }
+        is_in_time_wait_ = true;
+        sender_->idle_for(time_wait);
     } else {
         saved_ = sender_->save();
         context_.senders.destroy(*std::exchange(sender_, nullptr));
@@ -426,7 +432,7 @@ bool Connection::on_linger_timer() {
         return true;
     }
     // Stock reuses its ids and checks nothing, so a keepalive could hit another connection there.
-    if (peer_kind_ == PeerKind::ucshim && state_ == State::connected) {
+    if (peer_kind_ == PeerKind::ucshim && !is_in_time_wait_ && state_ == State::connected) {
         send_keepalive();
         return true;
     }
@@ -446,7 +452,7 @@ Connection::Closed Connection::close() noexcept {
     context_.pending.forget(*this);
     owner_ = nullptr;
     if (sender_ != nullptr) {
-        was_closed_unflushed_ = sender_->is_awaited();
+        was_closed_unflushed_ = sender_->has_unflushed();
         const bool is_copied = attempt([this] { sender_->copy_user_memory(); }).has_value();
         sender_->cancel_waiters(UCS_ERR_CANCELED);
         if (!is_copied) [[unlikely]] {
@@ -473,12 +479,12 @@ void Connection::send_fin_if_closed() noexcept {
 
 /// The other end of a pair is freed as soon as its FIN is acknowledged.
 bool Connection::is_peer_listening() const {
-    return !is_peer_gone_ && !(is_paired_ && has_peer_finished_);
+    return !is_peer_gone_ && !is_in_time_wait_ && !(is_paired_ && has_peer_finished_);
 }
 
 /// False if the user has cancelled what is unacknowledged, or the peer takes no more.
 bool Connection::are_messages_wanted() {
-    return is_peer_listening() && (sender_->is_awaited() || was_closed_unflushed_);
+    return is_peer_listening() && (sender_->has_unflushed() || was_closed_unflushed_);
 }
 
 void Connection::fail(std::string_view cause) {
@@ -510,7 +516,7 @@ std::string Connection::describe_silence() const {
             ? "check that it is running, and that firewalls pass UDP both ways and keep its ports "
               "(UCSHIM_UDP_PORT_RANGE picks the ports)"
             : "check that it is running, and that the fabric joins these two ports";
-    const LossRecovery& recovery = sender_->peek_recovery();
+    const LossRecovery& recovery = sender_->unsettled_recovery();
     return fmt::format("{} for {:.3g} s, through {} resends and probes (UCX_UD_TIMEOUT={:g}s); {}",
                        was_heard_ ? "answered before, but has acknowledged nothing"
                                   : "never answered, though we tried",
@@ -533,8 +539,8 @@ void Connection::shut_down() {
 }
 
 void Connection::repeat_last_ack() {
-    if (state_ == State::connected && peer_kind_ != PeerKind::ucshim && was_heard_ &&
-        context_.clock.now() - peer_->heard_at() < context_.config.ud.timeout) {
+    if (state_ == State::connected && (peer_kind_ != PeerKind::ucshim || is_in_time_wait_) &&
+        was_heard_ && context_.clock.now() - peer_->heard_at() < context_.config.ud.timeout) {
         receive_queue_.owe_sack();
         act_on_received();
     }

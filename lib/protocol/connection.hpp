@@ -20,8 +20,9 @@ enum class PeerKind : std::uint8_t { unknown, stock, ucshim };
 ///
 /// A connection that its user has closed still delivers what it had accepted, and still receives,
 /// as in TCP's half-close. Between two of ours each side sends a FIN, and both are freed once both
-/// have. Stock sends nothing, so there the connection lingers. A closing interface sends a SHUTDOWN
-/// in sequence; its ACK proves that the peer has our last ACK, so that nobody is left waiting.
+/// have, after a short TIME_WAIT. Stock sends nothing, so there the connection lingers. A closing
+/// interface sends a SHUTDOWN in sequence; its ACK proves that the peer has our last ACK, so that
+/// nobody is left waiting.
 ///
 /// Invariants: it has a peer unless it is unconnected; only the user holds a connection without a
 /// linger timer, and only such a one has pending requests.
@@ -82,7 +83,7 @@ public:
     void pair(PeerRef peer, const Credentials& remote);
     /// Becomes the passive end for a CREQ.
     void accept(PeerRef peer, const Header& header, const Handshake& creq);
-    /// For a CREQ with its number.
+    /// For a CREQ that bears this connection's number.
     enum class CreqMatch { taken, ignored, from_another_process };
     CreqMatch on_creq(const Header& header, const Handshake& creq, std::uint32_t source,
                       Caller caller);
@@ -104,14 +105,18 @@ public:
     }
     /// Of the next packet to leave for the first time.
     Psn next_psn() const {
-        return sender_ != nullptr ? sender_->peek_recovery().next_psn() : saved_.next_psn;
+        return sender_ != nullptr ? sender_->unsettled_recovery().next_psn() : saved_.next_psn;
     }
     Header header(Content content, Psn psn, bool requests_ack) const;
     /// Bundles, fragments and subpackets wait for the peer's first SACK, which gives its MTU.
     bool takes_extensions() const { return peer_max_datagram_ != 0; }
-    bool is_negotiating() const { return !takes_extensions() && peer_kind_ != PeerKind::stock; }
-    /// Whether one more probe may be sent to find out what the peer is.
-    bool take_negotiation_probe();
+    bool is_negotiating() const {
+        return !takes_extensions() &&
+               (peer_kind_ == PeerKind::ucshim ||
+                (peer_kind_ == PeerKind::unknown && negotiation_probes_ != 0));
+    }
+    /// A probe goes along with a message, to find out what the peer is.
+    void note_negotiation_probe() { negotiation_probes_ -= negotiation_probes_ != 0 ? 1 : 0; }
     /// The largest datagram to send. `known_mtu` leaves out what is only suspected.
     std::uint32_t mtu() const;
     std::uint32_t known_mtu() const;
@@ -140,14 +145,15 @@ public:
     }
     /// Returns the packet that a subpacket has completed, if any.
     std::optional<Payload> on_packet(const Header& header, Payload&& body, Caller caller);
-    /// The short way for a message that requests no ACK: if it is the next in order, and its own
-    /// ACK can be deferred, gives it to `deliver`. False, with nothing changed, otherwise.
+    /// The short way for a message that requests no ACK: if it is the next in order, and the ACK in
+    /// it can be applied later, gives it to `deliver`. False, with nothing changed, otherwise.
     template <class Deliver>
     bool accept_predicted(const Header& header, Arrival& arrival, std::size_t header_size,
                           Deliver&& deliver) {
         if (state_ != State::connected || role_ == Role::closed || is_half_open() ||
             !receive_queue_.is_predicted(header.psn) ||
-            (sender_ != nullptr && !sender_->defer_ack(header.ack, !Group::empty()))) [[unlikely]] {
+            (sender_ != nullptr && !sender_->apply_ack_later(header.ack, !Group::empty())))
+            [[unlikely]] {
             return false;
         }
         receive_queue_.accept(context_, {Kind::message, header.content.tag},
@@ -177,7 +183,7 @@ public:
     bool has_peer_finished() const { return has_peer_finished_; }
     /// Sends the SHUTDOWN, or to a stock peer requests the last ACKs.
     void shut_down();
-    /// Stock cannot confirm our last ACK, so it is repeated.
+    /// Stock cannot confirm our last ACK, nor can a peer in TIME_WAIT, so it is repeated.
     void repeat_last_ack();
     /// How long a closing interface should wait without progress for this connection's sake.
     Duration shutdown_wait();
@@ -233,7 +239,9 @@ private:
     State state_ = State::unconnected;
     Role role_ = Role::owned;
     PeerKind peer_kind_ = PeerKind::unknown;
-    /// Stock may answer by piggybacking, which does not show what it is. After these, assume stock.
+    /// Stock may answer by piggybacking, which does not show what it is. After these, of
+    /// which one survives 10% loss all but certainly, it is treated as stock until it shows
+    /// otherwise.
     std::uint8_t negotiation_probes_ : 4 = 4;
     /// How often a CREP has come whose predecessor is missing.
     std::uint8_t early_creps_ : 4 = 0;
@@ -245,6 +253,7 @@ private:
     bool has_sent_fin_ : 1 = false;
     bool has_peer_finished_ : 1 = false;
     bool is_peer_gone_ : 1 = false;
+    bool is_in_time_wait_ : 1 = false;
 };
 
 }  // namespace ucshim::protocol

@@ -128,7 +128,8 @@ bool ConnectionTable::accept(const PeerKey& key, const Header& header, const Han
     ++half_open_count_;
     connection->accept(std::move(*peer), header, creq);
     set_match_state(*connection, state);
-    return connection.release() != nullptr;
+    std::ignore = connection.release();
+    return true;
 }
 
 void ConnectionTable::follow_up(Connection& connection) {

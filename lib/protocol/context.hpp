@@ -11,6 +11,7 @@
 #include "protocol/flow_control.hpp"
 #include "protocol/invariant.hpp"
 #include "protocol/pending_queue.hpp"
+#include "protocol/probe_floor.hpp"
 #include "protocol/reorder_buffer.hpp"
 #include "protocol/send_buffers.hpp"
 #include "protocol/timers.hpp"
@@ -68,6 +69,8 @@ struct Context {
     const std::uint32_t max_message;
     /// How many packets may follow the last one acknowledged.
     const std::int32_t max_span;
+    /// UCX_UD_TIMER_TICK, but at most a second, so that its multiples stay below any sane timeout.
+    const Duration timer_tick;
     /// An ACK is requested at least once in this many packets.
     const std::uint32_t ack_interval;
 
@@ -89,8 +92,9 @@ struct Context {
     FlowControl flow_control;
     /// Connections whose peers have been asked to pause.
     std::vector<ConnectionId> paused;
-    /// Probes sent since any connection last found a loss.
-    unsigned fruitless_probes = 0;
+    ProbeFloor probe_floor;
+    /// When a sender last had packets that its window or its pacer held back.
+    Time backlogged_at;
     /// When a peer last acknowledged something new.
     Time last_progress;
     bool is_shutting_down = false;

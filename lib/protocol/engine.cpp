@@ -14,17 +14,17 @@ Connection& Engine::connect(const Address& address, Token token, unsigned path_i
     if (const Bytes message = buffer->bytes().first(size); size <= max_message() / 4) {
         return send(connection, handler, {&message, 1}, size);
     }
-    const bool in_burst = is_in_burst();
     Sender& sender = connection.sender();
+    const bool is_holdable = batcher_.may_hold(sender.last_train());
     submit(sender, sender.make_packet({Kind::message, handler}, std::move(buffer), size, 0),
-           in_burst, false);
+           is_holdable, false);
 }
 
 [[gnu::flatten]] void Engine::send_zero_copy(Connection& connection, std::uint8_t handler,
                                              Bytes header, std::span<const Slice> slices,
                                              void* cookie) {
-    const bool in_burst = is_in_burst();
     Sender& sender = connection.sender();
+    const bool is_holdable = batcher_.may_hold(sender.last_train());
     context_.completions.reserve();  // Nothing may fail once the user's memory is in a packet.
     std::size_t payload_size = 0;
     for (const Slice& slice : slices) {
@@ -37,47 +37,38 @@ Connection& Engine::connect(const Address& address, Token token, unsigned path_i
     }
     packet.is_zero_copy = true;
     sender.enqueue(packet, false, cookie);
-    hold_or_transmit(sender, header.size() + payload_size, in_burst && sender.has_room(), in_burst);
+    on_queued(sender, header.size() + payload_size, is_holdable);
 }
 
-[[gnu::flatten]] void Engine::submit(Sender& sender, TxPacket& packet, bool in_burst,
+[[gnu::flatten]] void Engine::submit(Sender& sender, TxPacket& packet, bool is_holdable,
                                      bool may_be_joined) {
     const std::size_t size = packet.body.size;
-    if (!in_burst && !has_output() && sender.send_immediately(packetizer_, packet)) [[likely]] {
+    if (!is_holdable && !sender.is_ready() && !is_link_full() &&
+        sender.send_immediately(packetizer_, packet)) [[likely]] {
         ++context_.counters.messages;
-        return batcher_.note_sent_alone(size, last_time());
+        return batcher_.note_sent_alone();
     }
     sender.enqueue(packet, may_be_joined);
-    hold_or_transmit(sender, size, in_burst && sender.has_room(), in_burst);
+    on_queued(sender, size, is_holdable);
 }
 
-void Engine::end_batch(Sender& sender, Batcher::Verdict verdict, bool in_burst) {
-    // In the middle of a burst, a last GSO send that is far from full waits for the next batch.
-    const Sender::GsoTail tail = verdict == Batcher::Verdict::full && link_traits().has_gso()
-                                     ? sender.take_gso_tail()
-                                     : Sender::GsoTail();
-    if (tail.first != nullptr) {
-        transmit(Burst::continues, tail.first);
-        sender.make_ready();
-    }
-    if (tail.first == nullptr || !batcher_.carry_over(tail.bytes, last_time())) {
-        transmit(in_burst ? Burst::continues : Burst::over);
-    }
-    batcher_.extend_train(last_time());
+void Engine::on_queued(Sender& sender, std::size_t size, bool is_holdable) {
+    hold_or_transmit(size, is_holdable && sender.has_room(),
+                     is_holdable ? Train::continues : Train::over);
 }
 
-[[gnu::flatten]] void Engine::transmit(Burst burst, const TxPacket* first_kept) {
+[[gnu::flatten]] void Engine::transmit(Train train) {
     batcher_.note_release();
     List<PacketSource, PacketSource> waiting;
     waiting.swap(context_.ready);
     for (bool link_has_room = true; link_has_room && !waiting.empty();) {
         auto& sender = static_cast<Sender&>(waiting.front());
         waiting.pop_front();
-        link_has_room = sender.transmit(packetizer_, burst, first_kept);
+        link_has_room = sender.transmit(packetizer_, train);
     }
     context_.ready.splice(context_.ready.begin(), waiting);
     if (!packetizer_.empty()) {
-        packetizer_.flush();
+        packetizer_.send_batch();
     }
 }
 
@@ -106,19 +97,19 @@ void Engine::end_batch(Sender& sender, Batcher::Verdict verdict, bool in_burst) 
     MutableBytes rest = arrival.bytes;
     const bool is_alone = rest.size() <= arrival.segment_size;
     for (; rest.size() > arrival.segment_size; rest = rest.subspan(arrival.segment_size)) {
-        on_datagram({arrival.buffer, rest.first(arrival.segment_size)}, arrival.sender, caller);
+        on_datagram({arrival.buffer, rest.first(arrival.segment_size)}, arrival, caller);
     }
     on_datagram({.buffer = std::move(arrival.buffer),
                  .bytes = rest,
                  .exclusive = is_alone,
                  .has_free_tail = true},
-                arrival.sender, caller);
+                arrival, caller);
 }
 
-void Engine::on_datagram(Payload&& datagram, std::uint32_t source, Caller caller) {
+void Engine::on_datagram(Payload&& datagram, const Arrival& from, Caller caller) {
     ++context_.counters.received;
     if (!link_traits().has_gso() || !LengthPrefix::starts(datagram.bytes)) [[likely]] {
-        return on_packet(std::move(datagram), source, caller);
+        return on_packet(std::move(datagram), from, caller);
     }
     // What follows the last packet is padding.
     for (MutableBytes rest = datagram.bytes; LengthPrefix::starts(rest);) {
@@ -126,11 +117,11 @@ void Engine::on_datagram(Payload&& datagram, std::uint32_t source, Caller caller
         on_packet({.buffer = datagram.buffer,
                    .bytes = packet,
                    .has_free_tail = datagram.has_free_tail && rest.empty()},
-                  source, caller);
+                  from, caller);
     }
 }
 
-[[gnu::flatten]] void Engine::on_packet(Payload&& packet, std::uint32_t source, Caller caller) {
+[[gnu::flatten]] void Engine::on_packet(Payload&& packet, const Arrival& from, Caller caller) {
     const Format format = link_traits().format;
     Header header;
     if (!decode(format, packet.bytes, header) || header.token != token()) [[unlikely]] {
@@ -144,20 +135,23 @@ void Engine::on_datagram(Payload&& datagram, std::uint32_t source, Caller caller
     }
     if (kind == Kind::creq && header.destination == ConnectionId::none) [[unlikely]] {
         context_.counters.drops +=
-            connections_.on_creq(header, packet.bytes, source, caller) ? 0 : 1;
+            connections_.on_creq(header, packet.bytes, from.sender, caller) ? 0 : 1;
         return;
     }
-    Connection* const connection = find_receiver(format, header, source);
+    Connection* const connection = find_receiver(format, header, from.sender);
     if (connection == nullptr) [[unlikely]] {
         ++context_.counters.drops;
         return;
+    }
+    if (from.is_ce_marked && carries_messages(kind)) [[unlikely]] {
+        connection->receive_queue().note_ce_mark();
     }
     std::optional<Payload> inner = connection->on_packet(header, std::move(packet), caller);
     connections_.update(*connection);
     // Only messages are split, which also bounds this recursion.
     if (inner && decode(format, inner->bytes, header) && carries_messages(header.content.kind))
         [[unlikely]] {
-        on_packet(std::move(*inner), source, caller);
+        on_packet(std::move(*inner), from, caller);
     }
 }
 
@@ -179,10 +173,17 @@ Time Engine::next_deadline() const {
 
 void Engine::fire_timers(Time now) {
     const auto follow_up = [this](Connection& connection, bool goes_on) {
-        goes_on ? connections_.update(connection) : connections_.destroy(connection);
+        if (goes_on) {
+            connections_.update(connection);
+        } else {
+            connections_.destroy(connection);
+        }
     };
     const auto on_timer = [&](Timer& timer) {
-        Connection& connection = static_cast<Sender&>(timer).connection();
+        if (timer.is_for_pacing()) {
+            return static_cast<Sender&>(static_cast<PacingTimer&>(timer)).make_ready();
+        }
+        Connection& connection = static_cast<Sender&>(static_cast<ProbeTimer&>(timer)).connection();
         try {
             follow_up(connection, connection.on_timer());
         } catch (const std::exception&) {
@@ -211,7 +212,7 @@ ucs_status_t Engine::flush_all() {
     bool is_waiting = context_.completions.has_due() || !context_.pending.empty();
     for (Sender& sender : context_.active) {
         is_waiting = is_waiting || !sender.connection().pending().empty();
-        if (sender.is_awaited()) {
+        if (sender.has_unflushed()) {
             is_waiting = true;
             sender.flush(nullptr);
         }
@@ -240,7 +241,11 @@ std::optional<Engine::Failure> Engine::take_failure() {
 
 bool Engine::close(Connection& connection) noexcept {
     const Connection::Closed outcome = connection.close();
-    outcome == Connection::Closed::lingers ? transmit() : connections_.destroy(connection);
+    if (outcome == Connection::Closed::lingers) {
+        transmit();
+    } else {
+        connections_.destroy(connection);
+    }
     return outcome != Connection::Closed::dropped;
 }
 
@@ -248,6 +253,7 @@ void Engine::shut_down() noexcept {
     // At 10% loss, one stock peer in a thousand misses them all.
     constexpr int last_acks = 3;
     context_.is_shutting_down = true;
+    context_.probe_floor.reset();
     context_.last_progress = context_.clock.read();
     // A peer for whose SHUTDOWN there is no memory still gets its messages.
     const auto for_each = [this](void (Connection::*step)()) {

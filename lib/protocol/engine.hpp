@@ -12,9 +12,17 @@ namespace ucshim::protocol {
 /// Reliable, ordered messages over a link's datagrams, for all connections of one interface. It
 /// routes arriving packets and expiring timers to their connections, and schedules who sends when.
 ///
-/// A message out: `send` → the connection's Sender, in whose SendQueue it waits if the Batcher says
-/// so → `transmit` → Packetizer → link. LossRecovery keeps it until it is acknowledged.
-/// A message in: link → `receive` → Connection → ReceiveQueue → DeliveryQueue.
+/// - A message out: `send` makes a packet in the connection's Sender. A lone one goes straight to
+///   the link (`Sender::send_immediately`). Otherwise it waits in the SendQueue, as the Batcher and
+///   the window say, until `transmit` passes it through the Packetizer. LossRecovery then keeps it.
+/// - A message in: `receive` finds the Connection, whose ReceiveQueue puts it in order and into the
+///   DeliveryQueue.
+/// - Its ACK: if the packet requested one, the ReceiveQueue owes it, and the receiver's Sender
+///   sends it at the next `transmit`. Back here, `Sender::on_ack` frees the packet and completes
+///   its waiters.
+///
+/// *Stock* is unmodified UCX, whose UD packets we speak on verbs. The *wide* format is our longer
+/// header on UDP.
 ///
 /// It calls nothing but its link and its time source: what the user must hear of is returned, or
 /// waits in a queue. Calls must not overlap.
@@ -43,22 +51,21 @@ public:
     /// Sends the `size` bytes that `write` puts where it is told.
     template <std::invocable<std::byte*> Write>
     void send(Connection& connection, std::uint8_t handler, Write write, std::size_t size) {
-        if (Sender* const sender = connection.active_sender();
-            sender != nullptr && batcher_.is_holding()) {
-            if (std::byte* const place = sender->extend_bundle(handler, size)) [[likely]] {
+        if (Sender* const sender = connection.active_sender()) [[likely]] {
+            if (std::byte* const place = sender->extend_bundle(handler, size)) {
                 write(place);
-                return hold_or_transmit(*sender, size, true);
+                return hold_or_transmit(size, true);
             }
         }
-        const bool in_burst = is_in_burst();
         Sender& sender = connection.sender();
+        const bool is_holdable = batcher_.may_hold(sender.last_train());
         if (std::byte* const place = sender.join_bundle(handler, size)) {
             write(place);
-            return hold_or_transmit(sender, size, in_burst && sender.has_room(), in_burst);
+            return on_queued(sender, size, is_holdable);
         }
         TxPacket& packet = sender.make_packet({Kind::message, handler}, size);
         write(packet.storage());
-        submit(sender, packet, in_burst, true);
+        submit(sender, packet, is_holdable, true);
     }
     /// Sends a copy of the parts, `size` bytes in all.
     void send(Connection& connection, std::uint8_t handler, std::span<const Bytes> parts,
@@ -80,29 +87,34 @@ public:
 
     // Transmitting.
 
-    /// Whether accepted messages are waiting for the rest of their burst.
+    /// Whether accepted messages are waiting for the rest of their train.
     bool is_holding() const { return batcher_.is_holding(); }
     Time held_since() const { return batcher_.held_since(); }
     bool has_output() const { return !context_.ready.empty(); }
-    /// Whether the link had no room for some of it.
-    bool is_stalled() const { return packetizer_.was_link_full() && has_output(); }
-    /// Hands the link all that may leave.
+    /// Whether accepted messages need more calls before they can leave: the link had no room for
+    /// them, or lately a window had none.
+    bool is_stalled() const {
+        // Long enough for the background thread to see that the application has left.
+        constexpr Duration lately = std::chrono::milliseconds(2);
+        return is_link_full() || last_time() - context_.backlogged_at < lately;
+    }
+    /// Hands the link all that may leave, which ends a train of messages as a poll does.
     void transmit() {
         batcher_.begin_poll();
         transmit_replies();
     }
-    /// The same at the start of a poll, which a streaming sender's batch may outlast.
+    /// The same at the start of a poll, unless a stream is still filling its batch.
     void transmit_at_poll() {
-        if (!batcher_.outlasts_poll([this] { return context_.clock.read(); })) [[likely]] {
+        if (!batcher_.outlasts_poll()) [[likely]] {
             transmit();
         }
     }
     /// The same at the end of a poll, for what its callbacks have sent.
     void transmit_replies() {
         if (has_output() || is_holding()) [[unlikely]] {
-            transmit(Burst::over);
+            transmit(Train::over);
         }
-        batcher_.end_poll(last_time());
+        batcher_.end_poll();
     }
 
     // Receiving.
@@ -194,26 +206,23 @@ public:
     void abandon_unacknowledged();
 
 private:
-    bool is_in_burst() {
-        return batcher_.continues_burst([this] { return context_.clock.read(); });
-    }
-    [[gnu::noinline]] void submit(Sender& sender, TxPacket& packet, bool in_burst,
+    bool is_link_full() const { return packetizer_.was_link_full() && has_output(); }
+    [[gnu::noinline]] void submit(Sender& sender, TxPacket& packet, bool is_holdable,
                                   bool may_be_joined);
-    /// For each message that has been queued.
-    void hold_or_transmit(Sender& sender, std::size_t size, bool may_wait, bool in_burst = true) {
+    [[gnu::noinline]] void on_queued(Sender& sender, std::size_t size, bool is_holdable);
+    void hold_or_transmit(std::size_t size, bool may_wait, Train train = Train::continues) {
         ++context_.counters.messages;
-        if (const Batcher::Verdict verdict = batcher_.add(size, may_wait);
-            verdict != Batcher::Verdict::hold) {
-            end_batch(sender, verdict, in_burst);
+        if (!batcher_.add(size) || !may_wait) [[unlikely]] {
+            transmit(train);
+            batcher_.extend_train();
         }
     }
-    [[gnu::noinline]] void end_batch(Sender& sender, Batcher::Verdict verdict, bool in_burst);
-    [[gnu::noinline]] void transmit(Burst burst, const TxPacket* first_kept = nullptr);
+    [[gnu::noinline]] void transmit(Train train);
 
     void on_arrivals(std::size_t count, Caller caller);
     [[gnu::noinline]] void on_arrival(Arrival& arrival, Caller caller);
-    void on_datagram(Payload&& datagram, std::uint32_t source, Caller caller);
-    [[gnu::noinline]] void on_packet(Payload&& packet, std::uint32_t source, Caller caller);
+    void on_datagram(Payload&& datagram, const Arrival& from, Caller caller);
+    [[gnu::noinline]] void on_packet(Payload&& packet, const Arrival& from, Caller caller);
     Connection* find_receiver(Format format, Header& header, std::uint32_t source) {
         Connection* const connection = connections_.find(header.destination);
         return connection != nullptr && connection->authenticate(format, header, source)
@@ -230,7 +239,7 @@ private:
     template <Format format>
     bool route_predicted_as(Arrival& arrival, const auto& deliver) {
         Header header;
-        if (arrival.bytes.size() > arrival.segment_size ||
+        if (arrival.bytes.size() > arrival.segment_size || arrival.is_ce_marked ||
             !is_plain_message(format, arrival.bytes) || !decode(format, arrival.bytes, header) ||
             header.token != token()) [[unlikely]] {
             return false;
@@ -252,7 +261,7 @@ private:
 
     Context context_;
     ConnectionTable connections_{context_};
-    Batcher batcher_{context_.traits};
+    Batcher batcher_{context_.traits, context_.clock};
     Packetizer packetizer_{context_};
     /// Twice what a verbs poll takes by default.
     std::array<Arrival, 32> arrivals_;

@@ -32,6 +32,9 @@ public:
     virtual ~Path() = default;
     /// The peer's address, for people.
     virtual std::string describe() const noexcept = 0;
+    /// Asks the peer's host whether anything still listens at the address. True once it has
+    /// answered an earlier call with no.
+    virtual bool is_refused() noexcept { return false; }
 
     /// The largest datagram that fits, as far as the wire knows. A send may lower it.
     std::uint32_t max_datagram = 0;
@@ -85,6 +88,8 @@ struct Arrival {
     /// The size of each datagram but the last; `bytes.size()` if there is only one.
     std::uint32_t segment_size = 0;
     std::uint32_t sender = 0;
+    /// A router has set ECN's Congestion Experienced.
+    bool is_ce_marked = false;
 };
 
 /// Stock's 8-byte header alone, or followed by a token, a nonce and 16 more sequence bits.
@@ -106,7 +111,7 @@ struct LinkTraits {
     std::uint32_t datagram_cost;
     std::uint32_t byte_cost;
     /// A message that follows a send this closely continues a train (see `Batcher`).
-    Duration burst_gap;
+    Duration train_gap;
     /// A burst leaves once it holds this many bytes or messages.
     std::uint32_t batch_bytes;
     std::uint32_t batch_messages;
@@ -138,11 +143,15 @@ public:
     virtual std::size_t send(std::span<const Datagram>) noexcept = 0;
     /// Fills empty arrivals from the front and returns how many. Never blocks.
     virtual std::size_t receive(std::span<Arrival>) noexcept = 0;
+    /// What has been sent but still waits in this host's own queues, as far as the wire can tell.
+    virtual std::size_t queued_bytes(const Path&) const noexcept { return 0; }
     /// Returns once the device reads no slice any more.
     virtual void drain() noexcept = 0;
 
     /// How much may arrive between two calls of `receive` without loss, in units of cost.
     virtual std::size_t receive_capacity() const noexcept = 0;
+    /// Moves whenever that capacity has been exceeded, if the wire can tell.
+    virtual std::uint64_t overflows() const noexcept { return 0; }
     /// A connection has been made that may have this many datagrams in flight.
     virtual void expect_window(std::size_t /*datagrams*/) noexcept {}
 };

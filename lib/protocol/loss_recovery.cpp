@@ -5,12 +5,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Four RTTs of UDP on loopback. Below it, most probes would only find a peer about to answer.
-constexpr Duration least_pto = 32us;
-// Where probes keep finding nothing lost, peers are busy or waiting for a core, and answering slows
-// them. The least PTO then doubles with each so many probes, up to 1 ms, a scheduler's time slice.
-constexpr unsigned probes_per_doubling = 16;
-constexpr unsigned most_doublings = 5;
+// As stock's first retransmission. A peer that is starting up is often slow to answer.
+constexpr int ticks_before_handshake_retry = 3;
 // At least this many probes precede giving up: even at 50% loss each way, all fail once in 10^15.
 constexpr int least_attempts = 120;
 // As stock's timer wheel, so that a path which heals is found soon whatever the timeout.
@@ -19,27 +15,40 @@ constexpr Duration longest_pto = 5s;
 // this many retransmissions all fail once in 10^12.
 constexpr std::uint8_t most_backoff_resets = 24;
 
-// So that a loss is followed by enough packets to reveal it.
-constexpr std::uint32_t least_window_datagrams = 4;
-// Two RTTs, beyond which the PTO would find the loss as soon.
-constexpr std::uint8_t most_reordering_steps = 8;
-// RFC 8985 resets the reordering window after 16 recoveries; this wears it down a step at a time.
-constexpr unsigned recoveries_per_step = 8;
+// RFC 8985 bounds the reordering window by the RTT, but paths that differ by a queue reorder by
+// more. Beyond this, waiting costs more than a needless retransmission does.
+constexpr Duration most_reordering_beyond_rtt = 5ms;
+// RFC 8985 resets the reordering window after 16 recoveries. Losing an eighth at each leaves about
+// a tenth by then.
+constexpr unsigned reordering_decay = 8;
+// On a path this short, what is in transit counts against the receiver's buffer too. It then cannot
+// overflow, even if the receiver stops reading.
+constexpr Duration short_path = 100us;
 
 }  // namespace
 
 LossRecovery::LossRecovery(Context& context, Timer& timer, Psn next, const PathState& path)
     : context_(context),
       timer_(timer),
-      path_(path),
+      congestion_(path.congestion, context.cost(ethernet_datagram)),
+      rtt_(path.rtt),
+      rwnd_(path.rwnd),
+      bdp_(path.bdp),
       mss_(context.cost(ethernet_datagram)),
       acknowledged_(next - 1),
-      deferred_ack_(acknowledged_),
-      next_psn_(next) {
+      unapplied_ack_(acknowledged_),
+      next_psn_(next),
+      reordering_window_(path.reordering_window) {
+    update_window();
     restart_timer();
 }
 
-void LossRecovery::launch(TxPacket& packet, bool requests_ack) {
+void LossRecovery::update_window() {
+    window_ = std::min<std::uint64_t>(congestion_.cwnd(), std::uint64_t{rwnd_} + bdp_);
+    pacer_.update(congestion_, rtt_, mss_);
+}
+
+void LossRecovery::count_in_flight(TxPacket& packet, bool requests_ack) {
     in_flight_ += packet.cost;
     if (packet.is_lost) [[unlikely]] {
         packet.is_lost = false;
@@ -50,7 +59,11 @@ void LossRecovery::launch(TxPacket& packet, bool requests_ack) {
         cost_ += packet.cost;
         unrequested_cost_ += packet.cost;
         ++unrequested_packets_;
+        // From here on packets request ACKs, which a larger window would spare them.
         is_cwnd_limited_ = is_cwnd_limited_ || in_flight_ >= window() / 4;
+    }
+    if (pacer_.is_on()) [[unlikely]] {
+        pacer_.on_sent(packet.cost);
     }
     packet.requested_ack = requests_ack;
     if (requests_ack) {
@@ -62,6 +75,9 @@ void LossRecovery::on_sent(TxPacket& packet) {
     packet.sent_at = context_.clock.unique();
     if (!is_backing_off_) [[likely]] {
         timer_.postpone(packet.sent_at + pto_);
+        if (is_handshake(packet.content.kind)) [[unlikely]] {
+            restart_timer();
+        }
     }
     if (packet.transmissions != 0) [[unlikely]] {
         ++context_.counters.retransmits;
@@ -85,7 +101,7 @@ bool LossRecovery::on_ack(Psn ack) {
     }
     if (ack > acknowledged_) [[likely]] {
         is_going_back_ = false;
-        on_delivered(remove_up_to(ack));
+        on_acked(remove_up_to(ack));
         return true;
     }
     if (is_backing_off_ && !is_paused_ && backoff_resets_ < most_backoff_resets) {
@@ -97,67 +113,120 @@ bool LossRecovery::on_ack(Psn ack) {
     return false;
 }
 
-void LossRecovery::on_delivered(const Delivered& delivered) {
+void LossRecovery::on_acked(const Acked& acked) {
+    if (!is_backing_off_) [[likely]] {
+        context_.probe_floor.on_ack();
+    }
     // A prompt reply that acknowledges everything needs no clock: it could change no timer.
-    if (!empty() || is_backing_off_ || delivered.requested_ack ||
-        2 * path_.rtt.estimate() > least_pto) [[unlikely]] {
+    if (!empty() || is_backing_off_ || is_cwnd_limited_ || acked.requested_ack ||
+        2 * rtt_.estimate() > ProbeFloor::least || pto_ > ProbeFloor::least) [[unlikely]] {
         const Time now = context_.clock.refresh();
-        // An ACK that we did not request came at the peer's leisure, so it is only an upper bound.
-        if (delivered.sent_at &&
-            (delivered.requested_ack || now - *delivered.sent_at < path_.rtt.estimate())) {
-            path_.rtt.add_sample(now - *delivered.sent_at);
+        if (acked.sent_at) {
+            learn_from(acked, now);
         }
         restart_timer();
     }
-    if (is_cwnd_limited_ && delivered.sent_at && *delivered.sent_at > recovery_start_ &&
-        path_.congestion.cwnd() < path_.rwnd) [[unlikely]] {
-        path_.congestion.on_delivered(delivered.cost, mss_);
-    }
+    latest_acked_ = std::max(latest_acked_, acked.sent_at.value_or(Time{}));
     // What is acknowledged needs no request, or messages that cross would make them for ever.
     unrequested_cost_ = std::min(unrequested_cost_, in_flight_);
     unrequested_packets_ = std::min(unrequested_packets_, span());
     is_cwnd_limited_ = is_cwnd_limited_ && !empty();
+    was_truncated_ = was_truncated_ && !empty();
     silence_ = {};
     attempts_ = backoff_resets_ = 0;
     context_.last_progress = context_.clock.now();
 }
 
+void LossRecovery::learn_from(const Acked& acked, Time now) {
+    if (acked.first_sent_at < latest_acked_ && !was_truncated_) [[unlikely]] {
+        // With a quarter to spare, since the next may be a little later still.
+        widen_reordering_window((latest_acked_ - acked.first_sent_at) * 5 / 4);
+    }
+    // An ACK that we did not request came at the peer's leisure, so it is only an upper bound.
+    const Duration sample = now - *acked.sent_at;
+    if (acked.requested_ack || sample < rtt_.estimate()) {
+        rtt_.add_sample(sample);
+    }
+    if (is_cwnd_limited_) {
+        if (rtt_.min() > short_path) {
+            estimate_bdp(acked.cost, sample);
+        } else {
+            bdp_ = 0;
+        }
+        if (*acked.sent_at > recovery_start_ && congestion_.cwnd() == window_) {
+            congestion_.on_acked(acked.cost, mss_, rtt_, now);
+        }
+    }
+    update_window();
+}
+
+void LossRecovery::estimate_bdp(std::uint32_t acked, Duration rtt_sample) {
+    // By Little's law, the share of the flight that waits in no queue. BBR's gain of 5/4 lets it
+    // grow.
+    const std::int64_t flight = std::int64_t{in_flight_} + acked;
+    const std::int64_t sample =
+        flight * 5 / 4 * (rtt_.min() - short_path) / std::max(rtt_sample, rtt_.min());
+    // The flight dips between bursts, so the estimate falls by at most an eighth in an RTT.
+    bdp_ = std::max(sample, bdp_ - std::int64_t{bdp_} * acked / (8 * flight));
+}
+
 void LossRecovery::on_sack(Psn ack, const Sack& sack, Bytes ranges) {
-    path_.rwnd = std::max(sack.rwnd, 1U);
+    rwnd_ = std::max(sack.rwnd, 1U);
     if (std::exchange(is_paused_, sack.has(Sack::pause)) != sack.has(Sack::pause)) {
         restart_timer();
     }
     if (is_paused_) {
         forget_silence();
     }
-    if (sack.has(Sack::duplicate) && path_.reordering_steps < most_reordering_steps) {
-        ++path_.reordering_steps;
+    if (sack.duplicates != 0) {
+        on_duplicates(sack.duplicates);
     }
+    // A mark on what was sent before the last reduction is about the window before that.
+    if (sack.has(Sack::ecn_echo) && latest_acked_ > recovery_start_) {
+        undo_.retransmissions = 0;
+        reduce_window(CongestionController::Signal::ecn);
+    }
+    was_truncated_ = was_truncated_ || sack.has(Sack::truncated);
+    update_window();
     if (ack != acknowledged_) {
         return;  // It was overtaken, and its ranges are out of date.
     }
-    if (const Delivered delivered = remove_ranges(ranges); delivered.cost != 0) {
-        on_delivered(delivered);
+    if (const Acked acked = remove_ranges(ranges); acked.cost != 0) {
+        on_acked(acked);
     }
     if (const Time probe_sent_at{Duration(sack.echo)}; sack.echo != 0) {
-        path_.rtt.add_sample(context_.clock.now() - probe_sent_at);
-        latest_delivered_ = std::max(latest_delivered_, probe_sent_at);
+        rtt_.add_sample(context_.clock.now() - probe_sent_at);
+        latest_acked_ = std::max(latest_acked_, probe_sent_at);
     }
     if (sack.has(Sack::refusing)) {
         for (TxPacket& packet : packets_) {
             packet.was_refused = true;
         }
-    } else if (sack.has(Sack::truncated) && !ranges.empty()) {
-        detect_loss(ack.nearest(load<SackRange>(ranges.last<sizeof(SackRange)>().data()).last));
-    } else {
-        detect_loss(next_psn_);
+        return;
+    }
+    const Losses losses =
+        detect_loss(sack.has(Sack::truncated) && !ranges.empty()
+                        ? ack.nearest(load<SackRange>(ranges.last<sizeof(SackRange)>().data()).last)
+                        : next_psn_);
+    if (losses.count == 0) {
+        return;
+    }
+    context_.probe_floor.reset();
+    // If we had counted on the receiver to keep reading and it did not, the network is not at
+    // fault.
+    if (!sack.has(Sack::overflow) || window_ <= rwnd_) {
+        on_loss(losses);
+    } else if (losses.last_sent_at > recovery_start_) {
+        recovery_start_ = context_.clock.now();
+        bdp_ -= bdp_ / 4;  // Takes back the gain of 5/4.
+        update_window();
     }
 }
 
 /// Among the packets before `limit`.
-void LossRecovery::detect_loss(Psn limit) {
-    const Time threshold = latest_delivered_ - path_.rtt.estimate() * path_.reordering_steps / 4;
-    std::optional<Time> latest_lost;
+LossRecovery::Losses LossRecovery::detect_loss(Psn limit) {
+    const Time threshold = latest_acked_ - Duration(reordering_window_);
+    Losses losses;
     for (TxPacket& packet : packets_) {
         if (packet.psn >= limit) {
             break;
@@ -167,14 +236,12 @@ void LossRecovery::detect_loss(Psn limit) {
         }
         if (packet.sent_at < threshold) {
             mark_lost(packet);
-            latest_lost = std::max(packet.sent_at, latest_lost.value_or(packet.sent_at));
+            losses = {std::max(packet.sent_at, losses.last_sent_at), losses.count + 1};
         } else if (packet.transmissions == 1) {
             break;  // All that follow were sent later still.
         }
     }
-    if (latest_lost) {
-        on_loss(*latest_lost);
-    }
+    return losses;
 }
 
 bool LossRecovery::on_nack(Psn ack) {
@@ -182,26 +249,60 @@ bool LossRecovery::on_nack(Psn ack) {
         return false;
     }
     is_going_back_ = true;
+    context_.probe_floor.reset();
     for (TxPacket& packet : packets_) {
         mark_lost(packet);
     }
-    on_loss(packets_.front().sent_at);
+    on_loss({packets_.front().sent_at, span()});
     return true;
 }
 
-void LossRecovery::on_loss(Time sent_at) {
-    context_.fruitless_probes = 0;
-    if (sent_at > recovery_start_) {
-        recovery_start_ = context_.clock.now();
-        if (path_.reordering_steps != 0 && context_.random() % recoveries_per_step == 0) {
-            --path_.reordering_steps;
+void LossRecovery::on_loss(const Losses& losses) {
+    if (losses.last_sent_at > recovery_start_) {
+        // The duplicates of an earlier recovery may still be on their way, for as long as packets
+        // can be reordered.
+        const Time now = context_.clock.now();
+        if (undo_.retransmissions == 0 ||
+            now - undo_.since > 2 * rtt_.estimate() + most_reordering_beyond_rtt) {
+            undo_ = {congestion_.state(), 0, now};
+            reordering_window_ -= reordering_window_ / reordering_decay;
         }
-        path_.congestion.on_congestion(least_window_datagrams * context_.cost(ethernet_datagram));
+        reduce_window(CongestionController::Signal::loss);
+        undo_.retransmissions += losses.count;
+    } else if (undo_.retransmissions != 0) {
+        undo_.retransmissions += losses.count;
     }
+}
+
+void LossRecovery::reduce_window(CongestionController::Signal signal) {
+    recovery_start_ = context_.clock.now();
+    congestion_.on_congestion(signal, rtt_);
+    update_window();
+}
+
+void LossRecovery::on_duplicates(unsigned count) {
+    if (undo_.retransmissions == 0) {
+        return;  // The network has duplicated them.
+    }
+    // RFC 8985 adds a quarter of the least RTT. Doubling as well learns long reordering in a few
+    // rounds, but not beyond the time that the duplicates took to show.
+    widen_reordering_window(std::min(context_.clock.now() - undo_.since,
+                                     2 * Duration(reordering_window_) + rtt_.min() / 4 + 1us));
+    undo_.retransmissions -= std::min(count, undo_.retransmissions);
+    if (undo_.retransmissions == 0) {
+        congestion_.undo(undo_.state);
+    }
+}
+
+void LossRecovery::widen_reordering_window(Duration at_least) {
+    reordering_window_ =
+        std::max(reordering_window_, std::chrono::ceil<decltype(reordering_window_)>(std::min(
+                                         at_least, rtt_.estimate() + most_reordering_beyond_rtt)));
 }
 
 void LossRecovery::discard(Psn psn) {
     remove_up_to(psn);
+    restart_timer();
 }
 
 void LossRecovery::clear() {
@@ -210,18 +311,18 @@ void LossRecovery::clear() {
     is_paused_ = false;
 }
 
-LossRecovery::Delivered LossRecovery::remove_up_to(Psn psn) {
-    Delivered delivered;
+LossRecovery::Acked LossRecovery::remove_up_to(Psn psn) {
+    Acked acked;
     while (!empty() && packets_.front().psn <= psn) {
-        remove(packets_.front(), delivered);
+        remove(packets_.front(), acked);
     }
     // Past `psn` only if the peer's ACK lags behind its own earlier SACK ranges.
-    deferred_ack_ = acknowledged_ = (empty() ? next_psn_ : packets_.front().psn) - 1;
-    return delivered;
+    unapplied_ack_ = acknowledged_ = (empty() ? next_psn_ : packets_.front().psn) - 1;
+    return acked;
 }
 
-LossRecovery::Delivered LossRecovery::remove_ranges(Bytes ranges) {
-    Delivered delivered;
+LossRecovery::Acked LossRecovery::remove_ranges(Bytes ranges) {
+    Acked acked;
     // No honest range has the oldest packet, and keeping that one keeps the timer running.
     auto next = empty() ? packets_.end() : std::next(packets_.begin());
     for (; !ranges.empty(); ranges = ranges.subspan(sizeof(SackRange))) {
@@ -230,25 +331,25 @@ LossRecovery::Delivered LossRecovery::remove_ranges(Bytes ranges) {
         const Psn last = acknowledged_.nearest(range.last);
         while (next != packets_.end() && next->psn <= last) {
             if (TxPacket& packet = *next++; packet.psn >= first) {
-                remove(packet, delivered);
+                remove(packet, acked);
             }
         }
     }
-    return delivered;
+    return acked;
 }
 
-void LossRecovery::remove(TxPacket& packet, Delivered& delivered) {
+void LossRecovery::remove(TxPacket& packet, Acked& acked) {
     if (packet.is_lost) [[unlikely]] {
         --lost_count_;
     } else {
         in_flight_ -= packet.cost;
     }
     cost_ -= packet.cost;
-    delivered.cost += packet.cost;
+    acked.cost += packet.cost;
     if (packet.transmissions == 1) [[likely]] {  // Karn's rule
-        latest_delivered_ = std::max(latest_delivered_, packet.sent_at);
-        delivered.sent_at = packet.sent_at;
-        delivered.requested_ack = packet.requested_ack;
+        acked.first_sent_at = std::min(acked.first_sent_at, packet.sent_at);
+        acked.sent_at = packet.sent_at;
+        acked.requested_ack = packet.requested_ack;
     }
     context_.packets.destroy(packet);
 }
@@ -258,14 +359,12 @@ LossRecovery::Timeout LossRecovery::on_timeout(Duration limit) {
     if (silence_ >= limit) {
         return Timeout::give_up;
     }
-    const bool is_handshaking = !empty() && is_handshake(packets_.front().content.kind);
-    if (is_handshaking) {
+    if (is_handshaking()) {
         mark_lost(packets_.front());
     } else {
         is_going_back_ = false;
         ++attempts_;
-        context_.fruitless_probes =
-            std::min(context_.fruitless_probes + 1, most_doublings * probes_per_doubling);
+        context_.probe_floor.on_probe();
     }
 
     // Jitter keeps senders that lost their packets together from trying again together.
@@ -277,14 +376,15 @@ LossRecovery::Timeout LossRecovery::on_timeout(Duration limit) {
     is_backing_off_ = true;
     arm_timer(std::min(longer < longest ? std::chrono::ceil<Duration>(longer) : longest,
                        limit - silence_));
-    return is_handshaking ? Timeout::retransmit : Timeout::probe;
+    return is_handshaking() ? Timeout::retransmit : Timeout::probe;
 }
 
 void LossRecovery::restart_timer() {
-    const Duration least = least_pto * (1U << (context_.fruitless_probes / probes_per_doubling));
+    const Duration tick = context_.timer_tick;
+    const Duration rtt = rtt_.estimate();
+    const Duration least = is_handshaking() ? ticks_before_handshake_retry * tick : Duration{};
     is_backing_off_ = false;
-    arm_timer(std::clamp(context_.config.ud.timer_tick, least_pto,
-                         std::max(2 * path_.rtt.estimate(), least)));
+    arm_timer(std::max({rtt + std::min(rtt, tick), context_.probe_floor.get(), least}));
 }
 
 void LossRecovery::arm_timer(Duration pto) {
@@ -304,13 +404,13 @@ void LossRecovery::check_invariants() const {
         in_flight += packet.is_lost ? 0 : packet.cost;
         lost += packet.is_lost ? 1 : 0;
     }
-    invariant(last < next_psn_ && deferred_ack_ < next_psn_, "nothing unsent is acknowledged");
+    invariant(last < next_psn_ && unapplied_ack_ < next_psn_, "nothing unsent is acknowledged");
     invariant(empty() || packets_.front().psn == acknowledged_ + 1, "the oldest packet is kept");
     invariant(span() <= static_cast<std::uint32_t>(context_.max_span), "the span is bounded");
     invariant(cost == cost_ && in_flight == in_flight_ && lost == lost_count_,
               "the counts are those of the sent packets");
     invariant(timer_.is_armed(), "a sender's timer is armed");
-    invariant(!has_deferred_ack() || !has_lost(), "no ACK is deferred while a packet is lost");
+    invariant(!has_unapplied_ack() || !has_lost(), "no ACK stays unapplied while a packet is lost");
 }
 
 }  // namespace ucshim::protocol

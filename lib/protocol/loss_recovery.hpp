@@ -2,9 +2,8 @@
 
 #include <optional>
 
-#include "protocol/congestion_controller.hpp"
 #include "protocol/context.hpp"
-#include "protocol/rtt_estimator.hpp"
+#include "protocol/pacer.hpp"
 
 namespace ucshim::protocol {
 
@@ -14,28 +13,35 @@ namespace ucshim::protocol {
 /// Loss detection is RACK (RFC 8985): a packet is lost once one that was sent later, by more than
 /// the reordering window, has arrived. Only packets sent once and probes count as evidence, since
 /// a retransmission keeps its PSN. A SACKed packet is freed at once: our receivers never renege.
+/// There is no reordering timer: the PTO does its job. The reordering window starts at zero and
+/// grows to the reordering that is seen. Once D-SACKs show all retransmissions to have been
+/// needless, the congestion window is restored.
 ///
-/// The timer is a probe timeout (PTO; RFC 9002, 6.2), of two RTTs with exponential backoff. It
-/// sends an empty probe, not data: the peer is usually just computing, and its SACK tells exactly
-/// what is missing. Handshake packets, which no probe can precede, are retransmitted instead. A
-/// stock peer has no SACK: it discards what follows a gap and sends a NACK, which gets go-back-N.
+/// The timer is a probe timeout (PTO; RFC 9002, 6.2), of two RTTs but at least the ProbeFloor, with
+/// exponential backoff. It sends an empty probe, not data: the peer is usually just computing, and
+/// its SACK tells exactly what is missing. Handshake packets, which no probe can precede, are
+/// retransmitted instead. A stock peer has no SACK: it discards what follows a gap and sends a
+/// NACK, which gets go-back-N.
 ///
 /// The time without an answer is the sum of the PTOs that expired, not the time on the clock. So a
 /// process that was stopped for an hour has waited for one PTO, and blames no peer.
 ///
 /// Invariants: the packets are in PSN order, after `acknowledged` and before `next_psn`, and the
 /// first follows `acknowledged` directly; the counts and costs are theirs; the timer is armed; an
-/// ACK is deferred only while nothing is lost.
+/// ACK stays unapplied only while nothing is lost.
 class LossRecovery {
 public:
     /// What is worth keeping while the connection is idle.
     struct PathState {
-        CongestionController congestion;
+        CongestionController::State congestion;
         RttEstimator rtt;
         /// The window that the peer has advertised.
         std::uint32_t rwnd = UINT32_MAX;
-        /// RACK's reordering window, in quarters of an RTT.
-        std::uint8_t reordering_steps = 0;
+        /// The bandwidth-delay product: what is on the wire. That is not in the peer's buffer, so
+        /// it adds to `rwnd`.
+        std::uint32_t bdp = 0;
+        /// RACK.reo_wnd.
+        std::chrono::duration<std::uint32_t, std::micro> reordering_window{};
     };
 
     LossRecovery(Context& context, Timer& timer, Psn next, const PathState& path);
@@ -43,8 +49,11 @@ public:
     LossRecovery& operator=(const LossRecovery&) = delete;
     ~LossRecovery() { clear(); }
 
-    const PathState& path() const { return path_; }
-    std::uint32_t window() const { return std::min(path_.congestion.cwnd(), path_.rwnd); }
+    PathState path() const { return {congestion_.state(), rtt_, rwnd_, bdp_, reordering_window_}; }
+    const RttEstimator& rtt() const { return rtt_; }
+    Pacer& pacer() { return pacer_; }
+    std::uint32_t window() const { return window_; }
+    std::uint32_t in_flight() const { return in_flight_; }
     /// The last packet acknowledged in order.
     Psn acknowledged() const { return acknowledged_; }
     Psn next_psn() const { return next_psn_; }
@@ -62,6 +71,8 @@ public:
 
     /// The cost of a full datagram, by which the window grows in an RTT.
     void set_mss(std::uint32_t mss) { mss_ = mss; }
+    /// Pacing has held a packet back.
+    void note_limited() { is_cwnd_limited_ = is_cwnd_limited_ || pacer_.is_on(); }
     bool may_send_new() const {
         return !has_lost() && in_flight_ < window() &&
                next_psn_ - acknowledged_ <= context_.max_span;
@@ -71,16 +82,13 @@ public:
     bool should_request_ack(std::uint32_t cost) const {
         const std::uint32_t limit = window();
         return in_flight_ + cost >= limit || unrequested_cost_ + cost >= limit / 4 ||
-               next_psn_ - acknowledged_ == context_.max_span ||
+               next_psn_ - acknowledged_ >= context_.max_span ||
                unrequested_packets_ >= context_.ack_interval;
     }
-    /// Offers `retransmit` each lost packet that the window allows. False as soon as that is, or if
-    /// the link has handed packets back meanwhile.
+    /// Offers `retransmit` each lost packet that the window allows. Stops and returns false if that
+    /// returns false.
     bool for_each_retransmission(const auto& retransmit) {
-        for (auto next = packets_.begin(); has_lost(); ++next) {
-            if (next == packets_.end()) {
-                return false;
-            }
+        for (auto next = packets_.begin(); has_lost() && next != packets_.end(); ++next) {
             // The oldest never waits: nothing else would open the window.
             if (next->is_lost && in_flight_ >= window() && next != packets_.begin()) {
                 break;
@@ -92,35 +100,35 @@ public:
         return true;
     }
     /// The next new packet, or a lost one, is about to go to the link.
-    void launch(TxPacket& packet, bool requests_ack);
+    void count_in_flight(TxPacket& packet, bool requests_ack);
     /// The link has taken it.
     void on_sent(TxPacket& packet);
-    /// Queues it for retransmission, at no cost to the window.
+    /// Queues it for retransmission, without reducing cwnd.
     void mark_lost(TxPacket& packet);
 
     // Acknowledgements.
 
     /// True if it acknowledges something new.
     bool on_ack(Psn ack);
-    /// Notes an ACK for later, so that the message which carried it can be answered first. False if
-    /// it has to be acted on now.
-    bool defer_ack(Psn ack) {
+    /// Notes an ACK that has arrived, to be applied later, so that the message which carried it can
+    /// be answered first. False if it has to be acted on now.
+    bool apply_ack_later(Psn ack) {
         if (is_backing_off_) [[unlikely]] {
             return false;
         }
-        if (ack <= deferred_ack_) {
+        if (ack <= unapplied_ack_) {
             return true;
         }
         // If a packet has requested this ACK, it has to time the RTT.
         if (has_lost() || unrequested_packets_ < span()) {
             return false;
         }
-        deferred_ack_ = ack;
+        unapplied_ack_ = ack;
         return true;
     }
-    bool has_deferred_ack() const { return deferred_ack_ != acknowledged_; }
+    bool has_unapplied_ack() const { return unapplied_ack_ != acknowledged_; }
     /// To be passed to `on_ack`.
-    Psn deferred_ack() const { return deferred_ack_; }
+    Psn unapplied_ack() const { return unapplied_ack_; }
     /// After the `on_ack` of its header, whose cumulative ACK is `ack`.
     void on_sack(Psn ack, const Sack& sack, Bytes ranges);
     /// True if it has marked everything lost.
@@ -135,6 +143,8 @@ public:
     /// Gives up after `limit` without an answer.
     Timeout on_timeout(Duration limit);
     void restart_timer();
+    /// While nothing is outstanding.
+    void arm_timer(Duration pto);
     void forget_silence() { silence_ = {}; }
     Duration pto() const { return pto_; }
     Duration silence() const { return silence_; }
@@ -145,31 +155,50 @@ public:
 
 private:
     /// What one acknowledgement showed to have arrived.
-    struct Delivered {
+    struct Acked {
         std::uint32_t cost = 0;
         /// Of the last such packet that was sent only once.
         std::optional<Time> sent_at;
         bool requested_ack = false;
+        /// Of the first such packet.
+        Time first_sent_at = never;
+    };
+
+    struct Losses {
+        Time last_sent_at;
+        std::uint32_t count = 0;
     };
 
     std::uint32_t span() const { return next_psn_ - acknowledged_ - 1; }
-    Delivered remove_up_to(Psn psn);
-    Delivered remove_ranges(Bytes ranges);
-    void remove(TxPacket& packet, Delivered& delivered);
-    void on_delivered(const Delivered& delivered);
-    void detect_loss(Psn limit);
-    void on_loss(Time sent_at);
-    void arm_timer(Duration pto);
+    bool is_handshaking() const { return !empty() && is_handshake(packets_.front().content.kind); }
+    Acked remove_up_to(Psn psn);
+    Acked remove_ranges(Bytes ranges);
+    void remove(TxPacket& packet, Acked& acked);
+    void on_acked(const Acked& acked);
+    void learn_from(const Acked& acked, Time now);
+    void estimate_bdp(std::uint32_t acked, Duration rtt_sample);
+    Losses detect_loss(Psn limit);
+    void on_loss(const Losses& losses);
+    void reduce_window(CongestionController::Signal signal);
+    void on_duplicates(unsigned count);
+    void widen_reordering_window(Duration at_least);
+    void update_window();
 
     Context& context_;
     Timer& timer_;
-    PathState path_;
+    CongestionController congestion_;
+    RttEstimator rtt_;
+    Pacer pacer_;
+    std::uint32_t rwnd_;
+    std::uint32_t bdp_;
+    /// The lesser of cwnd and what the receiver allows.
+    std::uint32_t window_ = 0;
     std::uint32_t mss_;
 
     List<TxPacket> packets_;
     Psn acknowledged_;
-    /// Equal to `acknowledged_` unless an ACK is deferred.
-    Psn deferred_ack_;
+    /// Equal to `acknowledged_` unless an ACK waits to be applied.
+    Psn unapplied_ack_;
     Psn next_psn_;
     std::uint32_t cost_ = 0;
     std::uint32_t in_flight_ = 0;
@@ -179,7 +208,17 @@ private:
     std::uint32_t unrequested_packets_ = 0;
 
     /// RACK.xmit_ts: the latest send time of anything that is known to have arrived.
-    Time latest_delivered_;
+    Time latest_acked_;
+    decltype(PathState::reordering_window) reordering_window_;
+    /// SACKs have left ranges out, so a late ACK need not mean a late packet.
+    bool was_truncated_ = false;
+    /// The window before its reductions, and how many of their retransmissions are not yet known to
+    /// have been needless (RFC 3708).
+    struct {
+        CongestionController::State state;
+        std::uint32_t retransmissions = 0;
+        Time since;
+    } undo_{};
     /// Losses of what was sent before this have already reduced the window.
     Time recovery_start_;
     /// Enough has been in flight for a larger window to be of use (RFC 9002, 7.8).

@@ -223,6 +223,11 @@ struct RecordHeader {
     std::uint16_t handler;
 };
 
+/// Writes a record's header, and returns the place of its message.
+inline std::byte* start_record(std::byte* place, std::uint8_t handler, std::size_t size) {
+    return append(place, bytes_of(RecordHeader{static_cast<std::uint16_t>(size), handler}));
+}
+
 struct Record {
     std::uint8_t handler;
     MutableBytes bytes;
@@ -253,13 +258,16 @@ struct Sack {
     static constexpr std::size_t max_ranges = 55;
     enum Flag : std::uint8_t {
         pause = 1,      ///< The application is behind: accept no new messages for it.
-        duplicate = 2,  ///< A packet came twice, so one was retransmitted too early (D-SACK).
+        ecn_echo = 2,   ///< A packet came with a Congestion Experienced mark.
         truncated = 4,  ///< More ranges exist than are listed.
         refusing = 8,   ///< Messages are refused for want of room, so a gap is no sign of loss.
+        overflow = 16,  ///< The receive buffer has just overflowed, which may explain the gaps.
     };
     bool has(Flag flag) const { return (flags & flag) != 0; }
 
-    std::uint16_t flags = 0;
+    std::uint8_t flags = 0;
+    /// Packets that came twice since the last SACK, and so were retransmitted too early (D-SACK).
+    std::uint8_t duplicates = 0;
     std::uint16_t max_datagram = 0;
     /// How much the peer may have in flight, in units of cost.
     std::uint32_t rwnd = 0;

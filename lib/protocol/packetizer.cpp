@@ -51,7 +51,7 @@ bool extend(Datagram& datagram, std::size_t slices, std::uint32_t bytes, std::ui
 
 }  // namespace
 
-void Packetizer::Load::for_each_packet(const auto& visit) const {
+void Packetizer::Contents::for_each_packet(const auto& visit) const {
     if (count != 0) {
         auto packet = List<TxPacket>::s_iterator_to(*first);
         for (std::uint32_t left = count; left != 0; --left) {
@@ -68,12 +68,12 @@ bool Packetizer::add(const Route& route, const Header& header, TxPacket& packet)
     }
     // A GSO send must not straddle two batches.
     const std::size_t wanted = packet.position.begins_send() ? datagrams_per_gso_send + 1 : 1;
-    if (size_ + wanted > capacity && !flush()) {
+    if (size_ + wanted > capacity && !send_batch()) {
         return false;
     }
     Datagram& datagram = start_datagram(route, header, &packet, packet.body);
     // A retransmission may still be in the NIC's queue when the first copy's ACK frees its memory.
-    datagram.stable = loads_[size_ - 1].is_new = is_new;
+    datagram.stable = contents_[size_ - 1].is_new = is_new;
     datagram.solicited = !is_new;
     return true;
 }
@@ -84,7 +84,7 @@ bool Packetizer::fill_last_datagram(const Route& route, const Header& header,
     if (empty()) {
         return false;
     }
-    Load& load = loads_[size_ - 1];
+    Contents& load = contents_[size_ - 1];
     Datagram& datagram = datagrams_[size_ - 1];
     if (load.source != &route.source || !load.is_new ||
         packet.psn - load.first->psn != static_cast<std::int32_t>(load.count)) {
@@ -120,23 +120,23 @@ void Packetizer::describe(Datagram& datagram, Path& path, const Header& header) 
 
 Datagram& Packetizer::start_datagram(const Route& route, const Header& header, TxPacket* packet,
                                      const GatherList& body) {
-    loads_[size_] = {&route.source, packet, packet != nullptr ? 1U : 0U, false};
+    contents_[size_] = {&route.source, packet, packet != nullptr ? 1U : 0U, false};
     Datagram& datagram = datagrams_[size_++];
     describe(datagram, route.path, header);
     add_body(datagram, body);
     return datagram;
 }
 
-[[gnu::flatten]] bool Packetizer::flush() {
-    const std::span<const Load> loads(loads_.data(), std::exchange(size_, 0));
+[[gnu::flatten]] bool Packetizer::send_batch() {
+    const std::span<const Contents> loads(contents_.data(), std::exchange(size_, 0));
     const std::size_t taken = context_.link.send({datagrams_.data(), loads.size()});
     context_.counters.datagrams += taken;
 
     context_.clock.read();  // Afterwards, where it delays no message.
-    for (const Load& load : loads.first(taken)) {
+    for (const Contents& load : loads.first(taken)) {
         load.for_each_packet([&](TxPacket& packet) { load.source->on_sent(packet); });
     }
-    for (const Load& load : loads.subspan(taken)) {
+    for (const Contents& load : loads.subspan(taken)) {
         load.for_each_packet([&](TxPacket& packet) { load.source->on_link_full(&packet); });
         if (load.count == 0) {
             load.source->on_link_full(nullptr);
@@ -194,7 +194,7 @@ bool Packetizer::send_split(const Route& route, const Header& header, TxPacket& 
         body.add(whole->bytes().subspan(offset, std::min(step, total - offset)));
         start_datagram(route, outer, nullptr, body);
     }
-    const bool is_done = offset >= total && flush();
+    const bool is_done = offset >= total && send_batch();
     const std::uint64_t taken = std::max(context_.counters.datagrams, earlier) - earlier;
     packet.split_progress = is_done ? 0 : packet.split_progress + taken * step;
     return is_done;

@@ -51,7 +51,7 @@ public:
         start_datagram(route, header, nullptr, body).solicited = solicited;
         return true;
     }
-    [[gnu::noinline]] bool flush();
+    [[gnu::noinline]] bool send_batch();
 
     // These two send at once, and leave it to the caller to account for the packet.
 
@@ -63,7 +63,7 @@ public:
 
 private:
     /// What one datagram carries: consecutive packets of one source, or none.
-    struct Load {
+    struct Contents {
         PacketSource* source;
         TxPacket* first;
         std::uint32_t count;
@@ -76,7 +76,7 @@ private:
     /// The most segments that Linux takes in one GSO send.
     static constexpr std::size_t capacity = 64;
 
-    bool make_room() { return size_ < capacity || flush(); }
+    bool make_room() { return size_ < capacity || send_batch(); }
     void describe(Datagram& datagram, Path& path, const Header& header) const;
     Datagram& start_datagram(const Route& route, const Header& header, TxPacket* packet,
                              const GatherList& body);
@@ -87,7 +87,7 @@ private:
     const Format format_;
     std::size_t size_ = 0;
     bool was_link_full_ = false;
-    std::array<Load, capacity> loads_{};
+    std::array<Contents, capacity> contents_{};
     std::array<Datagram, capacity> datagrams_{};
     /// For each datagram, room for the bytes that no packet holds.
     std::array<std::array<std::byte, max_sack_size>, capacity> scratch_{};

@@ -39,10 +39,11 @@ void Peer::note_retransmission(Warnings& warnings) {
     }
 }
 
-bool Peer::take_window() {
+bool Peer::reserve_link_window() {
     // A peer has one thread's worth of traffic, however many connections share it.
     constexpr unsigned most_windows = 4;
-    return windows_ < most_windows && ++windows_ != 0;
+    windows_ = std::min(windows_ + 1, most_windows + 1);
+    return windows_ <= most_windows;
 }
 
 void intrusive_ptr_release(Peer* peer) {

@@ -46,7 +46,7 @@ public:
     /// Warns if they are more than a fifth of the packets.
     void note_retransmission(Warnings& warnings);
     /// Whether one more connection's window needs room at the link.
-    bool take_window();
+    bool reserve_link_window();
 
 private:
     friend PeerTable;

@@ -16,7 +16,7 @@ public:
 
     /// Says which thread makes the calls that follow. Only the thread that runs a request may send
     /// on its connection.
-    void act_for(const void* thread) { thread_ = thread; }
+    void set_calling_thread(const void* thread) { thread_ = thread; }
 
     /// Whether no request can be served now.
     bool empty() const { return arbiter_.empty(); }

@@ -62,15 +62,15 @@ void ReceiveQueue::clear(Context& context) {
 void ReceiveQueue::on_packet(Context& context, Content content, Psn psn, Payload&& body,
                              Caller caller) {
     const Finally release{[&] { release_if_empty(context); }};
-    if (is_stuck() && !drain(context, caller)) [[unlikely]] {
+    if (is_stuck() && !accept_due(context, caller)) [[unlikely]] {
         ++context.counters.drops;
     } else if (psn != last_ + 1) [[unlikely]] {
         on_out_of_order(context, content, psn, std::move(body));
     } else {
         accept_and_enqueue(context, content, std::move(body), caller);
         if (buffers_ != nullptr && !buffers_->reordered.empty()) [[unlikely]] {
-            buffers_->reordered.pass(last_);
-            drain(context, caller);
+            buffers_->reordered.note_taken_in_order(last_);
+            accept_due(context, caller);
         }
     }
 }
@@ -92,11 +92,13 @@ void ReceiveQueue::on_out_of_order(Context& context, Content content, Psn psn, P
         outcome = buffers(context).reordered.keep(last_, psn, content, std::move(body));
     }
     context.counters.drops += outcome == ReorderBuffer::Outcome::kept ? 0 : 1;
-    saw_duplicate_ = saw_duplicate_ || (outcome == ReorderBuffer::Outcome::duplicate &&
-                                        carries_messages(content.kind));
+    if (outcome == ReorderBuffer::Outcome::duplicate && carries_messages(content.kind) &&
+        duplicates_ != UINT8_MAX) {
+        ++duplicates_;
+    }
 }
 
-bool ReceiveQueue::drain(Context& context, Caller caller) {
+bool ReceiveQueue::accept_due(Context& context, Caller caller) {
     ReorderBuffer& reordered = buffers_->reordered;
     const Result<void> outcome = attempt([&] {
         for (; const ReorderBuffer::Packet* packet = reordered.due(); reordered.pop()) {
@@ -181,11 +183,15 @@ Bytes ReceiveQueue::write_sack(Context& context, MutableBytes space, std::int64_
         std::span(all).first((space.size() - sizeof(Sack)) / sizeof(SackRange));
     const std::size_t count = buffers_ != nullptr ? buffers_->reordered.list_ranges(ranges) : 0;
     rwnd_ = window_to_advertise(context);
+    const bool has_overflowed =
+        (count != 0 || echo != 0) &&
+        context.flow_control.has_overflowed(context.link.overflows(), context.clock.now());
     const Sack sack{
-        .flags = static_cast<std::uint16_t>(
-            (is_paused_ ? Sack::pause : 0) | (saw_duplicate_ ? Sack::duplicate : 0) |
+        .flags = static_cast<std::uint8_t>(
+            (is_paused_ ? Sack::pause : 0) | (saw_ce_mark_ ? Sack::ecn_echo : 0) |
             (has_refused_ || context.deliveries.is_full() ? Sack::refusing : 0) |
-            (count > ranges.size() ? Sack::truncated : 0)),
+            (count > ranges.size() ? Sack::truncated : 0) | (has_overflowed ? Sack::overflow : 0)),
+        .duplicates = duplicates_,
         .max_datagram = static_cast<std::uint16_t>(std::min(context.traits.max_datagram, 0xffffU)),
         .rwnd = rwnd_,
         .stamp = stamp,

@@ -25,7 +25,8 @@ struct ReceiveBuffers {
 /// the DeliveryQueue, and knows which ACK it owes.
 ///
 /// An ACK is owed when the sender requests one, and any outgoing packet pays that. A gap, a
-/// duplicate or a change of the window owes a SACK at once, or to a stock peer an ACK or a NACK.
+/// duplicate, an ECN mark or a change of the window owes a SACK at once, or to a stock peer an ACK
+/// or a NACK.
 ///
 /// Invariants: every packet up to `last` has been accepted exactly once; the buffers exist only
 /// while they hold something. A packet that a SACK has reported is never dropped, even if memory
@@ -76,14 +77,14 @@ public:
     /// Whether a packet whose turn has come is still waiting for memory.
     bool is_stuck() const { return buffers_ != nullptr && buffers_->reordered.has_due(); }
     /// Accepts the packets whose turn has come. False if it is still stuck.
-    [[gnu::noinline]] bool drain(Context& context, Caller caller);
+    [[gnu::noinline]] bool accept_due(Context& context, Caller caller);
 
     /// What has been accepted since the last call.
-    struct Closes {
+    struct CloseSignals {
         bool fin : 1 = false;
         bool shutdown : 1 = false;
     };
-    Closes take_closes() { return std::exchange(closes_, {}); }
+    CloseSignals take_closes() { return std::exchange(closes_, {}); }
 
     /// Whether our SACKs ask the peer to accept no new messages.
     bool is_paused() const { return is_paused_; }
@@ -104,11 +105,13 @@ public:
         owes_sack_ = true;
         saw_gap_ = saw_gap_ || for_gap;
     }
+    void note_ce_mark() { saw_ce_mark_ = owes_sack_ = true; }
     /// From now on the ACKs are SACKs, which advertise a window.
     void enable_sack() { uses_sack_ = true; }
     void on_ack_piggybacked() { owes_ack_ = false; }
     void on_ack_sent() {
-        owes_ack_ = owes_sack_ = saw_gap_ = saw_duplicate_ = has_refused_ = false;
+        owes_ack_ = owes_sack_ = saw_gap_ = saw_ce_mark_ = has_refused_ = false;
+        duplicates_ = 0;
     }
     /// Writes a SACK with as many ranges as fit `space`.
     Bytes write_sack(Context& context, MutableBytes space, std::int64_t stamp, std::int64_t echo);
@@ -133,12 +136,13 @@ private:
     std::uint32_t rwnd_ = 0;
     DeliveryQueue::Mark delivery_mark_{};
     FlowControl::Period counted_in_{};
-    Closes closes_;
+    std::uint8_t duplicates_ = 0;
+    CloseSignals closes_;
     bool uses_sack_ : 1 = false;
     bool owes_ack_ : 1 = false;
     bool owes_sack_ : 1 = false;
     bool saw_gap_ : 1 = false;
-    bool saw_duplicate_ : 1 = false;
+    bool saw_ce_mark_ : 1 = false;
     bool has_refused_ : 1 = false;
     bool is_paused_ : 1 = false;
 };

@@ -19,7 +19,7 @@ ReorderBuffer::Outcome ReorderBuffer::keep(Psn received, Psn psn, Content conten
     return Outcome::kept;
 }
 
-void ReorderBuffer::pass(Psn psn) {
+void ReorderBuffer::note_taken_in_order(Psn psn) {
     FragList::Element not_stored{};
     order_.insert(not_stored, psn.low());
 }

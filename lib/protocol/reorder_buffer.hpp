@@ -17,15 +17,15 @@ public:
 
     /// The memory that all connections of an interface share.
     struct Store {
-        /// One window of the largest datagrams.
+        /// A thousand of the largest datagrams.
         static constexpr std::size_t max_bytes = 64 << 20;
 
         ObjectPool<Packet> packets;
         std::size_t bytes = 0;
     };
 
-    /// Stock's widest window, which ours keep to as well.
-    static constexpr std::int32_t max_lead = 1024;
+    /// A quarter of the 16 bits that SACK ranges have: 10 Gbit/s for 20 ms at Ethernet's MTU.
+    static constexpr std::int32_t max_lead = 1 << 14;
 
     explicit ReorderBuffer(Store& store) : store_(store) {}
     ReorderBuffer(const ReorderBuffer&) = delete;
@@ -42,7 +42,7 @@ public:
     Outcome keep(Psn received, Psn psn, Content content, Payload payload);
 
     /// Tells that `psn` was taken in order without being kept. Then take all that are due.
-    void pass(Psn psn);
+    void note_taken_in_order(Psn psn);
     /// The next in order, or null. It stays until it is popped.
     const Packet* due();
     void pop();

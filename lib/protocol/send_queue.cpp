@@ -22,18 +22,14 @@ bool SendQueue::reserve_in_bundle(std::size_t size) {
     }
     if (!is_bundle || used + record_size > packet.buffer->capacity()) {
         BufferRef larger = context_.send_buffers.take(used + record_size);
-        const RecordHeader first{static_cast<std::uint16_t>(packet.body.size), packet.content.tag};
-        packet.body.copy_to(append(larger->data(), is_bundle ? Bytes() : bytes_of(first)));
+        packet.body.copy_to(
+            is_bundle ? larger->data()
+                      : start_record(larger->data(), packet.content.tag, packet.body.size));
         packet.buffer = std::move(larger);
         packet.content = {Kind::bundle};
         packet.use_storage(used);
     }
     return true;
-}
-
-std::size_t SendQueue::room_in_bundle() const {
-    const TxPacket& bundle = packets_.back();
-    return std::min<std::size_t>(bundle.bundle_limit, bundle.buffer->capacity()) - bundle.body.size;
 }
 
 void SendQueue::lay_out_last(std::uint32_t limit) {
@@ -88,21 +84,8 @@ void SendQueue::lay_out_last(std::uint32_t limit) {
 
     // Whoever waited for the packet now waits for its last fragment.
     const Psn last = next_psn_ - 1;
-    awaited_ = awaited_ == first.psn ? last : awaited_;
-    Completions::follow(waiters_, first.psn, last);
-}
-
-const TxPacket* SendQueue::unfilled_gso_send() const {
-    // A system call costs as much as copying tens of KiB, so less than this saves nothing.
-    constexpr std::uint32_t least_worth_filling = max_gso_size / 8;
-    if (packets_.back().position.left_in_send() < least_worth_filling) {
-        return nullptr;
-    }
-    auto first = std::prev(packets_.end());
-    while (first != packets_.begin() && !first->position.begins_send()) {
-        --first;
-    }
-    return first != packets_.begin() ? &*first : nullptr;
+    flush_target_ = flush_target_ == first.psn ? last : flush_target_;
+    Completions::retarget(waiters_, first.psn, last);
 }
 
 void SendQueue::check_invariants() const {
@@ -114,7 +97,7 @@ void SendQueue::check_invariants() const {
         cost += packet->cost;
     }
     invariant(cost == cost_, "a send queue's cost is that of its packets");
-    invariant(awaited_ < next_psn_, "only a packet that exists is awaited");
+    invariant(flush_target_ < next_psn_, "only a packet that exists is awaited");
 }
 
 }  // namespace ucshim::protocol

@@ -18,7 +18,7 @@ public:
     static constexpr std::size_t largest_bundled = 16 << 10;
 
     SendQueue(Context& context, Psn next)
-        : context_(context), next_psn_(next), awaited_(next - 1) {}
+        : context_(context), next_psn_(next), flush_target_(next - 1) {}
     SendQueue(const SendQueue&) = delete;
     SendQueue& operator=(const SendQueue&) = delete;
     ~SendQueue();
@@ -51,33 +51,35 @@ public:
     bool has_open_bundle() const { return !empty() && packets_.back().bundle_limit != 0; }
     /// Makes the last packet a bundle with space for a message of this size, if its limit allows.
     bool reserve_in_bundle(std::size_t size);
-    /// The bytes that the bundle can take as it is, with their record headers.
-    std::size_t room_in_bundle() const;
-    /// Adds a message to a bundle that has the room, and returns where to write it.
-    std::byte* add_to_bundle(std::uint8_t handler, std::size_t size) {
+    /// The space behind the bundle's records, as far as it may grow without `reserve_in_bundle`.
+    MutableBytes bundle_space() const {
+        const TxPacket& bundle = packets_.back();
+        const std::size_t limit =
+            std::min<std::size_t>(bundle.bundle_limit, bundle.buffer->capacity());
+        return bundle.buffer->bytes().first(limit).subspan(bundle.body.size);
+    }
+    /// Records have been written to that space, up to `end`.
+    void grow_bundle(const std::byte* end) {
         TxPacket& bundle = packets_.back();
-        const auto added = static_cast<std::uint32_t>(sizeof(RecordHeader) + size);
-        std::byte* const place = bundle.buffer->data() + bundle.body.size;
+        const auto added =
+            static_cast<std::uint32_t>(end - bundle.buffer->data()) - bundle.body.size;
         bundle.body.slices[0].size = bundle.body.size += added;
         bundle.cost += context_.traits.byte_cost * added;
         cost_ += context_.traits.byte_cost * added;
-        return append(place, bytes_of(RecordHeader{static_cast<std::uint16_t>(size), handler}));
     }
 
     /// Gives the last packet its place in a GSO send, whole or as fragments of up to `limit` bytes.
     [[gnu::noinline]] void lay_out_last(std::uint32_t limit);
-    /// The first packet of the last GSO send, if that is worth filling further and follows another.
-    const TxPacket* unfilled_gso_send() const;
 
     /// The last packet that a flush has to wait for.
-    Psn awaited() const { return awaited_; }
-    void await(Psn psn) { awaited_ = psn; }
+    Psn flush_target() const { return flush_target_; }
+    void set_flush_target(Psn psn) { flush_target_ = psn; }
     bool has_waiters() const { return !waiters_.empty(); }
-    /// Has `cookie` completed once the awaited packet is acknowledged. One that `is_final` will not
-    /// be cut any more, which lets consecutive packets share a record.
-    void add_waiter(ConnectionId id, void* cookie, bool is_final) {
-        is_final ? context_.completions.add_to_run(waiters_, id, awaited_, cookie)
-                 : context_.completions.add(waiters_, id, awaited_, cookie);
+    /// Has `cookie` completed once the awaited packet is acknowledged. One that `is_laid_out` will
+    /// not be cut any more, which lets consecutive packets share a record.
+    void add_waiter(ConnectionId id, void* cookie, bool is_laid_out) {
+        is_laid_out ? context_.completions.add_to_run(waiters_, id, flush_target_, cookie)
+                    : context_.completions.add(waiters_, id, flush_target_, cookie);
     }
     void complete(Psn up_to, ucs_status_t status) {
         context_.completions.complete(waiters_, up_to, status);
@@ -96,7 +98,7 @@ private:
     List<TxPacket> packets_;
     Psn next_psn_;
     std::uint32_t cost_ = 0;
-    Psn awaited_;
+    Psn flush_target_;
     Completions::Queue waiters_;
 };
 

@@ -4,12 +4,35 @@
 
 namespace ucshim::protocol {
 
+namespace {
+
+using namespace std::chrono_literals;
+
+/// About what TCP's send buffer takes before it has grown, so that a program which sends and then
+/// computes is not held up. An interface's many senders get less, and at most 64 MiB at first.
+std::uint32_t spare_buffer_for(std::size_t senders) {
+    return static_cast<std::uint32_t>(std::min<std::size_t>(256 << 10, (64 << 20) / senders));
+}
+
+// All peers share the host's own queue, so a bulk sender keeps it this short, like TCP's small
+// queues. That is one scheduler tick, for which the sender may be unable to refill it.
+constexpr Duration longest_local_queue = 4ms;
+
+}  // namespace
+
+/// The cost that may leave now, whatever the window, and when there will be more.
+struct Sender::Budget {
+    std::int64_t cost = INT64_MAX;
+    Time retry_at = never;
+};
+
 Sender::Sender(Context& context, Connection& connection, const Saved& saved)
     : context_(context),
       connection_(connection),
       queue_(context, saved.next_psn),
-      recovery_(context, *this, saved.next_psn, saved.path),
-      flushed_(queue_.awaited()) {
+      recovery_(context, static_cast<ProbeTimer&>(*this), saved.next_psn, saved.path),
+      spare_buffer_(spare_buffer_for(context.senders.alive())),
+      flushed_(queue_.flush_target()) {
     context.active.push_back(*this);
 }
 
@@ -31,13 +54,16 @@ std::byte* Sender::try_to_join(std::uint8_t handler, std::size_t size) {
     if (!queue().reserve_in_bundle(size)) {
         return nullptr;
     }
-    std::byte* const place = queue_.add_to_bundle(handler, size);
-    await_all();  // The bundle may have been cancelled.
+    std::byte* const place = start_record(queue_.bundle_space().data(), handler, size);
+    queue_.grow_bundle(place + size);
+    flush_covers_all();  // The bundle may have been cancelled.
     make_ready();
     if (has_room()) {
         const std::uint32_t byte_cost = context_.traits.byte_cost;
-        const std::size_t in_window = byte_cost == 0 ? SIZE_MAX : (window_left() - 1) / byte_cost;
-        bundle_room_ = std::min({queue_.room_in_bundle(), in_window, SendQueue::largest_bundled});
+        const std::size_t in_buffer = byte_cost == 0 ? SIZE_MAX : (buffer_left() - 1) / byte_cost;
+        bundle_end_ = place + size;
+        bundle_limit_ = bundle_end_ + std::min({queue_.bundle_space().size(), in_buffer,
+                                                SendQueue::largest_bundled});
     }
     return place;
 }
@@ -50,11 +76,11 @@ void Sender::lay_out_bundle() {
 }
 
 bool Sender::send_immediately(Packetizer& packetizer, TxPacket& packet) {
-    if (has_backlog() || connection_.is_negotiating() || !fits_datagram(packet.body.size))
-        [[unlikely]] {
+    if (has_backlog() || recovery_.pacer().is_on() || connection_.is_negotiating() ||
+        !fits_datagram(packet.body.size)) [[unlikely]] {
         return false;
     }
-    // A deferred ACK matters only in a narrow window, so it is applied only if the answer is yes.
+    // An unapplied ACK is applied first only if, without it, this packet would request one.
     const std::uint32_t cost = context_.cost(packet.size(context_.traits.format));
     if (recovery_.should_request_ack(cost) && recovery().should_request_ack(cost)) [[unlikely]] {
         return false;
@@ -64,8 +90,8 @@ bool Sender::send_immediately(Packetizer& packetizer, TxPacket& packet) {
         return false;
     }
     queue().push(packet);
-    queue_.await(packet.psn);
-    launch(packet, false);
+    queue_.set_flush_target(packet.psn);
+    count_in_flight(packet, false);
     on_sent(packet);
     return true;
 }
@@ -73,7 +99,7 @@ bool Sender::send_immediately(Packetizer& packetizer, TxPacket& packet) {
 void Sender::enqueue(TxPacket& packet, bool may_be_joined, void* cookie) {
     SendQueue& queue = this->queue();
     queue.push(packet);
-    queue.await(packet.psn);
+    queue.set_flush_target(packet.psn);
     const bool has_gso = context_.traits.has_gso();
     const bool is_laid_out = has_gso || !fits_datagram(packet.body.size);
     if (may_be_joined && connection_.takes_extensions() &&
@@ -87,7 +113,7 @@ void Sender::enqueue(TxPacket& packet, bool may_be_joined, void* cookie) {
     }
     if (cookie != nullptr) {
         queue.add_waiter(connection_.id(), cookie, true);
-        wants_ack_ = true;
+        must_request_ack_ = true;
     }
     make_ready();
 }
@@ -97,62 +123,92 @@ void Sender::enqueue_control(Kind kind, Bytes body) {
     append(packet.storage(), body);
     queue().push(packet);
     // A CREQ is acknowledged by the CREP.
-    wants_ack_ = wants_ack_ || kind != Kind::creq;
+    must_request_ack_ = must_request_ack_ || kind != Kind::creq;
     make_ready();
 }
 
-Sender::GsoTail Sender::take_gso_tail() {
-    if (queue_.has_open_bundle()) {
-        lay_out_bundle();
-    }
-    const TxPacket* const first = queue().unfilled_gso_send();
-    if (first == nullptr) {
-        return {};
-    }
-    TxPacket& last = queue_.packets().back();
-    last.bundle_limit = 0;  // Or it could grow, and be kept back a second time.
-    return {first, max_gso_size - last.position.left_in_send()};
-}
-
-bool Sender::transmit(Packetizer& packetizer, Burst burst, const TxPacket* first_kept) {
+bool Sender::transmit(Packetizer& packetizer, Train train) {
     if (queue().has_open_bundle()) {
         lay_out_bundle();
     }
     const Packetizer::Route route{*this, connection_.peer()->path(), connection_.mtu()};
-    bool link_has_room = transmit_packets(packetizer, route, burst, first_kept);
-    if (link_has_room && wants_ack_ && queue_.empty() && burst == Burst::over) {
-        wants_ack_ = false;
+    bool link_has_room = transmit_packets(packetizer, route, train);
+    if (link_has_room && must_request_ack_ && queue_.empty() && train == Train::over) {
+        must_request_ack_ = false;
         owes_probe_ = owes_probe_ || !recovery_.empty();
     }
     if (link_has_room && (owes_probe_ || connection_.receive_queue().owes_ack())) {
         link_has_room = transmit_ack(packetizer, route);
     }
-    // In a burst, the request for an ACK waits for the burst's end.
-    if (!link_has_room || (wants_ack_ && queue_.empty())) {
+    if (has_backlog()) {
+        context_.backlogged_at = context_.clock.now();
+    }
+    // In a train, the request for an ACK waits for the train's end.
+    if (!link_has_room || (must_request_ack_ && queue_.empty())) {
         make_ready();
     }
     return link_has_room;
 }
 
-bool Sender::transmit_packets(Packetizer& packetizer, const Packetizer::Route& route, Burst burst,
-                              const TxPacket* first_kept) {
-    recovery_.set_mss(context_.cost(datagram_limit()));
-    if (!recovery_.for_each_retransmission(
-            [&](TxPacket& packet) { return transmit_packet(packetizer, route, packet, true); })) {
-        return false;
+Sender::Budget Sender::find_budget(const Path& path) {
+    Budget budget;
+    const Time now = context_.clock.read();
+    if (recovery_.pacer().is_on()) {
+        budget.cost = recovery_.pacer().budget(now);
     }
-    while (!queue_.empty() && recovery_.may_send_new() && &queue_.packets().front() != first_kept) {
+    // Bulk that waits in this host shows in the RTT, which spares most senders the system call.
+    // As in TCP, one with nothing in flight may always send, or another's bulk could starve it.
+    if (const Duration rtt = recovery_.rtt().estimate();
+        rtt > longest_local_queue / 2 && recovery_.in_flight() != 0) {
+        const std::int64_t limit = std::max<std::int64_t>(
+            recovery_.cost() * longest_local_queue / rtt,
+            CongestionController::initial_packets * context_.cost(ethernet_datagram));
+        const auto queued = static_cast<std::int64_t>(context_.link.queued_bytes(path));
+        if (queued != 0 && limit - queued < budget.cost) {
+            // By then the queue is a quarter shorter.
+            budget = {limit - queued, now + longest_local_queue / 4};
+        }
+    }
+    return budget;
+}
+
+bool Sender::transmit_packets(Packetizer& packetizer, const Packetizer::Route& route, Train train) {
+    if (!has_backlog()) {
+        return true;
+    }
+    recovery_.set_mss(context_.cost(datagram_limit()));
+    const bool may_be_limited =
+        recovery_.pacer().is_on() || recovery_.rtt().estimate() > longest_local_queue / 2;
+    Budget budget = may_be_limited ? find_budget(route.path) : Budget();
+    bool link_has_room = true;
+    const auto send = [&](TxPacket& packet, bool requests_ack) {
+        if (budget.cost <= 0) [[unlikely]] {
+            recovery_.note_limited();
+            context_.timers.set(
+                static_cast<PacingTimer&>(*this),
+                budget.retry_at != never ? budget.retry_at : recovery_.pacer().next_burst());
+            return false;
+        }
+        budget.cost -= packet.cost;
+        // Request an ACK at each pause, so that the RTT tracks the local queue.
+        requests_ack = requests_ack || (budget.cost <= 0 && budget.retry_at != never);
+        return link_has_room = transmit_packet(packetizer, route, packet, requests_ack);
+    };
+    if (!recovery_.for_each_retransmission([&](TxPacket& packet) { return send(packet, true); })) {
+        return link_has_room;
+    }
+    while (!queue_.empty() && recovery_.may_send_new()) {
         TxPacket& packet = queue_.packets().front();
         const bool is_last = &packet == &queue_.packets().back();
         const bool requests_ack = recovery_.should_request_ack(packet.cost) ||
                                   is_handshake(packet.content.kind) ||
-                                  (is_last && wants_ack_ && burst == Burst::over);
-        if (!transmit_packet(packetizer, route, packet, requests_ack)) {
-            return false;
+                                  (is_last && must_request_ack_ && train == Train::over);
+        if (!send(packet, requests_ack)) {
+            break;
         }
-        wants_ack_ = wants_ack_ && !(is_last && requests_ack);
+        must_request_ack_ = must_request_ack_ && !(is_last && requests_ack);
     }
-    return true;
+    return link_has_room;
 }
 
 bool Sender::transmit_packet(Packetizer& packetizer, const Packetizer::Route& route,
@@ -166,29 +222,30 @@ bool Sender::transmit_packet(Packetizer& packetizer, const Packetizer::Route& ro
         if (!packetizer.send_split(route, header, packet)) {
             return false;
         }
-        launch(packet, requests_ack);
+        count_in_flight(packet, requests_ack);
         on_sent(packet);
         return true;
     }
     if (!packetizer.add(route, header, packet)) {
         return false;
     }
-    launch(packet, requests_ack);
+    count_in_flight(packet, requests_ack);
     // A message cannot say that it is from ucshim, so a probe goes along until the peer has
     // answered.
     if (connection_.is_negotiating() && packet.transmissions == 0 &&
         carries_messages(packet.content.kind) &&
         (requests_ack || packet.psn == context_.config.first_psn)) [[unlikely]] {
-        owes_probe_ = connection_.take_negotiation_probe() || owes_probe_;
+        owes_probe_ = true;
+        connection_.note_negotiation_probe();
     }
     return true;
 }
 
-void Sender::launch(TxPacket& packet, bool requests_ack) {
+void Sender::count_in_flight(TxPacket& packet, bool requests_ack) {
     if (!packet.is_lost) [[likely]] {
         queue_.pop();
     }
-    recovery_.launch(packet, requests_ack);
+    recovery_.count_in_flight(packet, requests_ack);
     connection_.receive_queue().on_ack_piggybacked();
 }
 
@@ -285,7 +342,7 @@ void Sender::flush(void* cookie) {
     if (cookie != nullptr) {
         queue().add_waiter(connection_.id(), cookie, false);
     }
-    if (std::exchange(flushed_, queue().awaited()) != queue_.awaited() &&
+    if (std::exchange(flushed_, queue().flush_target()) != queue_.flush_target() &&
         connection_.state() == Connection::State::connected &&
         (!queue_.empty() || !recovery_.packets().back().requested_ack)) {
         request_ack();
@@ -293,7 +350,7 @@ void Sender::flush(void* cookie) {
 }
 
 void Sender::request_ack() {
-    wants_ack_ = true;
+    must_request_ack_ = true;
     make_ready();
 }
 
@@ -318,7 +375,7 @@ void Sender::copy_user_memory() {
 
 void Sender::cancel_waiters(ucs_status_t status) {
     queue().complete(queue_.next_psn(), status);
-    queue_.await(recovery_.acknowledged());
+    queue_.set_flush_target(recovery_.acknowledged());
 }
 
 bool Sender::has_messages() {
@@ -330,11 +387,17 @@ bool Sender::has_messages() {
 }
 
 bool Sender::on_timeout(Duration limit) {
+    if (recovery().empty() && PacingTimer::is_armed()) {
+        recovery_.restart_timer();  // All that is left waits for the pacer.
+        return true;
+    }
     const LossRecovery::Timeout timeout = recovery().on_timeout(limit);
     if (timeout == LossRecovery::Timeout::give_up) {
         return false;
     }
-    owes_probe_ = owes_probe_ || timeout == LossRecovery::Timeout::probe;
+    // A probe could tell nothing new while all that is missing waits for the pacer.
+    const bool awaits_pacer = PacingTimer::is_armed() && recovery_.in_flight() == 0;
+    owes_probe_ = owes_probe_ || (timeout == LossRecovery::Timeout::probe && !awaits_pacer);
     make_ready();
     return true;
 }
@@ -348,7 +411,7 @@ void Sender::restart_timer(bool forgets_silence) {
 
 void Sender::discard_creq() {
     if (recovery().empty()) {
-        launch(queue_.packets().front(), true);
+        count_in_flight(queue_.packets().front(), true);
     }
     recovery_.discard(context_.config.first_psn);
     recovery_.forget_silence();
@@ -356,7 +419,7 @@ void Sender::discard_creq() {
 
 void Sender::on_peer_gone() {
     recovery().resume();
-    if (!recovery_.empty() && !is_awaited() && queue_.empty()) {
+    if (!recovery_.empty() && !has_unflushed() && queue_.empty()) {
         context_.link.drain();
         recovery_.discard(queue_.next_psn() - 1);
     }
@@ -381,15 +444,17 @@ void Sender::check_invariants() const {
     invariant(
         recovery_.next_psn() == (queue_.empty() ? queue_.next_psn() : queue_.packets().front().psn),
         "the send queue starts where the sent packets end");
-    invariant(!recovery_.has_deferred_ack() || (queue_.empty() && !queue_.has_waiters()),
-              "an ACK is deferred only while nothing is queued and nobody waits");
-    invariant(bundle_room_ == 0 ||
-                  (queue_.has_open_bundle() && bundle_room_ <= queue_.room_in_bundle() &&
-                   window_left() > context_.traits.byte_cost * bundle_room_ && has_psn_left()),
-              "the room that is remembered for the open bundle is there");
-    invariant(is_ready() || queue_.empty() || !recovery_.may_send_new(),
-              "a sender that may send is on the ready list");
-    invariant(!queue_.has_waiters() || queue_.awaited() > recovery_.acknowledged(),
+    invariant(!recovery_.has_unapplied_ack() || (queue_.empty() && !queue_.has_waiters()),
+              "an ACK stays unapplied only while nothing is queued and nobody waits");
+    invariant(bundle_end_ == nullptr ||
+                  (queue_.has_open_bundle() && !recovery_.is_paused() &&
+                   bundle_limit_ <= std::to_address(queue_.bundle_space().end()) &&
+                   buffer_left() >
+                       context_.traits.byte_cost * (bundle_limit_ - queue_.bundle_space().data())),
+              "the open bundle has the room that it is thought to have");
+    invariant(is_ready() || PacingTimer::is_armed() || queue_.empty() || !recovery_.may_send_new(),
+              "a sender that may send is on the ready list or waits for its pacing timer");
+    invariant(!queue_.has_waiters() || queue_.flush_target() > recovery_.acknowledged(),
               "nobody waits for what is acknowledged");
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "protocol/batcher.hpp"
 #include "protocol/loss_recovery.hpp"
 #include "protocol/packetizer.hpp"
 #include "protocol/send_queue.hpp"
@@ -9,21 +10,26 @@ namespace ucshim::protocol {
 class Connection;
 
 /// Whether the application is expected to send more at once.
-enum class Burst : std::uint8_t { over, continues };
+enum class Train : std::uint8_t { over, continues };
 
 /// The sending half of a connection: a SendQueue that feeds a LossRecovery. It exists only while
 /// there is something to send or to wait for, which keeps an idle connection small.
 ///
 /// It sends retransmissions first, then new packets, then an ACK if none of them carried it. The
-/// peer acknowledges only on request, so the last packet before a pause makes one if anybody waits.
+/// peer acknowledges only on request, so the last packet before a pause requests an ACK if anybody
+/// waits.
 ///
-/// Two shortcuts leave work undone: an ACK may be deferred, and the room in the open bundle is
-/// remembered. `queue` and `recovery` settle both, so nothing else needs to know of them.
+/// Two shortcuts leave work undone: an ACK that has arrived may be applied later, and messages join
+/// the open bundle without being counted. `queue` and `recovery` settle both, so nothing else needs
+/// to know of them.
 ///
-/// Invariants: the queue starts where LossRecovery ends; an ACK is deferred only while nothing is
-/// queued and nobody waits; the remembered room is there; whatever may be sent is on the ready
-/// list.
-class Sender final : public PacketSource, public Timer, public ListHook<Sender> {
+/// Invariants: the queue starts where LossRecovery ends; an ACK stays unapplied only while nothing
+/// is queued and nobody waits; the open bundle has the room that it is thought to have; a sender
+/// that may send is on the ready list or waits for its pacing timer.
+class Sender final : public PacketSource,
+                     public ProbeTimer,
+                     public PacingTimer,
+                     public ListHook<Sender> {
 public:
     /// What a connection keeps while it has no Sender.
     struct Saved {
@@ -35,20 +41,24 @@ public:
     Saved save() { return {queue().next_psn(), recovery().path()}; }
 
     Connection& connection() const { return connection_; }
-    const SendQueue& peek_queue() const { return queue_; }
-    const LossRecovery& peek_recovery() const { return recovery_; }
+    /// It may not yet have applied the last ACK.
+    const LossRecovery& unsettled_recovery() const { return recovery_; }
 
     // Accepting messages.
 
-    /// For one more message.
-    bool has_room() const { return bundle_room_ != 0 || (window_left() > 0 && has_psn_left()); }
+    /// For one more message. As with a socket's send buffer, there is room beyond the window.
+    bool has_room() const {
+        return bundle_end_ != nullptr || (buffer_left() > 0 && !recovery_.is_paused());
+    }
+    Batcher::TrainId& last_train() { return last_train_; }
     /// Where to write a message that needs no check to join the open bundle, or null.
     std::byte* extend_bundle(std::uint8_t handler, std::size_t size) {
-        if (sizeof(RecordHeader) + size > bundle_room_) {
+        if (sizeof(RecordHeader) + size > static_cast<std::size_t>(bundle_limit_ - bundle_end_)) {
             return nullptr;
         }
-        bundle_room_ -= sizeof(RecordHeader) + size;
-        return queue_.add_to_bundle(handler, size);
+        std::byte* const place = start_record(bundle_end_, handler, size);
+        bundle_end_ = place + size;
+        return place;
     }
     /// The same with all checks, and with more memory for the bundle if it needs that.
     std::byte* join_bundle(std::uint8_t handler, std::size_t size) {
@@ -84,14 +94,8 @@ public:
         }
     }
     bool is_ready() const { return PacketSource::is_linked(); }
-    /// Gives the packetizer all that may leave, up to `first_kept`. False if the link is full.
-    bool transmit(Packetizer& packetizer, Burst burst, const TxPacket* first_kept);
-    struct GsoTail {
-        const TxPacket* first = nullptr;
-        std::uint32_t bytes = 0;
-    };
-    /// The queue's last GSO send, if that had better wait for more messages.
-    GsoTail take_gso_tail();
+    /// Gives the packetizer all that may leave. False if the link is full.
+    bool transmit(Packetizer& packetizer, Train train);
     void on_sent(TxPacket& packet) override;
     void on_link_full(TxPacket* packet) override;
 
@@ -99,19 +103,19 @@ public:
 
     /// True if it acknowledges something new.
     bool on_ack(Psn ack) { return settle(), apply_ack(ack); }
-    /// As `LossRecovery::defer_ack`, but nobody may be waiting for it.
-    bool defer_ack(Psn ack, bool has_pending_requests) {
+    /// As `LossRecovery::apply_ack_later`, but nobody may be waiting for it.
+    bool apply_ack_later(Psn ack, bool has_pending_requests) {
         const bool is_awaited = has_pending_requests || !queue_.empty() || queue_.has_waiters();
-        return (!is_awaited || ack <= recovery_.acknowledged()) && recovery_.defer_ack(ack);
+        return (!is_awaited || ack <= recovery_.acknowledged()) && recovery_.apply_ack_later(ack);
     }
     void on_sack(const Header& header, const Sack& sack, Bytes ranges);
     void on_nack(Psn ack);
 
     // What the user waits for.
 
-    bool is_awaited() { return queue().awaited() > recovery().acknowledged(); }
+    bool has_unflushed() { return queue().flush_target() > recovery().acknowledged(); }
     /// A flush must wait for all packets so far, not only for messages.
-    void await_all() { queue().await(queue_.next_psn() - 1); }
+    void flush_covers_all() { queue().set_flush_target(queue_.next_psn() - 1); }
     /// Gets the awaited packets acknowledged soon, however often a user polls for that, and then
     /// has `cookie`, if any, completed.
     void flush(void* cookie);
@@ -130,6 +134,7 @@ public:
     /// Returns false once `limit` has passed without an answer.
     bool on_timeout(Duration limit);
     void restart_timer(bool forgets_silence = false);
+    void idle_for(Duration duration) { recovery().arm_timer(duration); }
     /// The peer's own CREQ has made ours needless, whether or not that has left.
     void discard_creq();
     /// The peer has shut down: drops what was only for its benefit.
@@ -143,30 +148,30 @@ private:
     SendQueue& queue() { return settle(), queue_; }
     LossRecovery& recovery() { return settle(), recovery_; }
     void settle() {
-        bundle_room_ = 0;
-        if (recovery_.has_deferred_ack()) {
-            apply_ack(recovery_.deferred_ack());
+        if (bundle_end_ != nullptr) {
+            queue_.grow_bundle(bundle_end_);
+            bundle_end_ = bundle_limit_ = nullptr;
+        }
+        if (recovery_.has_unapplied_ack()) {
+            apply_ack(recovery_.unapplied_ack());
         }
     }
 
-    std::int64_t window_left() const {
-        return std::int64_t{recovery_.window()} - recovery_.cost() - queue_.cost();
-    }
-    bool has_psn_left() const {
-        return !recovery_.is_paused() &&
-               queue_.next_psn() - recovery_.acknowledged() <= context_.max_span;
+    std::int64_t buffer_left() const {
+        return std::int64_t{recovery_.window()} + spare_buffer_ - recovery_.cost() - queue_.cost();
     }
     bool has_backlog() const { return recovery_.has_lost() || !queue_.empty(); }
     std::uint32_t datagram_limit() const;
     bool fits_datagram(std::uint32_t message_size) const;
     [[gnu::noinline]] std::byte* try_to_join(std::uint8_t handler, std::size_t size);
     [[gnu::noinline]] void lay_out_bundle();
-    bool transmit_packets(Packetizer& packetizer, const Packetizer::Route& route, Burst burst,
-                          const TxPacket* first_kept);
+    struct Budget;
+    [[gnu::noinline]] Budget find_budget(const Path& path);
+    bool transmit_packets(Packetizer& packetizer, const Packetizer::Route& route, Train train);
     bool transmit_packet(Packetizer& packetizer, const Packetizer::Route& route, TxPacket& packet,
                          bool requests_ack);
     [[gnu::noinline]] bool transmit_ack(Packetizer& packetizer, const Packetizer::Route& route);
-    void launch(TxPacket& packet, bool requests_ack);
+    void count_in_flight(TxPacket& packet, bool requests_ack);
     [[gnu::noinline]] void note_retransmission(const TxPacket& packet);
     [[gnu::noinline]] bool apply_ack(Psn ack);
     void on_progress();
@@ -175,14 +180,18 @@ private:
     Connection& connection_;
     SendQueue queue_;
     LossRecovery recovery_;
-    /// The bytes that may join the open bundle with no further check.
-    std::uint32_t bundle_room_ = 0;
+    /// While messages may join the open bundle unchecked: where its records end, and may end.
+    std::byte* bundle_end_ = nullptr;
+    std::byte* bundle_limit_ = nullptr;
+    /// What is accepted beyond the window.
+    const std::uint32_t spare_buffer_;
+    Batcher::TrainId last_train_{};
     /// The timestamp of the peer's probe, for our next SACK.
     std::int64_t echo_ = 0;
     /// What was awaited at the last flush.
     Psn flushed_;
     /// The last packet must request an ACK, or a probe must.
-    bool wants_ack_ = false;
+    bool must_request_ack_ = false;
     bool owes_probe_ = false;
 };
 

@@ -8,11 +8,12 @@
 
 namespace ucshim::protocol {
 
-/// A sender's timer. It moves with every packet sent, nearly always to a later time, so it keeps
-/// its place in the queue and is only re-sorted when that place comes up.
+/// One of a sender's timers. It may move with every packet sent, nearly always to a later time, so
+/// it keeps its place in the queue and is only re-sorted when that place comes up.
 class Timer : public boost::intrusive::set_base_hook<
                   boost::intrusive::link_mode<boost::intrusive::auto_unlink>> {
 public:
+    bool is_for_pacing() const { return is_for_pacing_; }
     Time deadline() const { return deadline_; }
     /// `later` is not before the present deadline.
     void postpone(Time later) { deadline_ = later; }
@@ -20,11 +21,23 @@ public:
 
     bool operator<(const Timer& other) const { return sorted_at_ < other.sorted_at_; }
 
+protected:
+    explicit Timer(bool is_for_pacing) : is_for_pacing_(is_for_pacing) {}
+
 private:
     friend class Timers;
 
     Time deadline_;
     Time sorted_at_;
+    const bool is_for_pacing_;
+};
+
+struct ProbeTimer : Timer {
+    ProbeTimer() : Timer(false) {}
+};
+
+struct PacingTimer : Timer {
+    PacingTimer() : Timer(true) {}
 };
 
 /// The timer of a connection that no user holds. All run equally long, so a list keeps them sorted.
@@ -60,7 +73,7 @@ public:
         none_before_ = std::min(none_before_, deadline);
     }
 
-    /// Each callback must set its timer again or destroy it.
+    /// A linger timer's callback must set it again or destroy it.
     void fire(Time now, const auto& on_timer, const auto& on_linger_timer) {
         while (!timers_.empty() && timers_.begin()->sorted_at_ <= now) {
             Timer& timer = *timers_.begin();

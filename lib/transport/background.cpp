@@ -55,10 +55,10 @@ Background::Wait Background::run(const Occasion& occasion) {
     if (!held) {
         return {.until = occasion.now + lock_retry, .for_wire = false};
     }
-    const Time next_wake_up = policy_.on_served(occasion.now) ? never : plan.next_wake_up;
+    policy_.on_served(occasion.now);
     send_held_();
-    return {.until = std::min(next_wake_up, plan.takes_over ? serve_() : never),
-            .for_wire = plan.takes_over};
+    return {.until = policy_.next_wake_up(plan, occasion.now, plan.takes_over ? serve_() : never),
+            .for_wire = plan.wakes_for_packets};
 }
 
 }  // namespace ucshim::transport

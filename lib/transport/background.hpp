@@ -35,8 +35,8 @@ public:
             wake_thread();
         }
     }
-    void note_sleep() {
-        if (policy_.on_sleep()) {
+    void note_sleep(Time deadline) {
+        if (policy_.on_sleep(deadline)) {
             wake_thread();
         }
     }

@@ -354,7 +354,7 @@ unsigned Dispatcher::complete(protocol::ConnectionId of) {
 unsigned Dispatcher::serve_requests(protocol::PendingQueue::Eligible eligible) {
     unsigned calls = 0;
     for (; calls < max_requests && !interrupted_; ++calls) {
-        engine_.pending().act_for(this_thread());
+        engine_.pending().set_calling_thread(this_thread());
         Arbiter::Element* const request = engine_.pending().begin(eligible);
         if (request == nullptr) {
             break;

@@ -161,7 +161,9 @@ unsigned Interface::progress() {
     }
     const bool is_overdue = background_.policy().on_poll();
     if (is_overdue || !dispatcher_.is_idle() || !engine_.is_quiet()) [[unlikely]] {
-        return finish_poll(std::move(held), engine_.receive(Caller::application), is_overdue);
+        // While a handler runs, what arrives has to wait, and must not pin the wire's buffers.
+        const Caller caller = dispatcher_.is_idle() ? Caller::application : Caller::background;
+        return finish_poll(std::move(held), engine_.receive(caller), is_overdue);
     }
 
     std::optional<protocol::Delivery> lone;
@@ -291,7 +293,7 @@ ucs_status_t Interface::arm() {
     wire_->arm();
     if (engine_.receive(Caller::application) == 0) {
         watch_held();
-        background_.note_sleep();
+        background_.note_sleep(engine_.next_deadline());
         return UCS_OK;
     }
     background_.note_use();
@@ -305,6 +307,7 @@ void Interface::send_held() {
 void Interface::send_held_in_background() {
     send_held();
     if (engine_.is_stalled()) {
+        serve_in_background();  // What is left needs ACKs or timers, long before a takeover.
         watch_held();
     }
 }
@@ -353,7 +356,7 @@ void Interface::log_warnings() {
 }
 
 /// Stays until the peers have what we owe them, or have stopped answering.
-void Interface::settle() {
+void Interface::wait_for_peers() {
     engine_.shut_down();
     std::vector<protocol::Delivery> unwanted;
     for (Time limit; Clock::now() < (limit = engine_.shutdown_deadline());) {
@@ -399,7 +402,7 @@ void Interface::take_leave() {
     }
     wire_->begin_closing();
     guard([this] {
-        settle();
+        wait_for_peers();
         if (prints_stats_) {
             const protocol::Counters& counters = engine_.counters();
             log::write_line(fmt::format(

@@ -42,7 +42,7 @@ public:
     public:
         explicit Access(Interface& interface) : interface_(interface) {
             interface_.lock_.lock();
-            interface_.engine_.pending().act_for(this_thread());
+            interface_.engine_.pending().set_calling_thread(this_thread());
         }
         Access(const Access&) = delete;
         Access& operator=(const Access&) = delete;
@@ -130,7 +130,7 @@ private:
     Time serve_in_background();
     void serve_async_context();
     [[gnu::noinline]] void log_warnings();
-    void settle();
+    void wait_for_peers();
     void take_leave();
     void leave_at_exit();
     void go_inert();

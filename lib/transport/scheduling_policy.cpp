@@ -73,16 +73,34 @@ void SchedulingPolicy::on_yield(Time from, Time to) {
 
 SchedulingPolicy::Plan SchedulingPolicy::on_wake_up(Time now,
                                                     const std::function<CpuUsage()>& usage) {
-    detect_idle(now, usage);
-    const bool takes_over = !is_in_use(now) || is_away_;
+    const bool has_polled = polled_.exchange(false, std::memory_order_relaxed);
+    polled_at_ = has_polled ? now : polled_at_;
+    const bool in_use = is_in_use(now);
+    if (in_use && active_at_.load() == Time{} && now - polled_at_ < max_starvation) {
+        return {.takes_over = true,
+                .wakes_for_packets = false,
+                .sends_held = true,
+                .next_wake_up = now + max_poll_interval};
+    }
+    detect_idle(now, has_polled, usage);
+    const bool takes_over = !in_use || is_away_;
     return {.takes_over = takes_over,
+            .wakes_for_packets = takes_over,
             .sends_held = takes_over || holding_.load(std::memory_order_relaxed),
             .next_wake_up = now + poll_interval(now, takes_over)};
 }
 
-bool SchedulingPolicy::on_served(Time now) {
+void SchedulingPolicy::on_served(Time now) {
     holding_.store(false, std::memory_order_relaxed);
-    return is_parked_ = !is_in_use(now);
+    is_parked_ = !is_in_use(now);
+}
+
+Time SchedulingPolicy::next_wake_up(const Plan& plan, Time now, Time deadline) {
+    if (plan.takes_over && !plan.wakes_for_packets) {
+        return timers_run_at_ = std::clamp(deadline, now + min_poll_interval, plan.next_wake_up);
+    }
+    timers_run_at_ = Time{};
+    return is_parked_ ? deadline : std::min(deadline, plan.next_wake_up);
 }
 
 bool SchedulingPolicy::is_in_use(Time now) {
@@ -92,8 +110,8 @@ bool SchedulingPolicy::is_in_use(Time now) {
     return now < in_use_until_;
 }
 
-void SchedulingPolicy::detect_idle(Time now, const std::function<CpuUsage()>& usage) {
-    const bool has_polled = polled_.exchange(false, std::memory_order_relaxed);
+void SchedulingPolicy::detect_idle(Time now, bool has_polled,
+                                   const std::function<CpuUsage()>& usage) {
     if (!has_polled && is_away_) {
         return;
     }

@@ -21,18 +21,19 @@ struct CpuUsage {
 /// call.
 ///
 /// - **Poll interval.** Waking a thread costs a sender a system call, and a thread that waits on
-/// the
-///   wire slows every packet. So while the interface is in use, the background thread wakes by
+///   the wire slows every packet. So while the interface is in use, the background thread wakes by
 ///   itself to check on the application. Each wake-up takes the application's core, so the interval
 ///   grows while the application stays in the library. An unused interface is *parked*: only a
 ///   packet, a timer or its next use wakes the thread.
 /// - **Idle detection.** An application that has not polled since the last wake-up is *away* if it
 ///   has slept or computed meanwhile, and the thread takes over. If it has done neither, it is
 ///   waiting for a core, and taking over would take that core.
+/// - **Event-driven applications.** One that sleeps on our descriptor is woken by packets itself.
+///   For as long as it keeps polling in between, the thread only runs its timers.
 /// - **Hold timer.** Messages that are held for batching leave within a millisecond.
 /// - **Yield policy.** Where ranks outnumber cores, the peer that we wait for may be waiting for
-/// our
-///   core. So a thread that polls in vain yields, with exponential backoff while no one takes over.
+///   our core. So a thread that polls in vain yields, with exponential backoff while no one takes
+///   over.
 ///
 /// The two sides share only atomics, so the background thread can decide without the lock.
 class SchedulingPolicy {
@@ -70,11 +71,14 @@ public:
         used_.store(true, std::memory_order_relaxed);
         return std::exchange(is_parked_, false);
     }
-    /// The application is about to sleep on the event descriptor, and will run no timer. True if
-    /// the background thread must be woken, because it was to sleep for a long interval.
-    bool on_sleep() {
+    /// The application is about to sleep on the event descriptor, and will not run the timer that
+    /// is due at `deadline`. True if the background thread must be woken, because it was to sleep
+    /// longer.
+    bool on_sleep(Time deadline) {
         active_at_ = Time{};
-        return has_long_interval_.exchange(false);
+        const bool is_too_late = deadline < timers_run_at_ - min_poll_interval;
+        timers_run_at_ = is_too_late ? Time{} : timers_run_at_;
+        return has_long_interval_.exchange(false) || is_too_late;
     }
 
     /// After each call into the library. If either is true, `review` is due.
@@ -94,8 +98,9 @@ public:
     // The background thread's side.
 
     struct Plan {
-        /// Receive, acknowledge and retransmit for the application, and wake for packets.
+        /// Receive, acknowledge and retransmit for the application.
         bool takes_over;
+        bool wakes_for_packets;
         bool sends_held;
         Time next_wake_up;
     };
@@ -104,9 +109,10 @@ public:
     /// Before the wake-up. A sender that is stalled inside its call may count on this expiry
     /// without having said yet that it holds anything.
     void on_hold_timer() { holding_.store(true, std::memory_order_relaxed); }
-    /// Under the lock, when the plan is carried out. True if the interface is now parked, and needs
-    /// no wake-up at the planned time.
-    bool on_served(Time now);
+    /// Under the lock, before the plan is carried out.
+    void on_served(Time now);
+    /// Under the lock, afterwards. Returns when to wake up, given the engine's `deadline`.
+    Time next_wake_up(const Plan& plan, Time now, Time deadline);
 
 private:
     struct Sample : CpuUsage {
@@ -119,7 +125,7 @@ private:
         return at;
     }
     bool is_in_use(Time now);
-    void detect_idle(Time now, const std::function<CpuUsage()>& usage);
+    void detect_idle(Time now, bool has_polled, const std::function<CpuUsage()>& usage);
     Duration poll_interval(Time now, bool takes_over);
 
     // Shared. The first two are since the last wake-up.
@@ -132,6 +138,8 @@ private:
 
     // Under the lock.
     bool is_parked_ = true;
+    /// The next wake-up for an event-driven application's timers, or zero.
+    Time timers_run_at_;
     Time review_if_holding_at_;
     Time review_otherwise_at_;
     bool is_waiting_ = false;
@@ -146,6 +154,7 @@ private:
     bool is_away_ = true;
     bool is_oversubscribed_ = false;
     Time in_use_until_;
+    Time polled_at_;
     /// Since when every wake-up has found the application in the library.
     Time active_since_ = never;
     Sample at_last_poll_;

@@ -107,7 +107,7 @@ private:
             add({encoded.data(), encoded.size()});
         } else if (header.content.kind == Kind::sack) {
             const std::int64_t now = engine_.last_time().time_since_epoch().count();
-            add(bytes_of(Sack{script_.take(), script_.take<std::uint16_t>(),
+            add(bytes_of(Sack{script_.take(), script_.take(), script_.take<std::uint16_t>(),
                               1U << script_.take() % 32, now, script_.take() % 2 * now}));
             for (unsigned count = script_.take() % 4; count != 0; --count) {
                 const Psn first = header.ack + 2 + script_.offset();
@@ -148,7 +148,7 @@ private:
             header.nonce = target.nonce();
             header.psn = target.receive_queue().last() + script_.offset();
             const Sender* const sender = target.active_sender();
-            header.ack = (sender != nullptr ? sender->peek_recovery().acknowledged()
+            header.ack = (sender != nullptr ? sender->unsettled_recovery().acknowledged()
                                             : target.next_psn() - 1) +
                          script_.offset();
             sender_ = target.peer()->path().sender;

@@ -5,7 +5,7 @@
 namespace ucshim::simulation {
 namespace {
 
-/// A connection whose window is wide open, and whose last run was short.
+/// A connection whose window is wide open, and whose last train was short.
 struct Sending : Duet {
     explicit Sending(Format format) : Duet(format) {
         a.send_many(stream, 4000, 1400);
@@ -36,7 +36,7 @@ struct Sending : Duet {
     Engine& engine = a.engine();
 };
 
-TEST_CASE("a short run is not held, unless the run before it was a burst") {
+TEST_CASE("a short train is not held, unless the train before it was long") {
     Duet story(each_format());
     Stream& stream = story.connect(story.a, story.b);
     const auto leave_at_once = [&](int count) {
@@ -54,24 +54,44 @@ TEST_CASE("a short run is not held, unless the run before it was a burst") {
     CHECK(stream.is_complete());
 }
 
-TEST_CASE("a burst leaves with its last message once two before it were as long") {
+TEST_CASE("a sender that computes after its bursts is no longer held, until it polls again") {
     Sending story(each_format());
-    const auto waits = [&](int count) {
+    const auto is_held = [&](int count, Duration until_poll) {
         story.a.send_many(story.stream, count, 8);
         const bool is_holding = story.engine.is_holding();
+        story.network.skip(until_poll);
+        story.engine.transmit_at_poll();
         story.network.run_for(20ms);
         return is_holding;
     };
-    CHECK(waits(9));
-    CHECK(waits(9));
-    CHECK_FALSE(waits(9));
-    CHECK_FALSE(waits(9));
-    CHECK(waits(12));
-    CHECK(waits(9));
+    CHECK(is_held(9, 300us));
+    for (int round = 0; round < 10; ++round) {
+        CHECK_FALSE(is_held(9, 300us));
+    }
+    CHECK(is_held(1000, 0us));
+    for (int round = 0; round < 20; ++round) {
+        is_held(9, 0us);
+    }
+    CHECK(is_held(9, 0us));
     CHECK(story.stream.is_complete());
 }
 
-TEST_CASE("a card's batches grow with each burst, and start small again") {
+TEST_CASE("a message is held only behind another to the same peer") {
+    Duet story(each_format());
+    std::vector<Stream*> streams;
+    for (Port port = 3; port < 13; ++port) {
+        streams.push_back(&story.connect(story.a, story.start(port)));
+    }
+    const Counters& counters = story.a.engine().counters();
+    const std::uint64_t before = counters.datagrams;
+    for (Stream* stream : streams) {
+        story.a.send_many(*stream, stream == streams[5] ? 3 : 1, 8);
+    }
+    CHECK(counters.datagrams - before == 10);
+    CHECK(story.completes(*streams[5], 1ms));
+}
+
+TEST_CASE("an HCA's batches grow with each train, and start small again") {
     Sending story(Format::stock);
     using Sizes = std::vector<std::uint64_t>;
     CHECK(story.batches(50, 4000) == Sizes{1, 1, 1, 7, 14, 16});
@@ -86,22 +106,6 @@ TEST_CASE("a socket's batches grow with each burst") {
     CHECK(story.batches(14, story.engine.max_message()) == Sizes{45, 45, 45, 135, 180, 180});
 }
 
-TEST_CASE("the end of a long message does not wait, unless the batch has grown to take several") {
-    Sending story(Format::wide);
-    story.a.send_many(story.stream, 10, 8);
-    story.network.run_for(20ms);
-    const auto holds_end = [&] {
-        story.a.send(story.stream, story.engine.max_message(), Method::zero_copy);
-        story.a.send(story.stream, 100);
-        return story.engine.is_holding();
-    };
-    CHECK_FALSE(holds_end());
-    story.a.send(story.stream, 100);
-    CHECK(story.engine.is_holding());
-    story.a.send_many(story.stream, 2, story.engine.max_message());
-    CHECK(holds_end());
-}
-
 TEST_CASE("what a full link has refused is known to be waiting") {
     Story story(Format::stock);
     story.hardware.send_queue = 2;
@@ -112,10 +116,12 @@ TEST_CASE("what a full link has refused is known to be waiting") {
     a.engine().transmit();
     CHECK(a.engine().is_stalled());
     REQUIRE(story.completes(stream));
+    story.network.run_for(5ms);
+    a.engine().expire_timers(story.network.now());
     CHECK_FALSE(a.engine().is_stalled());
 }
 
-TEST_CASE("a poll ends a burst, but a stream only once it pauses") {
+TEST_CASE("a poll ends a train, but a stream only once it pauses") {
     Sending story(each_format());
     story.a.send_many(story.stream, 6, 8);
     REQUIRE(story.engine.is_holding());

@@ -11,8 +11,8 @@ struct Connecting : Fixture {
     void transmit() {
         Sender& sender = connection.sender();
         sender.PacketSource::unlink();
-        sender.transmit(packetizer, Burst::over, nullptr);
-        packetizer.flush();
+        sender.transmit(packetizer, Train::over);
+        packetizer.send_batch();
         table.check_invariants();
     }
 
@@ -61,6 +61,7 @@ TEST_CASE_METHOD(Connecting, "a closed connection ends once both FINs are throug
     CHECK(connection.on_timer());
     arrive({.content = {Kind::fin}, .psn = Psn(2), .ack = Psn(2)});
     transmit();
+    CHECK(connection.on_timer());  // TIME_WAIT
     CHECK_FALSE(connection.on_timer());
 }
 
@@ -84,11 +85,11 @@ TEST_CASE_METHOD(Connecting, "a sender settles its shortcuts as soon as anything
     transmit();
     CHECK(sender.extend_bundle(0, 0) == nullptr);
 
-    CHECK_FALSE(sender.defer_ack(Psn(2), true));
-    REQUIRE(sender.defer_ack(Psn(2), false));
-    CHECK_FALSE(sender.peek_recovery().empty());
+    CHECK_FALSE(sender.apply_ack_later(Psn(2), true));
+    REQUIRE(sender.apply_ack_later(Psn(2), false));
+    CHECK_FALSE(sender.unsettled_recovery().empty());
     CHECK(connection.flush(nullptr) == UCS_OK);
-    CHECK(sender.peek_recovery().empty());
+    CHECK(sender.unsettled_recovery().empty());
 }
 
 TEST_CASE_METHOD(Connecting, "a pending request may close its own connection") {

@@ -88,7 +88,7 @@ TEST_CASE("the window starts small, doubles each round trip and shrinks on loss"
     story.network.run_for(1500us);
     const std::uint32_t first_round = stream.delivered - earlier;
     CHECK(first_round <= 11);
-    story.network.run_for(6ms);
+    story.network.run_for(7ms);  // Three more round trips, and the last window is paced.
     CHECK(stream.delivered - earlier >= 12 * first_round);
 
     story.hold_data(1);
@@ -107,15 +107,17 @@ TEST_CASE("two flows share a slow link evenly, with few resends") {
     story.network.conditions = {.delay = 50us, .bytes_per_second = 1e8, .queue_time = 2ms};
     Stream& first = story.connect(story.a, c);
     Stream& second = story.connect(story.b, c);
-    story.a.send_many(first, 20000, lone_size(story));
-    story.b.send_many(second, 20000, lone_size(story));
+    // Long enough for several reductions, since slow start leaves the two unequal.
+    constexpr int count = 80'000;
+    story.a.send_many(first, count, lone_size(story));
+    story.b.send_many(second, count, lone_size(story));
     const Time start = story.network.now();
     REQUIRE(
         story.network.run_until([&] { return first.is_complete() || second.is_complete(); }, 10s));
-    CHECK(std::min(first.delivered, second.delivered) > 12000);
+    CHECK(std::min(first.delivered, second.delivered) > count * 6 / 10);
     const double bytes = double(first.delivered + second.delivered) * lone_size(story);
     CHECK(bytes / in_seconds(story.network.now() - start) > 0.85e8);
-    CHECK(story.a.engine().counters().retransmits < 20000 / 20);
+    CHECK(story.a.engine().counters().retransmits < count / 20);
 }
 
 TEST_CASE("many senders to a small receive buffer finish with under 5% resends") {
@@ -248,8 +250,8 @@ TEST_CASE("waiting endpoints are served in turn, and nothing overtakes a queue")
     Stream& first = story.connect(story.a, story.b);
     Stream& second = story.connect(story.a, story.b);
     story.a.set_state(State::computing);
-    story.a.send_many(first, 100, lone_size(story));
-    story.a.send_many(second, 100, lone_size(story));
+    story.a.send_many(first, 400, lone_size(story));
+    story.a.send_many(second, 400, lone_size(story));
     story.network.run_for(10ms);
     REQUIRE(first.accepted == first.delivered);
 

@@ -11,7 +11,7 @@ struct Answered : Duet {
         for (int round = 0; round < 20; ++round) {
             exchange();
         }
-        REQUIRE_FALSE(a.connection(forth).active_sender()->peek_recovery().empty());
+        REQUIRE_FALSE(a.connection(forth).active_sender()->unsettled_recovery().empty());
     }
 
     void exchange(std::uint32_t size = 8) {
@@ -67,10 +67,10 @@ TEST_CASE("lone messages stop at the window's end") {
     story.a.set_state(State::stopped);  // No timer or answer comes between the messages.
     for (int count = 0; count < 200; ++count) {
         story.a.send(story.forth, 8);
-        story.network.run_for(2 * engine.link_traits().burst_gap);
+        story.network.run_for(2 * engine.link_traits().train_gap);
     }
-    const LossRecovery& window = connection.active_sender()->peek_recovery();
-    CHECK(connection.admit() == UCS_ERR_NO_RESOURCE);
+    const LossRecovery& window = connection.active_sender()->unsettled_recovery();
+    CHECK(window.in_flight() >= window.window());
     CHECK(window.cost() - window.packets().back().cost < window.window());
     CHECK(window.packets().back().requested_ack);
 }

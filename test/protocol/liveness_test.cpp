@@ -206,6 +206,22 @@ TEST_CASE("closing delivers what was accepted, and frees both ends without linge
     }
 }
 
+TEST_CASE("the second to close learns that its messages arrived, though the last ACK is lost") {
+    Duet story(each_format());
+    Stream& forth = story.connect(story.a, story.b);
+    Stream& back = story.b.connect_to(story.a);
+    story.a.close(forth);
+    story.network.run_for(20ms);
+    const Time resumes = story.network.now() + 50ms;
+    story.network.filter = [&](const Packet& packet) {
+        return packet.from == 2 || story.network.now() >= resumes;
+    };
+    story.b.send(back, 8);
+    story.b.close(back);
+    CHECK(story.b.shut_down() < 500ms);
+    CHECK(story.b.take_warnings().empty());
+}
+
 TEST_CASE("a closed connection receives for as long as its peer uses the other direction") {
     Duet story(each_format());
     Stream& forth = story.connect(story.a, story.b);
@@ -304,6 +320,10 @@ TEST_CASE("messages that are given up after a close are logged") {
     story.a.send(stream, 1000);
     SECTION("of the interface") {
         CHECK(in_seconds(story.a.shut_down()) == Approx(30).margin(0.1));
+    }
+    SECTION("of the interface, which does not wait if the peer's host says that it has ended") {
+        story.network.conditions.reports_closed_ports = true;
+        CHECK(story.a.shut_down() < 200ms);
     }
     SECTION("of the interface, which does not wait for those that were cancelled") {
         story.a.cancel(stream);

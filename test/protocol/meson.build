@@ -11,13 +11,15 @@ simulate = executable('simulate', 'schedule.cpp', 'simulate.cpp', dependencies: 
 test('random schedules', simulate, args: '5000', suite: 'unit', timeout: 600)
 
 test('protocol stories',
-     executable('protocol_test', 'batching_test.cpp', 'delivery_test.cpp', 'fast_path_test.cpp',
+     executable('protocol_test', 'batching_test.cpp', 'congestion_test.cpp', 'delivery_test.cpp',
+                'fast_path_test.cpp',
                 'fragments_test.cpp', 'identity_test.cpp', 'liveness_test.cpp',
                 dependencies: [catch_dep, simulator_dep], override_options: test_options + one_unit),
      suite: 'unit', timeout: 600)
 
 test('protocol classes',
-     executable('classes_test', 'completions_test.cpp', 'connection_test.cpp',
+     executable('classes_test', 'completions_test.cpp', 'congestion_controller_test.cpp',
+                'connection_test.cpp',
                 'loss_recovery_test.cpp', 'packetizer_test.cpp', 'receive_queue_test.cpp',
                 'send_queue_test.cpp', dependencies: [catch_dep, simulator_dep],
                 override_options: test_options + one_unit),

@@ -94,14 +94,24 @@ void Network::carry(Packet&& packet) {
     }
     Duration delay = conditions.delay;
     if (conditions.bytes_per_second != 0) {
-        Time& free_at = station(packet.to)->hop_free_at_;
-        if (free_at > now_ + conditions.queue_time) {
+        Station& target = *station(packet.to);
+        if (std::exchange(target.hop_rate_, conditions.bytes_per_second) !=
+            conditions.bytes_per_second) {
+            const auto bytes_in = [&](Duration time) {
+                return static_cast<std::size_t>(in_seconds(time) * conditions.bytes_per_second);
+            };
+            target.hop_.emplace(lab::PortConfig{.bits_per_second = 8 * conditions.bytes_per_second,
+                                                .queue_bytes = bytes_in(conditions.queue_time),
+                                                .mark_bytes = bytes_in(conditions.mark_time)});
+        }
+        const auto delivery =
+            target.hop_->offer(now_, {.bytes = packet.bytes.size(), .is_ecn_capable = true});
+        if (!delivery) {
+            ++packets_dropped;
             return;
         }
-        free_at =
-            std::max(free_at, now_) +
-            Duration(std::int64_t(1e9 * double(packet.bytes.size()) / conditions.bytes_per_second));
-        delay += free_at - now_;
+        packet.is_ce_marked = delivery->is_marked;
+        delay += delivery->time - now_;
     }
     const auto scatter = [&] {
         return dice.up_to(dice.chance(conditions.stragglers) ? 5ms : conditions.jitter);

@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "lab/port.hpp"
 #include "protocol/engine.hpp"
 
 /// Runs the shipping engine in virtual time. Everything follows from one seed.
@@ -51,6 +52,7 @@ struct Packet {
     Port from;
     Port to;
     std::vector<std::byte> bytes;
+    bool is_ce_marked = false;
 };
 
 /// Of the packets in a datagram that an engine has sent. A malformed one is a violation.
@@ -70,6 +72,10 @@ struct Conditions {
     /// Of the last hop to each station, which queues for at most `queue_time`; 0 is no limit.
     double bytes_per_second = 0;
     Duration queue_time = 1ms;
+    /// From this much queueing, that hop marks packets with ECN.
+    Duration mark_time = 1h;
+    /// As by ICMP.
+    bool reports_closed_ports = false;
 };
 
 class Network;
@@ -102,7 +108,9 @@ private:
 
     Port port_;
     Time wake_time_ = never;
-    Time hop_free_at_;
+    /// The last hop, and the rate for which it was made.
+    std::optional<lab::Port> hop_;
+    double hop_rate_ = 0;
 };
 
 class Network final : public TimeSource {
@@ -134,6 +142,8 @@ public:
     std::uint64_t objects_checked_per_step = UINT32_MAX;
     bool prints_packets = false;
     std::uint64_t packets_carried = 0;
+    /// By a full queue.
+    std::uint64_t packets_dropped = 0;
     /// Of every packet's time, ends and bytes: equal digests show that behaviour has not changed.
     std::size_t digest = 0;
     std::uint64_t wake_ups = 0;

@@ -44,7 +44,7 @@ TEST_CASE_METHOD(Packing, "packets that are laid end to end share a datagram") {
         REQUIRE(add(packet));
     }
     CHECK(datagrams.empty());
-    CHECK(packetizer.flush());
+    CHECK(packetizer.send_batch());
     REQUIRE(datagrams.size() == 1);
     CHECK(headers_of(Format::wide, datagrams[0]).size() == 3);
     CHECK(sent == Psns{1, 2, 3});
@@ -57,7 +57,7 @@ TEST_CASE("what a full link refuses is handed back") {
     }
     REQUIRE(
         packing.packetizer.add_ack(packing.route, {}, false, [](MutableBytes) { return Bytes(); }));
-    CHECK_FALSE(packing.packetizer.flush());
+    CHECK_FALSE(packing.packetizer.send_batch());
     CHECK(packing.packetizer.was_link_full());
     CHECK(packing.sent == Packing::Psns{1, 2});
     CHECK(packing.refused == Packing::Psns{3, 0});

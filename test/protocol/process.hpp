@@ -58,7 +58,7 @@ public:
     void close(Stream& stream) override;
     /// Says goodbye, and runs the network until the debts are settled or the time is up.
     bool leave(Duration limit);
-    /// Closes the interface as lib/transport does, and returns how long that took.
+    /// CloseSignals the interface as lib/transport does, and returns how long that took.
     Duration shut_down();
     std::vector<std::string> take_warnings();
 

@@ -45,11 +45,12 @@ TEST_CASE_METHOD(Receiving, "a SACK lists the ranges that fit, and tells of a du
     std::array<std::byte, sizeof(Sack) + 2 * sizeof(SackRange)> space{};
     const Bytes body = queue.write_sack(context, space, 0, 0);
     REQUIRE(body.size() == space.size());
-    CHECK(load<Sack>(body.data()).flags == (Sack::duplicate | Sack::truncated));
+    CHECK(load<Sack>(body.data()).flags == Sack::truncated);
+    CHECK(load<Sack>(body.data()).duplicates == 1);
     CHECK(load<std::array<std::uint16_t, 4>>(&body[sizeof(Sack)]) ==
           std::array<std::uint16_t, 4>{2, 3, 5, 5});
     queue.on_ack_sent();
-    CHECK_FALSE(load<Sack>(queue.write_sack(context, space, 0, 0).data()).has(Sack::duplicate));
+    CHECK(load<Sack>(queue.write_sack(context, space, 0, 0).data()).duplicates == 0);
 }
 
 TEST_CASE_METHOD(Receiving, "fragments are reassembled in any order of arrival") {

@@ -103,7 +103,8 @@ private:
                                .delay = dice_.pick<Duration>({2us, 10us, 200us}),
                                .jitter = dice_.pick<Duration>({0us, 5us, 100us}),
                                .black_hole = healthy_.black_hole,
-                               .bytes_per_second = dice_.pick({0.0, 0.0, 1e9, 1e7})};
+                               .bytes_per_second = dice_.pick({0.0, 0.0, 1e9, 1e7}),
+                               .mark_time = dice_.pick<Duration>({10us, 1h})};
     }
 
     Node& any_node() { return *nodes_[dice_.below(nodes_.size())]; }

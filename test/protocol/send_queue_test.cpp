@@ -11,7 +11,7 @@ struct Queued : Fixture {
         packet.use_storage(size);
         packet.bundle_limit = bundle_limit;
         queue.push(packet);
-        queue.await(packet.psn);
+        queue.set_flush_target(packet.psn);
         return packet;
     }
 
@@ -32,8 +32,9 @@ TEST_CASE_METHOD(Queued, "messages join the last packet up to its limit, and kee
     CHECK_FALSE(queue.reserve_in_bundle(7));
     CHECK(packet.content.kind == Kind::message);
     REQUIRE(queue.reserve_in_bundle(6));
-    std::fill_n(queue.add_to_bundle(9, 6), 6, std::byte{2});
-    CHECK(queue.room_in_bundle() == 0);
+    queue.grow_bundle(
+        std::fill_n(start_record(queue.bundle_space().data(), 9, 6), 6, std::byte{2}));
+    CHECK(queue.bundle_space().empty());
 
     MutableBytes records = packet.buffer->bytes().first(packet.body.size);
     for (const auto& [handler, size, fill] : {std::tuple(5, 10, 1), std::tuple(9, 6, 2)}) {
@@ -52,7 +53,7 @@ TEST_CASE_METHOD(Queued, "whoever waits for a packet that is cut waits for its l
     queue.lay_out_last(1028);
     queue.check_invariants();
     CHECK(queue.next_psn() == first + 3);
-    CHECK(queue.awaited() == first + 2);
+    CHECK(queue.flush_target() == first + 2);
     queue.complete(first + 1, UCS_OK);
     CHECK_FALSE(context.completions.has_due());
     queue.complete(first + 2, UCS_OK);

@@ -7,7 +7,11 @@ constexpr std::size_t device_address_size = 3;
 
 struct SimulatedPath final : Path {
     std::string describe() const noexcept override { return "port " + std::to_string(port); }
+    bool is_refused() noexcept override {
+        return network->conditions.reports_closed_ports && network->station(port) == nullptr;
+    }
 
+    Network* network = nullptr;
     Port port = 0;
 };
 
@@ -21,7 +25,7 @@ LinkTraits traits_of(const Hardware& hardware) {
                 .max_datagram = hardware.max_datagram,
                 .datagram_cost = 512,
                 .byte_cost = 1,
-                .burst_gap = 10us,
+                .train_gap = 10us,
                 .batch_bytes = 60 << 10,
                 .batch_messages = 512,
                 .copy_limit = 17 << 10,
@@ -63,6 +67,7 @@ Result<std::unique_ptr<Path>> SimulatedLink::resolve(const Address& address, uns
         return tl::unexpected(Error{UCS_ERR_UNREACHABLE, "no route"});
     }
     auto path = std::make_unique<SimulatedPath>();
+    path->network = &network_;
     path->max_datagram = traits_.max_datagram;
     path->sender = path->port = address.queue;
     return path;
@@ -124,6 +129,8 @@ void SimulatedLink::arrive(Packet&& packet) {
         incoming_cost_ + cost(packet) <= hardware_.receive_capacity) {
         incoming_cost_ += cost(packet);
         incoming_.push_back(std::move(packet));
+    } else if (traits_.format == Format::wide) {
+        ++overflows_;
     }
 }
 
@@ -132,7 +139,8 @@ std::size_t SimulatedLink::count_coalescable() const {
     const Packet& first = incoming_.front();
     std::size_t count = 1;
     while (traits_.format == Format::wide && count < std::min<std::size_t>(incoming_.size(), 16) &&
-           incoming_[count].from == first.from && !incoming_[count].bytes.empty() &&
+           incoming_[count].from == first.from &&
+           incoming_[count].is_ce_marked == first.is_ce_marked && !incoming_[count].bytes.empty() &&
            incoming_[count].bytes.size() <= first.bytes.size() &&
            incoming_[count - 1].bytes.size() == first.bytes.size()) {
         ++count;
@@ -150,6 +158,7 @@ std::size_t SimulatedLink::receive(std::span<Arrival> arrivals) noexcept {
         require(!arrival.buffer, "an arrival still holds its last buffer");
         const std::size_t count = count_coalescable();
         arrival.sender = incoming_.front().from;
+        arrival.is_ce_marked = incoming_.front().is_ce_marked && traits_.format == Format::wide;
         arrival.segment_size = incoming_.front().bytes.size();
         const std::size_t size =
             (count - 1) * arrival.segment_size + incoming_[count - 1].bytes.size();

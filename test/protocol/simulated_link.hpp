@@ -36,6 +36,8 @@ public:
     std::size_t receive(std::span<Arrival> arrivals) noexcept override;
     void drain() noexcept override;
     std::size_t receive_capacity() const noexcept override { return hardware_.receive_capacity; }
+    std::uint64_t overflows() const noexcept override { return overflows_; }
+    std::size_t queued_bytes(const Path&) const noexcept override { return queued_by_others; }
     void expect_window(std::size_t datagrams) noexcept override { expected_datagrams += datagrams; }
 
     void arrive(Packet&& packet);
@@ -48,6 +50,7 @@ public:
     Port unreachable = 0;
     bool refuses_memory = false;
     std::size_t expected_datagrams = 0;
+    std::size_t queued_by_others = 0;
 
 private:
     struct Outgoing {
@@ -70,6 +73,7 @@ private:
     Time device_deadline_;
     std::deque<Packet> incoming_;
     std::size_t incoming_cost_ = 0;
+    std::uint64_t overflows_ = 0;
     std::vector<BufferRef> loans_;
     std::size_t loans_kept_ = 0;
 };

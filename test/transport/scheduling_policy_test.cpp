@@ -40,7 +40,11 @@ struct Story {
     }
     void wake_up() {
         plan = policy.on_wake_up(now, [this] { return usage; });
-        is_parked = plan.sends_held && policy.on_served(now);
+        is_parked = false;
+        if (plan.sends_held) {
+            policy.on_served(now);
+            is_parked = policy.next_wake_up(plan, now, never) == never;
+        }
     }
     Duration interval() const { return plan.next_wake_up - now; }
 
@@ -101,13 +105,22 @@ TEST_CASE_METHOD(Story, "it wakes seldom while the application has less than hal
     CHECK(interval() == Policy::min_poll_interval);
 }
 
-TEST_CASE_METHOD(Story, "arming the event descriptor ends a long interval") {
-    CHECK_FALSE(policy.on_sleep());
+TEST_CASE_METHOD(Story,
+                 "an event-driven application only has its timers run, until it stays away") {
+    CHECK_FALSE(policy.on_sleep(never));
     pass(communicates, 1s);
-    REQUIRE(policy.on_sleep());
+    REQUIRE(policy.on_sleep(never));
     policy.on_poll();
     wake_up();
-    CHECK(interval() == Policy::min_poll_interval);
+    CHECK((plan.takes_over && !plan.wakes_for_packets));
+    CHECK(policy.next_wake_up(plan, now, now + 1us) == now + Policy::min_poll_interval);
+    CHECK_FALSE(policy.on_sleep(now + 1us));
+    CHECK(policy.next_wake_up(plan, now, never) == now + Policy::max_poll_interval);
+    CHECK_FALSE(policy.on_sleep(now + Policy::max_poll_interval));
+    CHECK(policy.on_sleep(now + 1ms));
+
+    pass(sleeps, Policy::max_starvation);
+    CHECK(plan.wakes_for_packets);
 }
 
 TEST_CASE_METHOD(Story, "an unused interface is parked, and only its first use wakes the thread") {

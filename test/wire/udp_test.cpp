@@ -10,6 +10,7 @@
 
 #include "kernel_spy.hpp"
 #include "support/network_namespace.hpp"
+#include "wire/udp/poll_throttle.hpp"
 #include "wire/udp/provider.hpp"
 #include "wire/udp/socket.hpp"
 
@@ -85,8 +86,8 @@ bool is_readable(const Wire& wire, int timeout_ms) {
 }
 
 /// Waits for `count` datagrams. Every arrival is kept, so a buffer lent twice would show.
-struct DeliveryQueue {
-    DeliveryQueue(Wire& wire, std::size_t count) {
+struct Received {
+    Received(Wire& wire, std::size_t count) {
         while (payloads().size() < count && is_readable(wire, patience_ms)) {
             std::array<protocol::Arrival, 5> batch;
             std::move(batch.begin(), batch.begin() + wire.receive(batch),
@@ -111,7 +112,7 @@ struct DeliveryQueue {
 
 bool carries(Wire& from, protocol::Path& way, Wire& to, const Sizes& sizes) {
     const Burst burst(way, sizes);
-    return burst.send(from) && DeliveryQueue(to, sizes.size()).payloads() == burst.payloads;
+    return burst.send(from) && Received(to, sizes.size()).payloads() == burst.payloads;
 }
 
 /// Two hosts on one subnet, on devices named "net".
@@ -174,7 +175,7 @@ TEST_CASE("udp on loopback") {
     }
     SECTION("sends a run as one packet, with headroom and its sender") {
         REQUIRE(Burst(*way, {1000, 1000, 1000, 7}).send(*from));
-        const DeliveryQueue inbox(*to, 4);
+        const Received inbox(*to, 4);
         REQUIRE(inbox.arrivals.size() == 1);
         const protocol::Arrival& arrival = inbox.arrivals[0];
         CHECK(arrival.segment_size == 1000);
@@ -183,7 +184,7 @@ TEST_CASE("udp on loopback") {
     }
     SECTION("does not spend a large buffer on a small datagram") {
         REQUIRE(Burst(*way, {64}).send(*from));
-        CHECK(DeliveryQueue(*to, 1).arrivals.at(0).buffer->capacity() < 4096);
+        CHECK(Received(*to, 1).arrivals.at(0).buffer->capacity() < 4096);
     }
     SECTION("keeps the runs of different peers apart") {
         const auto other = open(host, "lo");
@@ -194,8 +195,8 @@ TEST_CASE("udp on loopback") {
         }
         REQUIRE(burst.send(*from));
         const auto& sent = burst.payloads;
-        CHECK((DeliveryQueue(*to, 3).payloads() == std::vector{sent[0], sent[1], sent[3]}));
-        CHECK((DeliveryQueue(*other, 1).payloads() == std::vector(1, sent[2])));
+        CHECK((Received(*to, 3).payloads() == std::vector{sent[0], sent[1], sent[3]}));
+        CHECK((Received(*other, 1).payloads() == std::vector(1, sent[2])));
     }
     SECTION("has a close-on-exec descriptor that is readable while a datagram waits") {
         CHECK(fcntl(to->event_descriptor(), F_GETFD) == FD_CLOEXEC);
@@ -265,7 +266,7 @@ TEST_CASE("udp holds as much as its receive capacity, and counts what overflows"
     };
     send(count);
     REQUIRE(to->drops() == 0);
-    CHECK(DeliveryQueue(*to, count).arrivals.size() == count);
+    CHECK(Received(*to, count).arrivals.size() == count);
     send(count * 10);
     CHECK(to->drops() > 0);
 }
@@ -282,7 +283,9 @@ TEST_CASE("udp stops taking datagrams while its send queue is full") {
 
     Sizes growing(100);
     std::iota(growing.begin(), growing.end(), 1000);
+    CHECK(from->queued_bytes(*way) == 0);
     CHECK_FALSE(Burst(*way, growing).send(*from));
+    CHECK(from->queued_bytes(*way) >= 4096);
     CHECK(from->drops() == 0);
 }
 
@@ -305,7 +308,7 @@ TEST_CASE("udp sizes datagrams by both ends and the route") {
     CHECK(burst.send(*near));
     CHECK(way->max_datagram == 1280 - headers);
     CHECK(near->drops() == burst.datagrams.size() - 1);
-    CHECK(DeliveryQueue(*far, 1).payloads().at(0).size() == 50);
+    CHECK(Received(*far, 1).payloads().at(0).size() == 50);
     CHECK(carries(*near, *way, *far, Sizes(3, way->max_datagram)));
 }
 
@@ -455,13 +458,13 @@ TEST_CASE("udp on a dual-stack device") {
         }
         REQUIRE(burst.send(*dual));
         const auto& sent = burst.payloads;
-        CHECK((DeliveryQueue(*only_v4, 2).payloads() == std::vector{sent[0], sent[3]}));
-        CHECK((DeliveryQueue(*only_v6, 2).payloads() == std::vector{sent[1], sent[2]}));
+        CHECK((Received(*only_v4, 2).payloads() == std::vector{sent[0], sent[3]}));
+        CHECK((Received(*only_v6, 2).payloads() == std::vector{sent[1], sent[2]}));
         for (Wire* peer : {only_v4.get(), only_v6.get()}) {
             CHECK(reaches(*dual, *peer) == "yes");
             CHECK(reaches(*peer, *dual) == "yes");
             REQUIRE(Burst(*path(*peer, *dual), {8}).send(*peer));
-            CHECK(DeliveryQueue(*dual, 1).arrivals.at(0).sender == path(*dual, *peer)->sender);
+            CHECK(Received(*dual, 1).arrivals.at(0).sender == path(*dual, *peer)->sender);
         }
     }
     SECTION("heeds UCX_TCP_AF_PRIO") {
@@ -516,6 +519,40 @@ TEST_CASE("udp on a dual-stack device") {
             CHECK(next_size() == 8);
         }
     }
+    SECTION("sends as ECN-capable, and sees the marks, in both families") {
+        for (const auto& [peer, level, option] :
+             {std::tuple<Wire*, int, int>{only_v4.get(), SOL_IP, IP_TOS},
+              {only_v6.get(), SOL_IPV6, IPV6_TCLASS}}) {
+            const auto is_marked = [&, from = peer] {
+                REQUIRE(Burst(*path(*from, *dual), {500, 500}).send(*from));
+                return Received(*dual, 2).arrivals.at(0).is_ce_marked;
+            };
+            int field = 0;
+            socklen_t size = sizeof field;
+            getsockopt(peer->event_descriptor(), level, option, &field, &size);
+            CHECK(field == 0b10);
+            CHECK_FALSE(is_marked());
+            field = 0b11;  // As a router would set it.
+            setsockopt(peer->event_descriptor(), level, option, &field, size);
+            CHECK(is_marked());
+        }
+    }
+    SECTION("learns from the peer's host that the peer has ended") {
+        auto peer = open(subnet.far, "net", with_families({GENERATE(AF_INET, AF_INET6)}));
+        const auto way = path(*dual, *peer);
+        const auto is_refused = [&] {
+            return subnet.near.inside([&] { return way->is_refused(); });
+        };
+        CHECK_FALSE(is_refused());
+        REQUIRE(is_readable(*peer, patience_ms));
+        CHECK_FALSE(is_refused());
+        peer.reset();
+        int asked = 0;
+        while (++asked < patience_ms && !is_refused()) {
+            usleep(1000);
+        }
+        CHECK(asked < patience_ms);
+    }
     SECTION("skips a port that is taken in either family") {
         Settings settings = with_families({AF_INET6});
         settings.udp.port_range = {7000, 7001};
@@ -561,7 +598,7 @@ TEST_CASE("udp runs on a kernel without GRO or GSO") {
     const auto way = path(from, to);
     const Burst burst(*way, {1000, 1000, 7});
     REQUIRE(burst.send(from));
-    const DeliveryQueue inbox(to, 3);
+    const Received inbox(to, 3);
     CHECK((inbox.payloads() == burst.payloads));
     CHECK(inbox.arrivals.size() == 3);
 }
@@ -599,6 +636,25 @@ TEST_CASE("udp asks the kernel about a peer once, and again when its routes chan
     subnet.near.run("seq -f 'route add 10.0.0.%g dev lo' 100 | ip -batch -");
     subnet.near.run(mends);
     CHECK(reaches(*from, *to) == "yes");
+}
+
+TEST_CASE("a quiet socket is read ever more seldom, but no datagram waits for long") {
+    using namespace std::chrono_literals;
+    udp::PollThrottle throttle;
+    const Time start{1h};
+    Time now = start;
+    Time last_read = now;
+    int reads = 0;
+    for (; now < start + 10ms; now += 50ns) {
+        if (throttle.allows_read([&] { return now; })) {
+            REQUIRE(now - last_read <= std::min<Duration>((now - start) / 16, 10us) + 50ns);
+            last_read = now;
+            ++reads;
+        }
+    }
+    CHECK(reads < 1200);
+    throttle.reset();
+    CHECK(throttle.allows_read([&] { return last_read; }));
 }
 
 TEST_CASE("udp keeps to its port range") {

@@ -28,6 +28,20 @@ public:
         return attempt(text).value_or("a udp peer");
     }
 
+    /// Only a connected socket hears of ICMP errors without their disturbing other peers' traffic.
+    bool is_refused() noexcept override {
+        const auto ask = [this] {
+            if (!asker_) {
+                asker_.emplace(::socket(destination.any.sa_family,
+                                        SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0),
+                               "socket");
+                std::ignore = connect(asker_->get(), &destination.any, destination.size());
+            }
+            return send(asker_->get(), nullptr, 0, 0) < 0 && errno == ECONNREFUSED;
+        };
+        return attempt(ask).value_or(false);
+    }
+
     const Socket& socket;
     SocketAddress destination;
     /// False once the route has refused UDP_SEGMENT, as IPsec and some drivers do.
@@ -35,6 +49,9 @@ public:
     int last_error = 0;
     DeviceAddress peer;
     Candidate candidate;
+
+private:
+    std::optional<Descriptor> asker_;
 };
 
 }  // namespace ucshim::wire::udp

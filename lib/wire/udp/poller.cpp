@@ -21,6 +21,7 @@ int Poller::event_descriptor() const {
 // A socket is readable for as long as it holds a datagram, so a lone one needs no arming.
 void Poller::arm() noexcept {
     is_armed_ = true;
+    throttle_.reset();
     if (std::exchange(watched_bursts_left_, bursts_until_unwatched) == 0) {
         control_poll_set(EPOLL_CTL_ADD);
     }

@@ -2,11 +2,12 @@
 
 #include <optional>
 
+#include "wire/udp/poll_throttle.hpp"
 #include "wire/udp/receiver.hpp"
 
 namespace ucshim::wire::udp {
 
-/// Receives from a wire's one or two sockets, with one system call a poll.
+/// Receives from a wire's one or two sockets, with at most one system call a poll.
 ///
 /// Two sockets take turns. One that has been silent for long gets only an occasional turn, so a
 /// job that uses one IP family hardly notices the other.
@@ -16,8 +17,17 @@ public:
 
     /// As `Link::receive`. After `arm`, it returns 0 only if every socket is empty.
     std::size_t receive(std::span<protocol::Arrival> arrivals) noexcept {
-        return poll_set_ ? receive_in_turn(arrivals) : sources_[0].receiver.receive(arrivals);
+        if (!throttle_.allows_read(Clock::now)) {
+            return 0;
+        }
+        const std::size_t count =
+            poll_set_ ? receive_in_turn(arrivals) : sources_[0].receiver.receive(arrivals);
+        if (count != 0) {
+            note_traffic();
+        }
+        return count;
     }
+    void note_traffic() { throttle_.reset(); }
 
     /// As `Wire`'s.
     int event_descriptor() const;
@@ -49,6 +59,7 @@ private:
     boost::container::static_vector<Source, max_families> sources_;
     /// Only for two sockets.
     std::optional<Descriptor> poll_set_;
+    PollThrottle throttle_;
     unsigned current_ = 0;
     unsigned turn_length_ = 0;
     unsigned watched_bursts_left_ = 0;

@@ -24,10 +24,18 @@ BufferRef try_take(BufferPool& pool) {
     }
 }
 
-/// UDP_GRO is the only control message that the socket asks for.
-std::uint32_t segment_size(const mmsghdr& message) {
-    const cmsghdr* control = CMSG_FIRSTHDR(&message.msg_hdr);
-    return control != nullptr ? load<int>(CMSG_DATA(control)) : message.msg_len;
+/// Takes the GRO segment size and the ECN field from the control messages.
+void read_control(const msghdr& message, protocol::Arrival& arrival) {
+    constexpr std::uint8_t ecn_ce = 3;
+    for (cmsghdr* control = CMSG_FIRSTHDR(&message); control != nullptr;
+         control = CMSG_NXTHDR(const_cast<msghdr*>(&message), control)) {
+        if (control->cmsg_level == SOL_UDP) {
+            arrival.segment_size = load<int>(CMSG_DATA(control));
+        } else {
+            // IPv4's byte, or the low byte of IPv6's int.
+            arrival.is_ce_marked = (load<std::uint8_t>(CMSG_DATA(control)) & ecn_ce) == ecn_ce;
+        }
+    }
 }
 
 }  // namespace
@@ -98,7 +106,9 @@ bool Receiver::deliver(std::size_t index, protocol::Arrival& arrival) {
         arrival.buffer = std::move(slot.buffer);
     }
     arrival.bytes = arrival.buffer->bytes().subspan(headroom_, size);
-    arrival.segment_size = segment_size(message);
+    arrival.segment_size = size;
+    arrival.is_ce_marked = false;
+    read_control(message.msg_hdr, arrival);
     arrival.sender = slot.source.port();
     return true;
 }

@@ -29,8 +29,8 @@ private:
         BufferRef buffer;
         iovec piece;
         SocketAddress source;
-        /// The UDP_GRO control message.
-        alignas(cmsghdr) std::array<std::byte, CMSG_SPACE(sizeof(int))> control;
+        /// The control messages for GRO and ECN.
+        alignas(cmsghdr) std::array<std::byte, 2 * CMSG_SPACE(sizeof(int))> control;
     };
 
     /// Returns how many of the first `wanted` slots have a buffer: fewer if memory has run out.

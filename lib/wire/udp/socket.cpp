@@ -24,6 +24,13 @@ Socket::Socket(const IpAddress& ip, std::size_t buffer_size)
                            : set_option(SOL_IPV6, IPV6_MTU_DISCOVER, IPV6_PMTUDISC_DO),
                 "cannot forbid fragmentation");
 
+    // ECN (RFC 3168): say that we heed marks, and see them. Where that is refused, loss is the
+    // signal.
+    constexpr int ect0 = 2;
+    if (ip.is_v4() ? set_option(SOL_IP, IP_RECVTOS, 1) == 0
+                   : set_option(SOL_IPV6, IPV6_RECVTCLASS, 1) == 0) {
+        ip.is_v4() ? set_option(SOL_IP, IP_TOS, ect0) : set_option(SOL_IPV6, IPV6_TCLASS, ect0);
+    }
     // Without GRO, datagrams come one by one.
     set_option(SOL_UDP, UDP_GRO, 1);
     // A kernel without GSO would ignore the control message, and send a whole run as one datagram.
@@ -97,6 +104,12 @@ std::uint32_t Socket::kernel_drops() const noexcept {
     socklen_t size = sizeof counters;
     getsockopt(descriptor(), SOL_SOCKET, SO_MEMINFO, counters.data(), &size);
     return counters[SK_MEMINFO_DROPS];
+}
+
+std::size_t Socket::queued_bytes() const noexcept {
+    int bytes = 0;
+    ioctl(descriptor(), SIOCOUTQ, &bytes);
+    return bytes;
 }
 
 std::optional<unsigned> Socket::megabits_per_second(const std::string& device) const {

@@ -36,6 +36,8 @@ public:
     std::size_t receive_buffer() const { return receive_buffer_; }
     /// Packets that found the receive buffer full or had a bad checksum.
     std::uint32_t kernel_drops() const noexcept;
+    /// Sent, and still in the queueing discipline or the NIC.
+    std::size_t queued_bytes() const noexcept;
     /// Empty for most virtual devices.
     std::optional<unsigned> megabits_per_second(const std::string& device) const;
 

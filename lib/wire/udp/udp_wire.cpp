@@ -16,7 +16,7 @@ protocol::LinkTraits traits_of(const DeviceAddress& local) {
             .max_datagram = max_payload(local.mtu, local.ip),
             .datagram_cost = 512,
             .byte_cost = 1,
-            .burst_gap = 10us,
+            .train_gap = 10us,
             .batch_bytes = 60 << 10,
             .batch_messages = 512,
             .copy_limit = 17 << 10,

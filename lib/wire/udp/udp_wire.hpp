@@ -1,6 +1,7 @@
 #pragma once
 
 #include "wire/udp/devices.hpp"
+#include "wire/udp/path.hpp"
 #include "wire/udp/poller.hpp"
 #include "wire/udp/router.hpp"
 #include "wire/udp/sender.hpp"
@@ -31,6 +32,7 @@ public:
                                                     unsigned path_index) noexcept override;
 
     std::size_t send(std::span<const protocol::Datagram> datagrams) noexcept override {
+        poller_.note_traffic();
         return sender_.send(datagrams);
     }
     std::size_t receive(std::span<protocol::Arrival> arrivals) noexcept override {
@@ -40,6 +42,10 @@ public:
     std::size_t receive_capacity() const noexcept override {
         return sockets_[0].receive_buffer() / 2;
     }
+    std::size_t queued_bytes(const protocol::Path& path) const noexcept override {
+        return static_cast<const Path&>(path).socket.queued_bytes();
+    }
+    std::uint64_t overflows() const noexcept override { return poller_.drops(); }
     std::uint64_t drops() const noexcept override { return sender_.drops() + poller_.drops(); }
 
     // The kernel copies during the call, so there is nothing to register or to wait for.

@@ -20,7 +20,7 @@ protocol::LinkTraits traits_of(const Port& port) {
                 std::min<std::size_t>(port.mtu(), port.settings().seg_size)),
             .datagram_cost = 4096,
             .byte_cost = 0,
-            .burst_gap = 1us,
+            .train_gap = 1us,
             .batch_bytes = 16 << 10,
             .batch_messages = 16,
             .copy_limit = 512,
