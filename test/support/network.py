@@ -26,6 +26,7 @@ class Conditions:
     lossy_protocols: tuple[str, ...] = ("udp",)
     # With offload a segmented send stays one packet, and so is lost whole or not at all.
     offload: bool = True
+    udp_offload: bool = True  # without it, a veth stands in for a card that segments only TCP
 
     @property
     def device(self) -> str:
@@ -109,6 +110,8 @@ def _impose(conditions: Conditions, host: Host) -> None:
         host.run(f"ip link set {conditions.device} mtu {conditions.mtu}")
     if not conditions.offload:
         host.run(f"ip link set {conditions.device} gso_max_segs 1")
+    if not conditions.udp_offload:
+        host.run(f"ethtool --features {conditions.device} tx-udp-segmentation off gro on")
     if conditions.loss_percent:
         # On input, because a sender is told of what its own output rules drop.
         host.run(f"""nft add table inet loss; add counter inet loss lost;

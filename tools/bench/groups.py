@@ -192,6 +192,8 @@ def networks() -> Iterator[Comparison]:
             *(work("mixed", size) for size in (256, 2 * KIB, 16 * KIB))]
     for mtu in (1500, 9000):
         yield against_tcp(f"two namespaces, MTU {mtu}", rows, Conditions(hosts=2, mtu=mtu))
+    yield against_tcp("two namespaces, without UDP segmentation offload", BRIEF,
+                      Conditions(hosts=2, mtu=1500, udp_offload=False))
     yield against_tcp("a 4 MiB socket buffer, if net.core.rmem_max allows it", BRIEF,
                       stack=UDP.having(UCSHIM_UDP_SOCKET_BUFFER="4m"))
 
