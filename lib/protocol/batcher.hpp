@@ -14,9 +14,12 @@ namespace ucshim::protocol {
 /// A *train* is messages that follow each other within the link's `train_gap`. A message is held
 /// only behind an earlier one of its train to the same peer, and only once the train is long enough
 /// to pay for it: sending at once costs a call to the link each time, and holding costs the wait
-/// until the application polls. So holding begins when the calls have cost as much as that wait
-/// usually does, which is the ski-rental rule. A train that goes on after a poll is a *stream*,
-/// whose batches outlast polls: that gives `ucx_perftest`'s `am_bw` 1.4x on either wire.
+/// until the application polls. So by the ski-rental rule, holding begins once
+///
+///     messages so far × time of a call ≥ usual time from the last send to the next poll.
+///
+/// A train that goes on after a poll is a *stream*, whose batches outlast polls: that gives
+/// `ucx_perftest`'s `am_bw` 1.4x, on udp and on verbs.
 class Batcher {
 public:
     /// Names a train. Each sender keeps that of its last message.
@@ -53,8 +56,8 @@ public:
     }
     /// A send call has reached the link.
     void extend_train() { train_ends_ = clock_.now() + gap_; }
-    /// While the link is busy with this batch, there is time to gather that much more.
-    void note_release() {
+    /// The next batch may be larger by this one's size: it fills while the link is busy with this.
+    void on_batch_sent() {
         limit_.bytes = std::min(limit_.bytes + held_.bytes, growth_ * first_limit_.bytes);
         train_length_ += std::exchange(held_, {}).messages;
         held_at_poll_ = 0;
@@ -70,7 +73,7 @@ public:
     }
     void begin_poll() {
         resumable_until_ = {};
-        if (is_timing_) [[unlikely]] {
+        if (is_measuring_wait_) [[unlikely]] {
             note_wait(clock_.read());
         }
     }
@@ -80,7 +83,7 @@ public:
             resumable_until_ = clock_.now() + gap_;
         }
         train_ends_ = resumable_until_;
-        is_timing_ = false;
+        is_measuring_wait_ = false;
     }
 
 private:
@@ -94,11 +97,11 @@ private:
     static constexpr std::size_t longest_short_train = 3;
     /// After this, the background thread sends what is held.
     static constexpr Duration longest_wait = std::chrono::microseconds(450);
-    /// A `train_gap` is about this many calls to the link: on loopback, one takes 3 µs of 10.
+    /// A `train_gap` is about this many calls to the link: on udp, 10 µs to a call's 3.
     static constexpr int calls_per_gap = 3;
 
     void start_train() {
-        if (is_timing_) [[unlikely]] {
+        if (is_measuring_wait_) [[unlikely]] {
             note_wait(clock_.now());
         }
         ++train_;
@@ -119,7 +122,7 @@ private:
         if (!is_same_peer || (!was_last_train_long_ && train_length_ < longest_short_train)) {
             return false;
         }
-        is_timing_ = true;
+        is_measuring_wait_ = true;
         return has_held_ =
                    static_cast<Duration::rep>(train_length_) * gap_ >= calls_per_gap * usual_wait_;
     }
@@ -132,7 +135,7 @@ private:
     /// The application has polled, or has begun another train. It is timed whether or not anything
     /// was held, so no message has to suffer for the estimate.
     void note_wait(Time now) {
-        is_timing_ = false;
+        is_measuring_wait_ = false;
         // A gain of 1/4: a change of habit is learnt in a few trains, and one preemption is not.
         usual_wait_ +=
             (std::clamp(now - expected_end(), Duration{}, longest_wait) - usual_wait_) / 4;
@@ -145,6 +148,7 @@ private:
 
     Amount limit_ = first_limit_;
     Amount held_;
+    /// The count at the last poll, which shows whether a stream's batch is still growing.
     std::size_t held_at_poll_ = 0;
     Time held_since_;
 
@@ -153,10 +157,11 @@ private:
     std::size_t train_length_ = 0;
     /// A message before this continues the train.
     Time train_ends_;
+    /// After a poll, a message before this resumes the train as a stream.
     Time resumable_until_;
     /// From the end of a train that could be held until the next poll.
     Duration usual_wait_{};
-    bool is_timing_ = false;
+    bool is_measuring_wait_ = false;
     /// Since the last poll.
     bool has_held_ = false;
     bool is_stream_ = false;

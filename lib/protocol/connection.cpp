@@ -58,8 +58,7 @@ Sender& Connection::start_sender() {
 }
 
 Connection::Statistics Connection::statistics() const {
-    const LossRecovery* const recovery =
-        sender_ != nullptr ? &sender_->unsettled_recovery() : nullptr;
+    const LossRecovery* const recovery = sender_ != nullptr ? &sender_->stale_recovery() : nullptr;
     const LossRecovery::PathState path = recovery != nullptr ? recovery->path() : saved_.path;
     return {path.rtt.estimate(), path.congestion.cwnd, path.rwnd,
             recovery != nullptr ? recovery->silence() : Duration{}};
@@ -392,7 +391,7 @@ bool Connection::on_timer() {
         if (is_peer_gone_) {
             fail("has closed its interface before taking all our messages");
         } else if (context_.is_shutting_down &&
-                   sender_->unsettled_recovery().silence() > silence_worth_asking &&
+                   sender_->stale_recovery().silence() > silence_worth_asking &&
                    peer_->path().is_refused()) {
             fail("has ended");
         } else if (!sender_->on_timeout(settings.timeout +
@@ -516,7 +515,7 @@ std::string Connection::describe_silence() const {
             ? "check that it is running, and that firewalls pass UDP both ways and keep its ports "
               "(UCSHIM_UDP_PORT_RANGE picks the ports)"
             : "check that it is running, and that the fabric joins these two ports";
-    const LossRecovery& recovery = sender_->unsettled_recovery();
+    const LossRecovery& recovery = sender_->stale_recovery();
     return fmt::format("{} for {:.3g} s, through {} resends and probes (UCX_UD_TIMEOUT={:g}s); {}",
                        was_heard_ ? "answered before, but has acknowledged nothing"
                                   : "never answered, though we tried",

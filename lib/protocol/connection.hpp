@@ -105,7 +105,7 @@ public:
     }
     /// Of the next packet to leave for the first time.
     Psn next_psn() const {
-        return sender_ != nullptr ? sender_->unsettled_recovery().next_psn() : saved_.next_psn;
+        return sender_ != nullptr ? sender_->stale_recovery().next_psn() : saved_.next_psn;
     }
     Header header(Content content, Psn psn, bool requests_ack) const;
     /// Bundles, fragments and subpackets wait for the peer's first SACK, which gives its MTU.
@@ -239,9 +239,8 @@ private:
     State state_ = State::unconnected;
     Role role_ = Role::owned;
     PeerKind peer_kind_ = PeerKind::unknown;
-    /// Stock may answer by piggybacking, which does not show what it is. After these, of
-    /// which one survives 10% loss all but certainly, it is treated as stock until it shows
-    /// otherwise.
+    /// Probes left for learning whether the peer is ucshim; one of four survives 10% loss all but
+    /// certainly. At 0 it is treated as stock, until it shows otherwise.
     std::uint8_t negotiation_probes_ : 4 = 4;
     /// How often a CREP has come whose predecessor is missing.
     std::uint8_t early_creps_ : 4 = 0;

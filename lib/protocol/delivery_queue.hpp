@@ -21,7 +21,8 @@ struct Delivery {
 /// their own, unless an earlier message of their connection is already waiting in the ordinary one.
 class DeliveryQueue {
 public:
-    /// Tells whether a connection has a message waiting: it equals the queue's own while so.
+    /// A generation number: a connection has a message waiting exactly when its mark is the
+    /// queue's.
     enum class Mark : std::uint32_t {};
 
     bool empty() const { return weight_ == 0; }

@@ -58,7 +58,7 @@ void Engine::on_queued(Sender& sender, std::size_t size, bool is_holdable) {
 }
 
 [[gnu::flatten]] void Engine::transmit(Train train) {
-    batcher_.note_release();
+    batcher_.on_batch_sent();
     List<PacketSource, PacketSource> waiting;
     waiting.swap(context_.ready);
     for (bool link_has_room = true; link_has_room && !waiting.empty();) {

@@ -22,7 +22,10 @@ namespace ucshim::protocol {
 ///   its waiters.
 ///
 /// *Stock* is unmodified UCX, whose UD packets we speak on verbs. The *wide* format is our longer
-/// header on UDP.
+/// header on UDP. Windows count *cost*: a packet's bytes plus an overhead for each datagram, like
+/// an skb's truesize. A *cookie* is the user's completion handle, and a *waiter* is a cookie that
+/// waits for an ACK. A *pending request* is a send that was refused for lack of room, and is queued
+/// to be tried again. A *handler* is UCT's active message id.
 ///
 /// It calls nothing but its link and its time source: what the user must hear of is returned, or
 /// waits in a queue. Calls must not overlap.
@@ -91,8 +94,8 @@ public:
     bool is_holding() const { return batcher_.is_holding(); }
     Time held_since() const { return batcher_.held_since(); }
     bool has_output() const { return !context_.ready.empty(); }
-    /// Whether accepted messages need more calls before they can leave: the link had no room for
-    /// them, or lately a window had none.
+    /// Whether accepted messages need more calls before they can leave: the link is full, or a
+    /// window or the pacer has lately held packets back.
     bool is_stalled() const {
         // Long enough for the background thread to see that the application has left.
         constexpr Duration lately = std::chrono::milliseconds(2);

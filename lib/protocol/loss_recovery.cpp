@@ -57,8 +57,8 @@ void LossRecovery::count_in_flight(TxPacket& packet, bool requests_ack) {
         packets_.push_back(packet);
         ++next_psn_;
         cost_ += packet.cost;
-        unrequested_cost_ += packet.cost;
-        ++unrequested_packets_;
+        cost_since_ack_request_ += packet.cost;
+        ++packets_since_ack_request_;
         // From here on packets request ACKs, which a larger window would spare them.
         is_cwnd_limited_ = is_cwnd_limited_ || in_flight_ >= window() / 4;
     }
@@ -67,7 +67,7 @@ void LossRecovery::count_in_flight(TxPacket& packet, bool requests_ack) {
     }
     packet.requested_ack = requests_ack;
     if (requests_ack) {
-        unrequested_cost_ = unrequested_packets_ = 0;
+        cost_since_ack_request_ = packets_since_ack_request_ = 0;
     }
 }
 
@@ -128,8 +128,8 @@ void LossRecovery::on_acked(const Acked& acked) {
     }
     latest_acked_ = std::max(latest_acked_, acked.sent_at.value_or(Time{}));
     // What is acknowledged needs no request, or messages that cross would make them for ever.
-    unrequested_cost_ = std::min(unrequested_cost_, in_flight_);
-    unrequested_packets_ = std::min(unrequested_packets_, span());
+    cost_since_ack_request_ = std::min(cost_since_ack_request_, in_flight_);
+    packets_since_ack_request_ = std::min(packets_since_ack_request_, span());
     is_cwnd_limited_ = is_cwnd_limited_ && !empty();
     was_truncated_ = was_truncated_ && !empty();
     silence_ = {};

@@ -17,11 +17,11 @@ namespace ucshim::protocol {
 /// grows to the reordering that is seen. Once D-SACKs show all retransmissions to have been
 /// needless, the congestion window is restored.
 ///
-/// The timer is a probe timeout (PTO; RFC 9002, 6.2), of two RTTs but at least the ProbeFloor, with
-/// exponential backoff. It sends an empty probe, not data: the peer is usually just computing, and
-/// its SACK tells exactly what is missing. Handshake packets, which no probe can precede, are
-/// retransmitted instead. A stock peer has no SACK: it discards what follows a gap and sends a
-/// NACK, which gets go-back-N.
+/// The timer is a probe timeout (PTO; RFC 9002, 6.2), of about two RTTs but at least the
+/// ProbeFloor, with exponential backoff. It sends an empty probe, not data: the peer is usually
+/// just computing, and its SACK tells exactly what is missing. Handshake packets, which no probe
+/// can precede, are retransmitted instead. A stock peer has no SACK: it discards what follows a gap
+/// and sends a NACK, which gets go-back-N.
 ///
 /// The time without an answer is the sum of the PTOs that expired, not the time on the clock. So a
 /// process that was stopped for an hour has waited for one PTO, and blames no peer.
@@ -81,9 +81,9 @@ public:
     /// flight without a request, so that ACKs clock the sender, and at the window's end.
     bool should_request_ack(std::uint32_t cost) const {
         const std::uint32_t limit = window();
-        return in_flight_ + cost >= limit || unrequested_cost_ + cost >= limit / 4 ||
+        return in_flight_ + cost >= limit || cost_since_ack_request_ + cost >= limit / 4 ||
                next_psn_ - acknowledged_ >= context_.max_span ||
-               unrequested_packets_ >= context_.ack_interval;
+               packets_since_ack_request_ >= context_.ack_interval;
     }
     /// Offers `retransmit` each lost packet that the window allows. Stops and returns false if that
     /// returns false.
@@ -120,7 +120,7 @@ public:
             return true;
         }
         // If a packet has requested this ACK, it has to time the RTT.
-        if (has_lost() || unrequested_packets_ < span()) {
+        if (has_lost() || packets_since_ack_request_ < span()) {
             return false;
         }
         unapplied_ack_ = ack;
@@ -204,8 +204,8 @@ private:
     std::uint32_t in_flight_ = 0;
     std::uint32_t lost_count_ = 0;
     /// Sent since the last request for an ACK, and still unacknowledged.
-    std::uint32_t unrequested_cost_ = 0;
-    std::uint32_t unrequested_packets_ = 0;
+    std::uint32_t cost_since_ack_request_ = 0;
+    std::uint32_t packets_since_ack_request_ = 0;
 
     /// RACK.xmit_ts: the latest send time of anything that is known to have arrived.
     Time latest_acked_;

@@ -32,7 +32,7 @@ bool SendQueue::reserve_in_bundle(std::size_t size) {
     return true;
 }
 
-void SendQueue::lay_out_last(std::uint32_t limit) {
+void SendQueue::segment_last(std::uint32_t limit) {
     TxPacket& packet = packets_.back();
     const bool follows_on = context_.traits.has_gso() && &packet != &packets_.front();
     const GsoCursor before = follows_on ? std::next(packets_.rbegin())->position : GsoCursor();

@@ -11,7 +11,7 @@ namespace ucshim::protocol {
 /// only the last is ever cut into fragments, so PSNs never change once given.
 ///
 /// Invariants: the PSNs are consecutive and end just before `next_psn`; `cost` is the sum of the
-/// packets' costs; `awaited` is before `next_psn`.
+/// packets' costs; `flush_target` is before `next_psn`.
 class SendQueue {
 public:
     /// Larger messages gain nothing from a bundle: copying one costs as much as its own datagram.
@@ -68,18 +68,19 @@ public:
         cost_ += context_.traits.byte_cost * added;
     }
 
-    /// Gives the last packet its place in a GSO send, whole or as fragments of up to `limit` bytes.
-    [[gnu::noinline]] void lay_out_last(std::uint32_t limit);
+    /// Cuts the last packet into fragments of up to `limit` bytes if need be, and fixes its offset
+    /// in the GSO buffer.
+    [[gnu::noinline]] void segment_last(std::uint32_t limit);
 
     /// The last packet that a flush has to wait for.
     Psn flush_target() const { return flush_target_; }
     void set_flush_target(Psn psn) { flush_target_ = psn; }
     bool has_waiters() const { return !waiters_.empty(); }
-    /// Has `cookie` completed once the awaited packet is acknowledged. One that `is_laid_out` will
-    /// not be cut any more, which lets consecutive packets share a record.
-    void add_waiter(ConnectionId id, void* cookie, bool is_laid_out) {
-        is_laid_out ? context_.completions.add_to_run(waiters_, id, flush_target_, cookie)
-                    : context_.completions.add(waiters_, id, flush_target_, cookie);
+    /// Has `cookie` completed once the flush target is acknowledged. If that will not be fragmented
+    /// any more, its PSN is final, and consecutive packets can share one waiter entry.
+    void add_waiter(ConnectionId id, void* cookie, bool is_psn_final) {
+        is_psn_final ? context_.completions.add_to_run(waiters_, id, flush_target_, cookie)
+                     : context_.completions.add(waiters_, id, flush_target_, cookie);
     }
     void complete(Psn up_to, ucs_status_t status) {
         context_.completions.complete(waiters_, up_to, status);

@@ -9,7 +9,7 @@ namespace {
 using namespace std::chrono_literals;
 
 /// About what TCP's send buffer takes before it has grown, so that a program which sends and then
-/// computes is not held up. An interface's many senders get less, and at most 64 MiB at first.
+/// computes is not held up. Beyond 256, the nth sender of an interface gets 64 MiB / n.
 std::uint32_t spare_buffer_for(std::size_t senders) {
     return static_cast<std::uint32_t>(std::min<std::size_t>(256 << 10, (64 << 20) / senders));
 }
@@ -56,7 +56,7 @@ std::byte* Sender::try_to_join(std::uint8_t handler, std::size_t size) {
     }
     std::byte* const place = start_record(queue_.bundle_space().data(), handler, size);
     queue_.grow_bundle(place + size);
-    flush_covers_all();  // The bundle may have been cancelled.
+    flush_covers_all();  // A cancel may have moved the flush target back before this packet.
     make_ready();
     if (has_room()) {
         const std::uint32_t byte_cost = context_.traits.byte_cost;
@@ -69,9 +69,9 @@ std::byte* Sender::try_to_join(std::uint8_t handler, std::size_t size) {
 }
 
 /// With GSO a bundle outgrows a datagram, so it is cut before it leaves or gets a successor.
-void Sender::lay_out_bundle() {
+void Sender::segment_bundle() {
     if (context_.traits.has_gso()) {
-        queue().lay_out_last(datagram_limit());
+        queue().segment_last(datagram_limit());
     }
 }
 
@@ -101,15 +101,15 @@ void Sender::enqueue(TxPacket& packet, bool may_be_joined, void* cookie) {
     queue.push(packet);
     queue.set_flush_target(packet.psn);
     const bool has_gso = context_.traits.has_gso();
-    const bool is_laid_out = has_gso || !fits_datagram(packet.body.size);
+    const bool needs_segmenting = has_gso || !fits_datagram(packet.body.size);
     if (may_be_joined && connection_.takes_extensions() &&
-        packet.body.size <= SendQueue::largest_bundled && (has_gso || !is_laid_out)) {
+        packet.body.size <= SendQueue::largest_bundled && (has_gso || !needs_segmenting)) {
         const std::uint32_t in_one_datagram =
             datagram_limit() - header_size(context_.traits.format, Kind::bundle);
         packet.bundle_limit = std::min(
             context_.max_message, std::max(in_one_datagram, has_gso ? recovery_.window() / 2 : 0));
-    } else if (is_laid_out) {
-        queue.lay_out_last(datagram_limit());
+    } else if (needs_segmenting) {
+        queue.segment_last(datagram_limit());
     }
     if (cookie != nullptr) {
         queue.add_waiter(connection_.id(), cookie, true);
@@ -129,7 +129,7 @@ void Sender::enqueue_control(Kind kind, Bytes body) {
 
 bool Sender::transmit(Packetizer& packetizer, Train train) {
     if (queue().has_open_bundle()) {
-        lay_out_bundle();
+        segment_bundle();
     }
     const Packetizer::Route route{*this, connection_.peer()->path(), connection_.mtu()};
     bool link_has_room = transmit_packets(packetizer, route, train);

@@ -19,9 +19,9 @@ enum class Train : std::uint8_t { over, continues };
 /// peer acknowledges only on request, so the last packet before a pause requests an ACK if anybody
 /// waits.
 ///
-/// Two shortcuts leave work undone: an ACK that has arrived may be applied later, and messages join
-/// the open bundle without being counted. `queue` and `recovery` settle both, so nothing else needs
-/// to know of them.
+/// Two shortcuts leave work undone: an ACK that has arrived may be applied later, and messages are
+/// appended to the open bundle before its size and cost are updated. The accessors `queue()` and
+/// `recovery()` do that deferred work first, so nothing else needs to know of it.
 ///
 /// Invariants: the queue starts where LossRecovery ends; an ACK stays unapplied only while nothing
 /// is queued and nobody waits; the open bundle has the room that it is thought to have; a sender
@@ -42,7 +42,7 @@ public:
 
     Connection& connection() const { return connection_; }
     /// It may not yet have applied the last ACK.
-    const LossRecovery& unsettled_recovery() const { return recovery_; }
+    const LossRecovery& stale_recovery() const { return recovery_; }
 
     // Accepting messages.
 
@@ -73,13 +73,13 @@ public:
     }
     TxPacket& make_packet(Content content, BufferRef storage, std::size_t size, std::size_t more) {
         if (queue_.has_open_bundle()) [[unlikely]] {
-            lay_out_bundle();
+            segment_bundle();
         }
         TxPacket& packet = queue_.make_packet(content, std::move(storage), size + more);
         packet.use_storage(size);
         return packet;
     }
-    /// Sends a message before any record is made of it, so that the bookkeeping overlaps its
+    /// Sends a message before it is queued or tracked, so that the bookkeeping overlaps its
     /// journey. False, with nothing done, unless it can leave now and need not request an ACK.
     bool send_immediately(Packetizer& packetizer, TxPacket& packet);
     /// `cookie`, if any, is completed once the message is acknowledged.
@@ -102,7 +102,7 @@ public:
     // Acknowledgements.
 
     /// True if it acknowledges something new.
-    bool on_ack(Psn ack) { return settle(), apply_ack(ack); }
+    bool on_ack(Psn ack) { return apply_deferred(), apply_ack(ack); }
     /// As `LossRecovery::apply_ack_later`, but nobody may be waiting for it.
     bool apply_ack_later(Psn ack, bool has_pending_requests) {
         const bool is_awaited = has_pending_requests || !queue_.empty() || queue_.has_waiters();
@@ -116,7 +116,7 @@ public:
     bool has_unflushed() { return queue().flush_target() > recovery().acknowledged(); }
     /// A flush must wait for all packets so far, not only for messages.
     void flush_covers_all() { queue().set_flush_target(queue_.next_psn() - 1); }
-    /// Gets the awaited packets acknowledged soon, however often a user polls for that, and then
+    /// Gets the flush target acknowledged soon, however often a user polls for that, and then
     /// has `cookie`, if any, completed.
     void flush(void* cookie);
     /// Makes the last packet or a probe request an ACK.
@@ -145,9 +145,9 @@ public:
     void check_invariants() const;
 
 private:
-    SendQueue& queue() { return settle(), queue_; }
-    LossRecovery& recovery() { return settle(), recovery_; }
-    void settle() {
+    SendQueue& queue() { return apply_deferred(), queue_; }
+    LossRecovery& recovery() { return apply_deferred(), recovery_; }
+    void apply_deferred() {
         if (bundle_end_ != nullptr) {
             queue_.grow_bundle(bundle_end_);
             bundle_end_ = bundle_limit_ = nullptr;
@@ -164,7 +164,7 @@ private:
     std::uint32_t datagram_limit() const;
     bool fits_datagram(std::uint32_t message_size) const;
     [[gnu::noinline]] std::byte* try_to_join(std::uint8_t handler, std::size_t size);
-    [[gnu::noinline]] void lay_out_bundle();
+    [[gnu::noinline]] void segment_bundle();
     struct Budget;
     [[gnu::noinline]] Budget find_budget(const Path& path);
     bool transmit_packets(Packetizer& packetizer, const Packetizer::Route& route, Train train);
@@ -188,7 +188,7 @@ private:
     Batcher::TrainId last_train_{};
     /// The timestamp of the peer's probe, for our next SACK.
     std::int64_t echo_ = 0;
-    /// What was awaited at the last flush.
+    /// The flush target at the last flush.
     Psn flushed_;
     /// The last packet must request an ACK, or a probe must.
     bool must_request_ack_ = false;

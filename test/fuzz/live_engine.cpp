@@ -148,7 +148,7 @@ private:
             header.nonce = target.nonce();
             header.psn = target.receive_queue().last() + script_.offset();
             const Sender* const sender = target.active_sender();
-            header.ack = (sender != nullptr ? sender->unsettled_recovery().acknowledged()
+            header.ack = (sender != nullptr ? sender->stale_recovery().acknowledged()
                                             : target.next_psn() - 1) +
                          script_.offset();
             sender_ = target.peer()->path().sender;

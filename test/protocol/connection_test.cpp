@@ -74,7 +74,7 @@ TEST_CASE_METHOD(Connecting, "the table forgets the number of a connection whose
     CHECK(table.find(connection.id()) == &connection);
 }
 
-TEST_CASE_METHOD(Connecting, "a sender settles its shortcuts as soon as anything else is asked") {
+TEST_CASE_METHOD(Connecting, "a sender does its deferred work as soon as anything else is asked") {
     transmit();
     get_crep();
     Sender& sender = connection.sender();
@@ -87,9 +87,9 @@ TEST_CASE_METHOD(Connecting, "a sender settles its shortcuts as soon as anything
 
     CHECK_FALSE(sender.apply_ack_later(Psn(2), true));
     REQUIRE(sender.apply_ack_later(Psn(2), false));
-    CHECK_FALSE(sender.unsettled_recovery().empty());
+    CHECK_FALSE(sender.stale_recovery().empty());
     CHECK(connection.flush(nullptr) == UCS_OK);
-    CHECK(sender.unsettled_recovery().empty());
+    CHECK(sender.stale_recovery().empty());
 }
 
 TEST_CASE_METHOD(Connecting, "a pending request may close its own connection") {

@@ -11,7 +11,7 @@ struct Answered : Duet {
         for (int round = 0; round < 20; ++round) {
             exchange();
         }
-        REQUIRE_FALSE(a.connection(forth).active_sender()->unsettled_recovery().empty());
+        REQUIRE_FALSE(a.connection(forth).active_sender()->stale_recovery().empty());
     }
 
     void exchange(std::uint32_t size = 8) {
@@ -69,7 +69,7 @@ TEST_CASE("lone messages stop at the window's end") {
         story.a.send(story.forth, 8);
         story.network.run_for(2 * engine.link_traits().train_gap);
     }
-    const LossRecovery& window = connection.active_sender()->unsettled_recovery();
+    const LossRecovery& window = connection.active_sender()->stale_recovery();
     CHECK(window.in_flight() >= window.window());
     CHECK(window.cost() - window.packets().back().cost < window.window());
     CHECK(window.packets().back().requested_ack);

@@ -40,7 +40,7 @@ struct Packing : Fixture, PacketSource {
 TEST_CASE_METHOD(Packing, "packets that are laid end to end share a datagram") {
     for (int count = 0; count < 3; ++count) {
         TxPacket& packet = make(100);
-        queue.lay_out_last(route.mtu);
+        queue.segment_last(route.mtu);
         REQUIRE(add(packet));
     }
     CHECK(datagrams.empty());

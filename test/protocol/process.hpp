@@ -56,7 +56,7 @@ public:
     void check(Stream& stream) override;
     void cancel(Stream& stream);
     void close(Stream& stream) override;
-    /// Says goodbye, and runs the network until the debts are settled or the time is up.
+    /// Shuts down, and runs the network until all is acknowledged or the time is up.
     bool leave(Duration limit);
     /// CloseSignals the interface as lib/transport does, and returns how long that took.
     Duration shut_down();

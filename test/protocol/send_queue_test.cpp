@@ -50,7 +50,7 @@ TEST_CASE_METHOD(Queued, "whoever waits for a packet that is cut waits for its l
     int cookie = 0;
     const Psn first = push(3000).psn;
     queue.add_waiter(ConnectionId{1}, &cookie, false);
-    queue.lay_out_last(1028);
+    queue.segment_last(1028);
     queue.check_invariants();
     CHECK(queue.next_psn() == first + 3);
     CHECK(queue.flush_target() == first + 2);
