@@ -10,9 +10,10 @@ using namespace std::chrono_literals;
 constexpr std::uint32_t initial_rwnd = 128 << 10;
 
 // What stock sent ahead of its CREP is either a CREQ that it has given up or, from 1.16, a message.
-// Only a message is retransmitted, just ahead of each copy of the CREP. So after this many CREPs
-// without it (0.6 s) it was a CREQ, unless it alone was lost each time.
-constexpr unsigned creps_that_prove_a_creq = 5;
+// Only a message is retransmitted, just ahead of the second packet in each round of go-back-N. So
+// after this many rounds without it (0.6 s) it was a CREQ, unless it alone was lost each time. The
+// CREP cannot mark the rounds, since it may lie beyond stock's window.
+constexpr unsigned rounds_that_prove_a_creq = 5;
 
 // A connection may outlive its linger timer, so a linger time of 0 must not make that fire
 // endlessly.
@@ -130,7 +131,7 @@ void Connection::answer(const Header& header, const Handshake& creq) {
     }
 }
 
-bool Connection::on_crep(const Header& header, Bytes body, Caller caller) {
+bool Connection::on_crep(const Header& header, Bytes body) {
     const Psn first = context_.config.first_psn;
     const auto crep = decode_handshake(context_.traits.format, Kind::crep, body);
     if (!crep ||
@@ -142,20 +143,27 @@ bool Connection::on_crep(const Header& header, Bytes body, Caller caller) {
         if (header.psn > first && header.is_from_ucshim) {
             receive_queue_.skip_to(first);  // We send nothing ahead of a CREP but a CREQ.
         }
-        early_creps_ = header.psn > first && receive_queue_.last() < first ? 1 : 0;
+        rounds_without_first_ = header.psn > first && receive_queue_.last() < first ? 1 : 0;
         establish(header, *crep);
-    } else if (lacks_first_packet() && ++early_creps_ >= creps_that_prove_a_creq) {
+    }
+    return true;
+}
+
+void Connection::await_first_packet(const Header& header, Caller caller) {
+    if (!lacks_first_packet()) {
+        rounds_without_first_ = 0;
+    } else if (has_psn(header.content.kind) && header.psn == context_.config.first_psn + 1 &&
+               ++rounds_without_first_ >= rounds_that_prove_a_creq) {
         context_.warnings.add(Warnings::Kind::skipped_creq,
                               fmt::format("{} does not retransmit its first packet, which is "
                                           "therefore taken for a lost connection request",
                                           peer_->describe()));
         skip_creq(caller);
     }
-    return true;
 }
 
 bool Connection::lacks_first_packet() const {
-    return early_creps_ != 0 && receive_queue_.last() + 1 == context_.config.first_psn;
+    return rounds_without_first_ != 0 && receive_queue_.last() + 1 == context_.config.first_psn;
 }
 
 void Connection::skip_creq(Caller caller) {
@@ -268,7 +276,10 @@ void Connection::send_keepalive() {
 
 std::optional<Payload> Connection::on_packet(const Header& header, Payload&& body, Caller caller) {
     const Kind kind = header.content.kind;
-    if (!advance_handshake(header, body.bytes, caller)) [[unlikely]] {
+    if (rounds_without_first_ != 0) [[unlikely]] {
+        await_first_packet(header, caller);
+    }
+    if (!advance_handshake(header, body.bytes)) [[unlikely]] {
         ++context_.counters.drops;
         return std::nullopt;
     }
@@ -296,13 +307,13 @@ std::optional<Payload> Connection::on_packet(const Header& header, Payload&& bod
 }
 
 /// False if the packet does not fit the state of the handshake.
-bool Connection::advance_handshake(const Header& header, Bytes body, Caller caller) {
+bool Connection::advance_handshake(const Header& header, Bytes body) {
     const Kind kind = header.content.kind;
     if (kind == Kind::message) [[likely]] {
         // Stock may send one ahead of its CREP, when we cannot yet report a gap.
         return state_ == State::connected || header.psn == receive_queue_.last() + 1;
     }
-    if (kind == Kind::creq || (kind == Kind::crep && !on_crep(header, body, caller)) ||
+    if (kind == Kind::creq || (kind == Kind::crep && !on_crep(header, body)) ||
         state_ != State::connected) {
         return false;
     }

@@ -198,13 +198,14 @@ private:
     [[gnu::noinline]] Sender& start_sender();
     void send_handshake(Kind kind);
     void answer(const Header& header, const Handshake& creq);
-    [[gnu::noinline]] bool on_crep(const Header& header, Bytes body, Caller caller);
+    [[gnu::noinline]] bool on_crep(const Header& header, Bytes body);
     void establish(const Header& header, const Handshake& handshake);
     void establish(const Credentials& remote);
     bool lacks_first_packet() const;
+    [[gnu::noinline]] void await_first_packet(const Header& header, Caller caller);
     void skip_creq(Caller caller);
     void learn_peer_kind(const Header& header);
-    bool advance_handshake(const Header& header, Bytes body, Caller caller);
+    bool advance_handshake(const Header& header, Bytes body);
     void note_heard() {
         was_heard_ = was_heard_lately_ = true;
         peer_->note_heard(context_.clock.now());
@@ -242,8 +243,8 @@ private:
     /// Probes left for learning whether the peer is ucshim; one of four survives 10% loss all but
     /// certainly. At 0 it is treated as stock, until it shows otherwise.
     std::uint8_t negotiation_probes_ : 4 = 4;
-    /// How often a CREP has come whose predecessor is missing.
-    std::uint8_t early_creps_ : 4 = 0;
+    /// How often stock has sent its packets without the first, which is missing; 0 if it is not.
+    std::uint8_t rounds_without_first_ : 4 = 0;
     bool is_paired_ : 1 = true;
     bool is_confirmed_ : 1 = false;
     bool was_heard_ : 1 = false;

@@ -81,6 +81,21 @@ TEST_CASE("a request that stock gave up in a simultaneous connect is skipped, wi
     CHECK(ours.take_warnings().size() == (is_only_late ? 0 : 1));
 }
 
+TEST_CASE("that request is also skipped when stock's window keeps it from repeating its reply") {
+    Story story(Format::stock);
+    Process& ours = story.start(1);
+    StockPeer& stock = story.start_stock(2);
+    stock.defers_replies = true;
+    story.hold(1, [](const Packet& packet) { return packet.from == 2; });
+    Stream& back = stock.connect_to(ours);
+    ours.connect_to(stock);
+    for (int count = 0; count < 10; ++count) {
+        stock.send(back, 100);
+    }
+    CHECK(story.completes(back, 2s));
+    CHECK(ours.take_warnings().size() == 1);
+}
+
 TEST_CASE("a connect adopts the passive connection with its number, and sends nothing") {
     Duet story(each_format());
     const std::array forth{&story.connect(story.a, story.b), &story.connect(story.a, story.b)};
