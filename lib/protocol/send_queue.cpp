@@ -90,12 +90,13 @@ void SendQueue::segment_last(std::uint32_t limit) {
 
 void SendQueue::check_invariants() const {
     std::uint32_t cost = 0;
-    Psn next = next_psn_;
-    for (auto packet = packets_.rbegin(); packet != packets_.rend(); ++packet) {
-        invariant(packet->psn == (next = next - 1), "queued packets have consecutive PSNs");
-        invariant(packet->transmissions == 0 && !packet->is_lost, "a queued packet is unsent");
-        cost += packet->cost;
+    Psn next = packets_.empty() ? next_psn_ : packets_.front().psn;
+    for (const TxPacket& packet : packets_) {
+        invariant(packet.psn == std::exchange(next, next + 1), "queued PSNs are consecutive");
+        invariant(packet.transmissions == 0 && !packet.is_lost, "a queued packet is unsent");
+        cost += packet.cost;
     }
+    invariant(next == next_psn_, "queued PSNs end just before the next");
     invariant(cost == cost_, "a send queue's cost is that of its packets");
     invariant(flush_target_ < next_psn_, "only a packet that exists is awaited");
 }

@@ -376,7 +376,7 @@ TEST_CASE("messages that a full receiver refuses are not taken for packet loss")
     for (const Stream* stream : streams) {
         REQUIRE(story.completes(*stream));
     }
-    CHECK(a.take_warnings() == std::vector<std::string>{});
+    CHECK(a.take_warnings().empty());
 }
 
 TEST_CASE("every timer setting recovers a loss, and times out on time") {

@@ -17,6 +17,7 @@ public:
     }
 
     /// A local firewall rule shows only as an error on sending, so a timeout should quote it.
+    // NOLINTNEXTLINE(bugprone-exception-escape): `attempt` catches what the lambda throws.
     std::string describe() const noexcept override {
         const auto text = [&] {
             std::string name = to_string(candidate.destination.address, destination.port());
@@ -29,6 +30,7 @@ public:
     }
 
     /// Only a connected socket hears of ICMP errors without their disturbing other peers' traffic.
+    // NOLINTNEXTLINE(bugprone-exception-escape): `attempt` catches what the lambda throws.
     bool is_refused() noexcept override {
         const auto ask = [this] {
             if (!asker_) {

@@ -29,6 +29,7 @@ Error no_route(const Port& port, const DeviceAddress& peer, const Error& cause) 
 
 }  // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): `attempt` catches what the lambda throws.
 std::string VerbsPath::describe() const noexcept {
     const auto format = [&] {
         return fmt::format("QP {:#x} at {}", queue(), destination_->address.to_string());

@@ -44,6 +44,7 @@ public:
         max_datagram = limit;
     }
 
+    // NOLINTNEXTLINE(bugprone-exception-escape): `attempt` catches what the lambda throws.
     std::string describe() const noexcept override;
     std::uint32_t queue() const { return queue_; }
     const HandleRef& handle() const { return destination_->handle; }
