@@ -57,7 +57,7 @@ void CongestionController::on_acked(std::uint32_t acked, std::uint32_t mss, cons
 }
 
 /// From 1 while the queue is at most 40% full, down to 1/6 at 80%. Measured beside one CUBIC flow:
-/// with 0.3 that flow kept 0.8 of its share, and with 0.15 we kept 0.8 of ours.
+/// it keeps 0.8 of its share on a tail-drop queue, and we keep 0.76 of ours with ECN.
 double CongestionController::growth_near_congestion(const RttEstimator& rtt) const {
     // Less may be the hosts' own batching, and random loss would then halve the rate.
     constexpr Duration least_delay = std::chrono::microseconds(500);
