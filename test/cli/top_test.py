@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from harness import PROGRAM, Case, drop, finish, read_until, wait_for
+from harness import DEVICE, PROGRAM, Case, drop, finish, read_until, wait_for
 
 OPEN_MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
             "OMPI_MCA_mpi_yield_when_idle": "1"}
@@ -44,10 +44,10 @@ def busy_interface(rank: Any) -> Any:
 class Top(Case):
     """Other jobs of the same user may be running, so each test picks out its own ranks."""
 
-    def start_job(self) -> None:
-        self.job = self.start([PROGRAM, "run", "-t", "udp", "-a", "mpiexec.openmpi", "-n", "2",
+    def start_job(self, transport: str = "udp", **env: str) -> None:
+        self.job = self.start([PROGRAM, "run", "-t", transport, "-a", "mpiexec.openmpi", "-n", "2",
                                "--oversubscribe", "--bind-to", "none",
-                               "/usr/bin/python3", "-c", CHATTER], OPEN_MPI)
+                               "/usr/bin/python3", "-c", CHATTER], {**OPEN_MPI, **env})
         self.pids = [int(pid) for pid in read_until(self.job.stdout, "\n").split()]
         self.addCleanup(self.kill_ranks)
 
@@ -89,6 +89,21 @@ class Top(Case):
             self.assertGreater(min(peer["cwnd"], peer["rwnd"]), 0)
         self.expect(self.ucshim("top", "-i", "200ms"), 0,
                     rf"\n +1 +{self.pids[1]} python3 +udp/lo +\d")
+
+    def test_a_lossy_job_on_ud_verbs(self) -> None:
+        self.start_job("ud_verbs", LD_PRELOAD=DEVICE, TEST_DEVICE_LOSS="5")
+        ranks = self.ranks_once(lambda ranks: all(
+            interface["per_second"]["messages_sent"] and interface["totals"]["retransmits"]
+            and interface["peers"][0]["rtt_seconds"] for interface in map(busy_interface, ranks)))
+        self.assertEqual([rank["pid"] for rank in ranks], self.pids)
+        for rank, other in zip(ranks, reversed(self.pids)):
+            interface = busy_interface(rank)
+            self.assertEqual((interface["transport"], interface["device"]), ("ud_verbs", "test0:1"))
+            [peer] = [peer for peer in interface["peers"] if f"pid {other})" in peer["peer"]]
+            self.assertIn(f"(host {os.uname().nodename[:15]}, ", peer["peer"])
+            self.assertGreater(min(peer["cwnd"], peer["rwnd"]), 0)
+        self.expect(self.ucshim("top", "-i", "200ms"), 0,
+                    rf"\n +1 +{self.pids[1]} python3 +ud_verbs/test0:1 +\d")
 
     def test_a_forked_child_is_no_rank(self) -> None:
         self.start_job()
