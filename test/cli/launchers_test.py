@@ -167,6 +167,49 @@ class Launchers(Case):
                                    env={"MINE": "mine", **env})
                 self.assertEqual(outcome.out, f"far {LIBRARY} udp,tcp,sm,self mine\n", outcome)
 
+    def site_sets(self, parameters: str) -> dict[str, str]:
+        """The environment in which Open MPI takes these for its site's file."""
+        (self.home / "openmpi-mca-params.conf").write_text(parameters + "\n")
+        return {"OPAL_SYSCONFDIR": str(self.home)}
+
+    def test_open_mpis_list_of_variables_may_come_from_the_site_or_a_script(self) -> None:
+        (self.home / "tune").write_text("-x MINE=mine\n")
+        line = shlex.join([*self.launcher("openmpi", 1), "-n", "1"])
+        for site, script in [
+                ("mca_base_env_list = MINE=mine", line),
+                ("", f"OMPI_MCA_mca_base_env_list=MINE=mine {line}"),
+                ("", f"{line} --mca mca_base_env_list MINE=mine"),
+                ("", f"{line} --tune ~/tune")]:
+            with self.subTest(site=site, script=script):
+                outcome = self.job(["-t", "udp", "sh", "-c", f"{script} {shlex.join(SHOW)}"],
+                                   env=self.site_sets(site))
+                self.assertEqual(outcome.out, f"far {LIBRARY} udp,tcp,sm,self mine\n", outcome)
+
+    def test_a_value_that_a_shell_would_change_arrives_whole(self) -> None:
+        value = "two  words, $HOME and 'quotes\""
+        for site, mine in [("", ""), ("mca_base_env_list = MINE=site", "site"),
+                           ("mca_base_env_list=MINE=a\nmca_base_env_list_delimiter=+\n"
+                            "mca_base_env_list=A=1+MINE=b;c", "b;c")]:
+            with self.subTest(site):
+                outcome = self.job(self.launcher("openmpi", 1), ["-n", "1", "sh", "-c"],
+                                   ['echo "$UCX_LOG_FILE_FILTER:$MINE:$LD_PRELOAD"'],
+                                   env={"UCX_LOG_FILE_FILTER": value, **self.site_sets(site)})
+                self.assertEqual(outcome.out, f"{value}:{mine}:{LIBRARY}\n", outcome)
+
+    def test_another_launch_agent_is_kept(self) -> None:
+        # As a container's runtime does, it drops the preload.
+        agent = self.home / "agent"
+        agent.write_text('#!/bin/sh\nunset LD_PRELOAD\nMINE=agent exec orted "$@"\n')
+        agent.chmod(0o755)
+        for options, site in [(["--launch-agent", str(agent)], ""),
+                              (["--mca", "orte_launch_agent", str(agent)], ""),
+                              (["--mca", "orte_launch_agent", "env MINE=agent orted"], ""),
+                              ([], f"orte_launch_agent = {agent}")]:
+            with self.subTest(options=options, site=site):
+                outcome = self.job(["-t", "udp"], self.launcher("openmpi", 1), options,
+                                   ["-n", "1"], SHOW, env=self.site_sets(site))
+                self.assertEqual(outcome.out, f"far {LIBRARY} udp,tcp,sm,self agent\n", outcome)
+
     def test_a_preload_among_the_launchers_options_is_kept(self) -> None:
         for mpi, options in [("mpich", ["-genv", "LD_PRELOAD", "libm.so.6"]),
                              ("mpich", ["-genv=LD_PRELOAD=libm.so.6"]),

@@ -7,9 +7,8 @@
 #include <algorithm>
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/join.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/split.hpp>
-#include <boost/algorithm/string/trim.hpp>
-#include <fstream>
 #include <functional>
 
 #include "base/log.hpp"
@@ -17,6 +16,7 @@
 #include "base/setting_table.hpp"
 #include "installation.hpp"
 #include "local_ucx.hpp"
+#include "run/mca_files.hpp"
 #include "transport/component.hpp"
 
 namespace ucshim::tool {
@@ -118,10 +118,17 @@ public:
         const auto launcher = std::ranges::find_if(words_, [](const std::string& word) {
             return starts_with_any(file_name(word), {"mpiexec", "mpirun", "orterun", "oshrun"});
         });
-        first_option_ = launcher - words_.begin() + (launcher != words_.end() ? 1 : 0);
+        first_option_ = launcher - words_.begin();
+        if (launcher != words_.end()) {
+            launcher_folder_ = std::filesystem::path(*launcher).parent_path();
+            ++first_option_;
+        }
     }
 
     const Command& command() const { return words_; }
+
+    /// Empty unless the line names one.
+    const std::filesystem::path& launcher_folder() const { return launcher_folder_; }
 
     bool has(Words names) {
         return std::ranges::any_of(
@@ -208,6 +215,7 @@ private:
     }
 
     Command words_;
+    std::filesystem::path launcher_folder_;
     std::ptrdiff_t first_option_;
 };
 
@@ -246,21 +254,26 @@ void keep_slurm_connected() {
     }
 }
 
-/// An Open MPI parameter as the user has set it, or empty. The site's file is not the user's:
-/// Debian's is what switches UCX off.
-std::string users_parameter(LaunchLine& line, const std::string& name) {
+/// An Open MPI parameter as the line, the environment or those files set it, or empty.
+std::string parameter(LaunchLine& line, const McaFiles& files, const std::string& name) {
     if (const std::string* value = line.mca_value(name)) {
         return *value;
     }
-    std::string value = environment_variable("OMPI_MCA_" + name);
-    std::ifstream file(environment_variable("HOME") + "/.openmpi/mca-params.conf");
-    for (std::string row; value.empty() && std::getline(file, row);) {
-        const std::size_t equals = row.find('=');
-        if (equals != std::string::npos && boost::trim_copy(row.substr(0, equals)) == name) {
-            value = boost::trim_copy(row.substr(equals + 1));
-        }
+    const std::string value = environment_variable("OMPI_MCA_" + name);
+    return value.empty() ? read_mca_parameter(files, name) : value;
+}
+
+/// The site's file is not the user's: Debian's is what switches UCX off.
+std::string users_parameter(LaunchLine& line, const std::string& name) {
+    return parameter(line, users_mca_files(), name);
+}
+
+void set_parameter(LaunchLine& line, const std::string& name, const std::string& value) {
+    if (std::string* on_line = line.mca_value(name)) {
+        *on_line = value;
+    } else {
+        set_variable("OMPI_MCA_" + name, value);
     }
-    return value;
 }
 
 /// By itself Open MPI takes UCX only on Mellanox HCAs, if at all. A component is forced only where
@@ -284,18 +297,48 @@ void make_open_mpi_use_ucx(LaunchLine& line, const RunOptions& options) {
     supply({"opal_common_ucx_devices", "pml_ucx_devices", "osc_ucx_devices"}, "any");
 }
 
-/// Open MPI gives other hosts only the variables that it is told to. Version 4 refuses to start
-/// if it has both mca_base_env_list and -x, so the user's choice between them decides ours.
-void forward_under_open_mpi(LaunchLine& line, const Names& names) {
-    const std::string env_list = "mca_base_env_list";
-    if (const std::string list = users_parameter(line, env_list); !list.empty()) {
-        const std::string delimiter = users_parameter(line, env_list + "_delimiter");
-        const std::string longer = extended(list, names, delimiter.empty() ? ";" : delimiter);
-        if (std::string* value = line.mca_value(env_list)) {
-            *value = longer;
+/// Open MPI gives a launch agent's words to a shell under ssh, but not under Slurm, so no quoting
+/// suits both.
+bool needs_no_quoting(const std::string& word) {
+    return boost::all(word, boost::is_alnum() || boost::is_any_of("%+,-./:=@^_"));
+}
+
+/// Starts Open MPI 4's daemons with the variables, which their ranks inherit. This agrees with
+/// every way in which a job may forward its own, even inside a script. Returns those left over.
+Names forward_by_launch_agent(LaunchLine& line, const McaFiles& files, const Names& names) {
+    const std::string agent = parameter(line, files, "orte_launch_agent");
+    Names words;
+    boost::split(words, agent.empty() ? "env orted" : agent, boost::is_any_of(" "));
+    // The module file's agent has this form. Another, such as a container's, may drop variables.
+    const auto is_assignment = [](const std::string& word) { return boost::contains(word, "="); };
+    if (line.has({"launch-agent"}) || words.front() != "env" || words.back() != "orted" ||
+        !std::all_of(words.begin() + 1, words.end() - 1, is_assignment)) {
+        return names;
+    }
+    Names left_over;
+    for (const std::string& name : names) {
+        if (std::string word = name + '=' + environment_variable(name); needs_no_quoting(word)) {
+            words.insert(words.end() - 1, std::move(word));
         } else {
-            set_variable("OMPI_MCA_" + env_list, longer);
+            left_over.push_back(name);
         }
+    }
+    set_parameter(line, "orte_launch_agent", boost::join(words, " "));
+    if (agent.empty()) {
+        // Version 5 may take that for its own agent, and has no orted.
+        const std::string own = parameter(line, files, "prte_launch_agent");
+        set_default("PRTE_MCA_prte_launch_agent", own.empty() ? "prted" : own);
+    }
+    return left_over;
+}
+
+/// Open MPI 4 refuses to start if it has both mca_base_env_list and -x, so the job's choice between
+/// them decides ours.
+void forward_by_list(LaunchLine& line, const McaFiles& files, const Names& names) {
+    const std::string env_list = "mca_base_env_list";
+    if (const std::string list = parameter(line, files, env_list); !list.empty()) {
+        const std::string delimiter = parameter(line, files, env_list + "_delimiter");
+        set_parameter(line, env_list, extended(list, names, delimiter.empty() ? ";" : delimiter));
     } else if (line.has({"tune"})) {
         for (const std::string& name : names) {
             line.prepend({"-x", name});
@@ -303,6 +346,14 @@ void forward_under_open_mpi(LaunchLine& line, const Names& names) {
     } else {
         // Version 4 keeps a tune file's -x options here. They apply to every program of a job.
         set_variable("OMPI_MCA_mca_base_env_list_internal", boost::join(names, ";"));
+    }
+}
+
+/// Open MPI gives other hosts only the variables that it is told to.
+void forward_under_open_mpi(LaunchLine& line, const Names& names) {
+    const McaFiles files = all_mca_files(line.launcher_folder());
+    if (const Names left_over = forward_by_launch_agent(line, files, names); !left_over.empty()) {
+        forward_by_list(line, files, left_over);
     }
     // Version 5 leaves the work to PMIx.
     const std::string harvest = "PMIX_MCA_pmdl_ompi_include_envars";
