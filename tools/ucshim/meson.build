@@ -2,6 +2,12 @@ cpp.has_header('CLI/App.hpp', required: true)
 # Before glibc 2.34, openpty has a library of its own.
 libutil = cpp.find_library('util', static: false, required: false)
 
+# The command needs only the way from one folder to the other. The prefix stays out of it where it
+# can: conda rewrites that in a binary, and pads it with zeros that a std::string would keep.
+bindir = get_option('bindir')
+libdir = get_option('libdir')
+root = (bindir.startswith('/') or libdir.startswith('/')) ? get_option('prefix') : '/'
+
 ucshim_command = executable(
   'ucshim',
   'device_list.cpp', 'info.cpp', 'installation.cpp', 'main.cpp', 'local_ucx.cpp',
@@ -11,8 +17,8 @@ ucshim_command = executable(
   'run/launch.cpp', 'run/mca_files.cpp', 'run/relay.cpp', 'run/run.cpp', 'run/supervisor.cpp',
   'run/tally.cpp',
   'top/ranks.cpp', 'top/screen.cpp', 'top/top.cpp',
-  cpp_args: ['-DUCSHIM_BINDIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
-             '-DUCSHIM_LIBDIR="@0@"'.format(get_option('prefix') / get_option('libdir'))],
+  cpp_args: ['-DUCSHIM_BINDIR="@0@"'.format(root / bindir),
+             '-DUCSHIM_LIBDIR="@0@"'.format(root / libdir)],
   dependencies: [transport_dep, dependency('nlohmann_json'),
                  libutil],
   override_options: one_unit + ['optimization=1'],  # Its fast paths are the library's.
