@@ -36,9 +36,11 @@ private:
     ucs_status_t status_;
 };
 
+/// Never inlined, or each flattened caller would hold a copy of fmt.
 template <class... Args>
-[[noreturn, gnu::cold]] void fail(ucs_status_t status, fmt::format_string<Args...> format,
-                                  Args&&... args) {
+[[noreturn, gnu::cold, gnu::noinline]] void fail(ucs_status_t status,
+                                                 fmt::format_string<Args...> format,
+                                                 Args&&... args) {
     throw Failure({status, fmt::vformat(format_text(format), fmt::make_format_args(args...))});
 }
 
