@@ -1,6 +1,7 @@
 #include "protocol/network.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <boost/container_hash/hash.hpp>
