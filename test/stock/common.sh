@@ -29,9 +29,10 @@ capture() {
     }
 }
 
-# Usage: run [NAME=VALUE...] COMMAND...; on a private network and under a time limit.
+# Usage: run [NAME=VALUE...] COMMAND...; on a private network and under a time limit,
+# of $time_limit seconds if that is set.
 run() {
-    capture "$source_root/test/support/isolate" timeout 240 env "$@"
+    capture "$source_root/test/support/isolate" timeout "${time_limit:-240}" env "$@"
 }
 
 job() {
