@@ -10,9 +10,9 @@ using namespace std::chrono_literals;
 constexpr std::uint32_t initial_rwnd = 128 << 10;
 
 // What stock sent ahead of its CREP is either a CREQ that it has given up or, from 1.16, a message.
-// Only a message is retransmitted, just ahead of the second packet in each round of go-back-N. So
-// after this many rounds without it (0.6 s) it was a CREQ, unless it alone was lost each time. The
-// CREP cannot mark the rounds, since it may lie beyond stock's window.
+// Its retransmissions tell which: only the oldest packet that it still keeps requests an ACK, apart
+// from every fourth PSN. So if its second packet does, there is no first. That packet's original
+// may have requested one too, and the network may have duplicated it, so it has to come this often.
 constexpr unsigned rounds_that_prove_a_creq = 5;
 
 // A connection may outlive its linger timer, so a linger time of 0 must not make that fire
@@ -153,11 +153,7 @@ void Connection::await_first_packet(const Header& header, Caller caller) {
     if (!lacks_first_packet()) {
         rounds_without_first_ = 0;
     } else if (has_psn(header.content.kind) && header.psn == context_.config.first_psn + 1 &&
-               ++rounds_without_first_ >= rounds_that_prove_a_creq) {
-        context_.warnings.add(Warnings::Kind::skipped_creq,
-                              fmt::format("{} does not retransmit its first packet, which is "
-                                          "therefore taken for a lost connection request",
-                                          peer_->describe()));
+               header.ack_request && ++rounds_without_first_ >= rounds_that_prove_a_creq) {
         skip_creq(caller);
     }
 }

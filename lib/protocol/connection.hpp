@@ -243,7 +243,7 @@ private:
     /// Probes left for learning whether the peer is ucshim; one of four survives 10% loss all but
     /// certainly. At 0 it is treated as stock, until it shows otherwise.
     std::uint8_t negotiation_probes_ : 4 = 4;
-    /// How often stock has sent its packets without the first, which is missing; 0 if it is not.
+    /// How often stock has shown its second packet to be its oldest; 0 unless the first is missing.
     std::uint8_t rounds_without_first_ : 4 = 0;
     bool is_paired_ : 1 = true;
     bool is_confirmed_ : 1 = false;

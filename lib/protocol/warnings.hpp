@@ -18,7 +18,6 @@ public:
         abandoned_messages,
         /// The same, but the user had cancelled them, or the peer had closed its end.
         unwanted_messages,
-        skipped_creq,
     };
     struct Warning {
         Kind kind;

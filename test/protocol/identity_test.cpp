@@ -57,13 +57,13 @@ TEST_CASE("a message that stock sends ahead of its reply arrives, though it is l
     ours.connect_to(stock);
     story.network.run_for(story.network.conditions.delay);
     Stream& stream = stock.connect_to(ours);
-    story.hold_data(GENERATE(0, 1, 4));
+    story.hold_data(GENERATE(0, 1, 4, 10));
     stock.send(stream, GENERATE(8, 1000));
-    CHECK(story.completes(stream));
+    CHECK(story.completes(stream, 25s));
     CHECK(ours.take_warnings().empty());
 }
 
-TEST_CASE("a request that stock gave up in a simultaneous connect is skipped, with a warning") {
+TEST_CASE("a request that stock gave up in a simultaneous connect is skipped") {
     Story story(Format::stock);
     Process& ours = story.start(1);
     StockPeer& stock = story.start_stock(2);
@@ -78,7 +78,6 @@ TEST_CASE("a request that stock gave up in a simultaneous connect is skipped, wi
         story.network.inject(story.held.at(0));
     }
     CHECK(story.completes(back, is_only_late ? 100ms : 2s));
-    CHECK(ours.take_warnings().size() == (is_only_late ? 0 : 1));
 }
 
 TEST_CASE("that request is also skipped when stock's window keeps it from repeating its reply") {
@@ -93,7 +92,25 @@ TEST_CASE("that request is also skipped when stock's window keeps it from repeat
         stock.send(back, 100);
     }
     CHECK(story.completes(back, 2s));
-    CHECK(ours.take_warnings().size() == 1);
+}
+
+TEST_CASE("a handshake that stock cannot finish, even with itself, fails at both ends") {
+    Story story(Format::stock);
+    Node& other = GENERATE(true, false) ? static_cast<Node&>(story.start(1)) : story.start_stock(1);
+    StockPeer& stock = story.start_stock(2);
+    stock.defers_replies = true;
+    // Its CREQ and its CREP are lost, and between them goes a message that waits for a NACK.
+    story.hold(2, [&](const Packet& packet) { return packet.from == 2 && !story.is_data(packet); });
+    Stream& back = stock.connect_to(other);
+    Stream& forth = other.connect_to(stock);
+    story.network.run_for(story.network.conditions.delay);
+    stock.send(back, 1000);
+    story.network.run_for(1s);
+    CHECK(stock.waits_for_nack_from(1));
+    CHECK(story.fails(back, 40s));
+    if (dynamic_cast<Process*>(&other) != nullptr) {
+        CHECK(story.fails(forth));
+    }
 }
 
 TEST_CASE("a connect adopts the passive connection with its number, and sends nothing") {

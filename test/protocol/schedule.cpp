@@ -269,8 +269,23 @@ private:
                 stream.delivered, stream.sizes.size());
     }
 
+    /// Their streams must then end in an error, like any that are excused.
+    void excuse_deadlocks_of(const StockPeer& stock) {
+        for_each_process([&](Process& process) {
+            process.engine().connections().for_each([&](const Connection& connection) {
+                if (connection.state() == Connection::State::connecting &&
+                    stock.waits_for_nack_from(process.port())) {
+                    disrupted_.insert(process.port());
+                }
+            });
+        });
+    }
+
     void check_progress() {
         network_.run_for(time_to_recover);
+        if (has_stock_) {
+            excuse_deadlocks_of(static_cast<StockPeer&>(*nodes_.back()));
+        }
         for (const Stream& stream : ledger_.streams()) {
             require(stream.delivered >= stream.confirmed, "stream {} lost a completed message",
                     stream.id);

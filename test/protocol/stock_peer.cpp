@@ -125,6 +125,13 @@ void StockPeer::close(Stream& stream) {
     connection_of(stream).closed = true;
 }
 
+bool StockPeer::waits_for_nack_from(Port peer) const {
+    return std::ranges::any_of(connections_, [&](const Connection& each) {
+        return each.peer == peer && !each.paired && !each.was_addressed && !each.window.empty() &&
+               (each.window.front().flags & am) != 0;
+    });
+}
+
 void StockPeer::introduce(Connection& connection, std::uint8_t type) {
     std::vector<std::byte> body(type == creq ? request_size : reply_size);
     std::generate_n(body.begin(), name_offset, [&] { return std::byte(network_.dice.roll()); });
@@ -199,6 +206,7 @@ void StockPeer::arrive(Packet&& packet) {
         (connection.closed && connection.paired && connection.window.empty())) {
         return;
     }
+    connection.was_addressed = true;
     on_ack(connection, ack);
     connection.owes_ack = connection.owes_ack || (type & ack_req) != 0;
     connection.owes_nack = connection.owes_nack || distance(connection.received, psn) > 1;
@@ -309,8 +317,9 @@ void StockPeer::on_timer(Connection& connection) {
                 (!connection.saw_nack && packet.body.size() > request_size)) {
                 break;
             }
-            emit(connection, packet.flags | (place == 1 || packet.psn % 4 == 0 ? ack_req : 0),
-                 packet.psn, packet.body);
+            const bool asks = place == 1 || packet.psn % 4 == 0;
+            emit(connection, (packet.flags & ~ack_req) | (asks ? ack_req : 0), packet.psn,
+                 packet.body);
         }
         connection.saw_nack = false;
     }

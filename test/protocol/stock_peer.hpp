@@ -22,6 +22,10 @@ public:
     void check(Stream& stream) override;
     void close(Stream& stream) override;
 
+    /// Whether a message keeps it from retransmitting a CREP that the peer has never seen. The peer
+    /// has no id to send a NACK to, so stock deadlocks there, whoever the peer is.
+    bool waits_for_nack_from(Port peer) const;
+
     /// Peers that left a private endpoint unanswered, on which builds with assertions abort.
     std::vector<Port> abandoned_by;
     /// As from 1.16: a reply waits for the next progress call, and a message may overtake it.
@@ -53,6 +57,7 @@ private:
         bool closed = false;
         bool failed = false;
         bool accepted_reply = false;
+        bool was_addressed = false;
         bool saw_nack = false;
         bool owes_reply = false;
         bool owes_ack = false;
