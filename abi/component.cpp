@@ -1,4 +1,4 @@
-// Components, and the remote keys that they unpack. Ours never give access to remote memory.
+// Components, and the remote keys that they unpack.
 
 #include "transport/component.hpp"
 
@@ -47,10 +47,11 @@ ucs_status_t uct_md_open(uct_component_h component, const char* md_name,
 
 ucs_status_t uct_rkey_unpack(uct_component_h component, const void* rkey_buffer,
                              uct_rkey_bundle_t* rkey_ob) {
-    if (Component::from(component) == nullptr) {
+    const Component* ours = Component::from(component);
+    if (ours == nullptr) {
         return UCSHIM_FORWARD(uct_rkey_unpack, component, rkey_buffer, rkey_ob);
     }
-    *rkey_ob = {};
+    *rkey_ob = {.rkey = ours->module().registers_memory ? 0 : load<uct_rkey_t>(rkey_buffer)};
     return UCS_OK;
 }
 

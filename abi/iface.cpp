@@ -5,14 +5,16 @@
 #include "stock/layouts.hpp"
 #include "stock/variables.hpp"
 #include "transport/config.hpp"
+#include "transport/idle_interface.hpp"
 #include "transport/interface.hpp"
 #include "transport/memory_domain.hpp"
 #include "transport/operations.hpp"
-#include "transport/tcp_first.hpp"
 #include "v2.hpp"
 
 using namespace ucshim;
 using transport::Interface;
+using transport::is_idle_interface;
+using transport::UcpInterfaces;
 
 /// Calls the operation that `uct_<operation>` stands for.
 #define UCSHIM_IFACE_CALL(operation, iface, ...)                                       \
@@ -27,7 +29,7 @@ ucs_status_t uct_iface_open(uct_md_h md, uct_worker_h worker, const uct_iface_pa
     if (stock::passes_through()) {
         return UCSHIM_FORWARD(uct_iface_open, md, worker, params, config, iface_p);
     }
-    const auto open = [&] {
+    const auto open = [&](const UcpInterfaces::Entries* others) {
         auto* ours = transport::MemoryDomain::from(md);
         if (ours == nullptr) {
             return UCSHIM_FORWARD(uct_iface_open, md, worker, params, config, iface_p);
@@ -35,15 +37,14 @@ ucs_status_t uct_iface_open(uct_md_h md, uct_worker_h worker, const uct_iface_pa
         const auto* given = transport::Config::from(config);
         *iface_p = ours->open_interface(
             worker, *params,
-            given != nullptr ? given->settings() : stock::read_configuration().settings());
+            given != nullptr ? given->settings() : stock::read_configuration().settings(), others);
         return UCS_OK;
     };
-    return guard(
-        [&] { return transport::tcp_first::open_interface(worker, *params, *iface_p, open); });
+    return guard([&] { return UcpInterfaces::instance().open(worker, *params, *iface_p, open); });
 }
 
 void uct_iface_close(uct_iface_h iface) {
-    guard([&] { transport::tcp_first::forget_interface(iface); });
+    guard([&] { UcpInterfaces::instance().forget(iface); });
     return UCSHIM_IFACE_CALL(iface_close, iface);
 }
 
@@ -52,7 +53,7 @@ ucs_status_t uct_iface_query(uct_iface_h iface, uct_iface_attr_t* iface_attr) {
 }
 
 ucs_status_t uct_iface_query_v2(uct_iface_h iface, void* iface_attr) {
-    if (Interface::from(iface) == nullptr) {
+    if (Interface::from(iface) == nullptr && !is_idle_interface(iface)) {
         return UCSHIM_FORWARD(uct_iface_query_v2, iface, iface_attr);
     }
     stock::clear_interface_attributes(iface_attr);
@@ -63,7 +64,7 @@ ucs_status_t uct_base_iface_estimate_perf(uct_iface_h iface, void* perf_attr);
 
 /// Stock's generic estimate knows its own layout, and needs nothing but `iface_query`.
 ucs_status_t uct_iface_estimate_perf(uct_iface_h iface, void* perf_attr) {
-    return Interface::from(iface) != nullptr
+    return Interface::from(iface) != nullptr || is_idle_interface(iface)
                ? UCSHIM_FORWARD(uct_base_iface_estimate_perf, iface, perf_attr)
                : UCSHIM_FORWARD(uct_iface_estimate_perf, iface, perf_attr);
 }
@@ -84,7 +85,8 @@ int uct_iface_is_reachable(uct_iface_h iface, const uct_device_addr_t* dev_addr,
 int uct_iface_is_reachable_v2(uct_iface_h iface, const abi::ReachableParams* params) {
     Interface* ours = Interface::from(iface);
     if (ours == nullptr) {
-        return UCSHIM_FORWARD(uct_iface_is_reachable_v2, iface, params);
+        return is_idle_interface(iface) ? 0
+                                        : UCSHIM_FORWARD(uct_iface_is_reachable_v2, iface, params);
     }
     const auto verdict = ours->addresses().check_reachable(
         {.device = {params->device_addr(), params->device_addr_length()},
@@ -110,14 +112,17 @@ ucs_status_t uct_iface_set_am_handler(uct_iface_h iface, uint8_t id, uct_am_call
     if (Interface* ours = Interface::from(iface)) {
         return status_of([&] { ours->set_handler(id, cb, arg, flags); });
     }
-    return UCSHIM_FORWARD(uct_iface_set_am_handler, iface, id, cb, arg, flags);
+    return is_idle_interface(iface)
+               ? UCS_OK
+               : UCSHIM_FORWARD(uct_iface_set_am_handler, iface, id, cb, arg, flags);
 }
 
 ucs_status_t uct_iface_set_am_tracer(uct_iface_h iface, uct_am_tracer_t tracer, void* arg) {
     if (Interface* ours = Interface::from(iface)) {
         return status_of([&] { ours->set_tracer(tracer, arg); });
     }
-    return UCSHIM_FORWARD(uct_iface_set_am_tracer, iface, tracer, arg);
+    return is_idle_interface(iface) ? UCS_OK
+                                    : UCSHIM_FORWARD(uct_iface_set_am_tracer, iface, tracer, arg);
 }
 
 }  // extern "C"

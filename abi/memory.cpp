@@ -33,7 +33,7 @@ ucs_status_t uct_md_mem_reg(uct_md_h md, void* address, size_t length, unsigned 
         return UCSHIM_FORWARD(uct_md_mem_reg, md, address, length, flags, memh_p);
     }
     return status_of([&] {
-        *memh_p = ours->register_memory({static_cast<std::byte*>(address), length});
+        *memh_p = ours->register_memory({static_cast<std::byte*>(address), length}, flags);
     });
 }
 
@@ -53,16 +53,25 @@ ucs_status_t uct_md_mem_dereg(uct_md_h md, uct_mem_h memh) {
 }
 
 ucs_status_t uct_md_mem_dereg_v2(uct_md_h md, const abi::DeregisterParams* params) {
-    if (MemoryDomain::from(md) == nullptr) {
+    const MemoryDomain* ours = MemoryDomain::from(md);
+    if (ours == nullptr) {
         return UCSHIM_FORWARD(uct_md_mem_dereg_v2, md, params);
     }
-    // The only flag asks to invalidate remote keys, which our domains do not advertise.
-    return params->flags() != 0 ? UCS_ERR_UNSUPPORTED : uct_md_mem_dereg(md, params->memh());
+    // The only flag asks to invalidate remote keys.
+    if (params->flags() != 0 && !ours->has_remote_keys()) {
+        return UCS_ERR_UNSUPPORTED;
+    }
+    ours->deregister_memory(params->memh());
+    if (uct_completion_t* const completion = params->completion();
+        params->flags() != 0 && completion != nullptr && stock::count_down(*completion, UCS_OK)) {
+        stock::run_callback(*completion);
+    }
+    return UCS_OK;
 }
 
 ucs_status_t uct_md_mkey_pack(uct_md_h md, uct_mem_h memh, void* rkey_buffer) {
     if (const MemoryDomain* ours = MemoryDomain::from(md)) {
-        ours->pack_key(rkey_buffer);
+        ours->pack_key(memh, rkey_buffer);
         return UCS_OK;
     }
     return UCSHIM_FORWARD(uct_md_mkey_pack, md, memh, rkey_buffer);
@@ -80,7 +89,7 @@ ucs_status_t uct_md_mkey_pack_v2(uct_md_h md, uct_mem_h memh, Word third, void* 
 ucs_status_t uct_iface_mem_alloc(uct_iface_h iface, size_t length, unsigned flags, const char* name,
                                  uct_allocated_memory_t* mem) {
     if (auto* ours = transport::Interface::from(iface)) {
-        return status_of([&] { MemoryDomain::of(ours->domain()).allocate(length, *mem); });
+        return status_of([&] { MemoryDomain::of(ours->domain()).allocate(length, flags, *mem); });
     }
     return UCSHIM_FORWARD(uct_iface_mem_alloc, iface, length, flags, name, mem);
 }

@@ -27,9 +27,11 @@ struct DeregisterParams {
     std::uint64_t field_mask;
     unsigned flags_;
     uct_mem_h memh_;
+    uct_completion_t* completion_;
 
     auto flags() const { return given(field_mask, 1, flags_); }
     auto memh() const { return given(field_mask, 0, memh_); }
+    auto completion() const { return given(field_mask, 2, completion_); }
 };
 
 /// uct_mem_alloc_params_t

@@ -2,6 +2,7 @@
 subdir('base')
 subdir('containers')
 subdir('protocol')
+subdir('rma')
 subdir('wire')
 subdir('stock')
 subdir('transport')

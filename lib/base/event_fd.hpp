@@ -69,8 +69,8 @@ public:
     int descriptor() const { return descriptor_.get(); }
 
     /// `tag` comes back from `ready`. The result is that of the system call.
-    [[nodiscard]] int add(int member, void* tag = nullptr) const {
-        epoll_event event{.events = EPOLLIN, .data = {.ptr = tag}};
+    [[nodiscard]] int add(int member, void* tag = nullptr, unsigned events = EPOLLIN) const {
+        epoll_event event{.events = events, .data = {.ptr = tag}};
         return epoll_ctl(descriptor(), EPOLL_CTL_ADD, member, &event);
     }
     void remove(int member) const { epoll_ctl(descriptor(), EPOLL_CTL_DEL, member, nullptr); }

@@ -262,15 +262,18 @@ constexpr Setting::Type udp = into<Kind, Transports::udp, &Settings::udp, field>
 
 constexpr Setting table[] = {
     {Scope::ucshim, "UDP", "auto", own<OrAuto<Switch>, &Settings::offer_udp>,
-     "Offer the udp transport. Under UCP, auto offers it only if UCX_TLS names it"},
+     "Offer the udp transport. Under UCP, auto offers it wherever stock's tcp is; n restores "
+     "stock"},
     {Scope::ucshim, "UD_VERBS", "y", own<Switch, &Settings::replace_ud_verbs>,
      "Take the place of stock's ud_verbs; n leaves stock's in place"},
     {Scope::ucshim, "STATS", "n", own<Switch, &Settings::stats>,
      "Print one line of counters to stderr as each interface closes"},
     {Scope::ucshim, "UDP_PORT_RANGE", "0", udp<Ports, &Udp::port_range>,
-     "Ports to listen on; each interface of each process takes one"},
+     "Ports to listen on, for UDP and TCP; each interface of each worker takes one"},
     {Scope::ucshim, "UDP_SOCKET_BUFFER", "4m", udp<Size<4096, 1 << 30>, &Udp::socket_buffer>,
      "Socket buffer to ask for; the kernel caps it at net.core.rmem_max and wmem_max"},
+    {Scope::tcp, "PORT_RANGE", "0", udp<Ports, &Udp::tcp_port_range>,
+     "The ports of stock's tcp, on which udp takes no TCP connections"},
     {Scope::tcp, "AF_PRIO", "inet,inet6", udp<Families, &Udp::families>,
      "IP families that udp may use, best first, as for stock's tcp"},
 

@@ -16,6 +16,9 @@ namespace ucshim {
 struct PortRange {
     std::uint16_t first = 0;  ///< 0 lets the kernel choose
     std::uint16_t last = 0;
+
+    bool is_set() const { return first != 0; }
+    bool contains(std::uint16_t port) const { return is_set() && first <= port && port <= last; }
 };
 
 /// IPv4 is in its mapped form, so `bits` counts from the start of all 128.
@@ -91,6 +94,8 @@ struct Settings {
     /// UCSHIM_UDP_*, and what `udp` takes from UCX_TCP_*.
     struct Udp {
         PortRange port_range;
+        /// Those that stock's tcp may need.
+        PortRange tcp_port_range;
         std::size_t socket_buffer;
         /// Those of AF_INET and AF_INET6 that may be used, best first.
         std::vector<int> families;

@@ -67,9 +67,10 @@ public:
         }
     }
 
-    void add_due(ConnectionId of, void* cookie) {
+    void add_due(ConnectionId of, void* cookie, ucs_status_t status = UCS_OK) {
         due_.push_back(pool_.make(of, Psn(), cookie));
-        due_.back().due = 1;
+        due_.back().due = due_.back().failed_count = 1;
+        due_.back().status = status;
     }
 
     /// The last packet has been cut, and its last part is `to`.

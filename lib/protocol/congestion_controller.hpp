@@ -45,12 +45,14 @@ public:
     void on_congestion(Signal signal, const RttEstimator& rtt);
     /// The reductions since `earlier` were for packets that had only been reordered.
     void undo(State earlier);
+    /// For a new path.
+    void restart() { *this = {{initial_packets * least_mss_}, least_mss_}; }
 
 private:
     double growth_near_congestion(const RttEstimator& rtt) const;
 
     State state_;
-    const std::uint32_t least_mss_;
+    std::uint32_t least_mss_;
     bool was_marked_ = false;
     /// Of the present curve; zero if none has begun.
     Time epoch_;

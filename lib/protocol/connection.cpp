@@ -25,6 +25,8 @@ constexpr Duration wait_for_stock = 2s;
 // A peer that was killed says nothing either, but its host can. It is asked only after a few of its
 // scheduler's ticks, in which a live peer would have answered.
 constexpr Duration silence_worth_asking = 20ms;
+// Far longer than a process waits for a core, or for a page from disk.
+constexpr Duration silence_worth_telling = 5s;
 // Three of the longest probe timeouts that a peer has by default.
 constexpr Duration time_wait = 500ms;
 
@@ -48,10 +50,19 @@ Connection::Connection(Context& context)
 }
 
 Connection::~Connection() {
+    if (has_attachment_) {
+        context_.attachments.erase(this);
+    }
     receive_queue_.clear(context_);
     if (sender_ != nullptr) {
         context_.senders.destroy(*sender_);
     }
+}
+
+Attachment& Connection::attach(std::unique_ptr<Attachment> attachment) {
+    Attachment& attached = *(context_.attachments[this] = std::move(attachment));
+    has_attachment_ = true;
+    return attached;
 }
 
 Sender& Connection::start_sender() {
@@ -214,7 +225,7 @@ std::uint32_t Connection::known_mtu() const {
 }
 
 std::uint32_t Connection::mtu() const {
-    return std::min(known_mtu(), peer_->black_hole().limit(context_.clock.now()));
+    return std::min(known_mtu(), peer_->paths().black_hole().limit(context_.clock.now()));
 }
 
 ucs_status_t Connection::flush(void* cookie) {
@@ -282,6 +293,7 @@ std::optional<Payload> Connection::on_packet(const Header& header, Payload&& bod
     note_heard();
     if (sender_ != nullptr && state_ == State::connected && sender_->on_ack(header.ack)) {
         is_confirmed_ = true;
+        peer_->paths().on_progress();
     }
     std::optional<Payload> whole;
     if (has_psn(kind)) [[likely]] {
@@ -392,19 +404,7 @@ bool Connection::on_timer() {
         act_on_received();
         sender_->restart_timer();
     } else if (sender_->expects_answer()) {
-        // A connection that only the peer uses outlasts a peer that is stopped for a while.
-        const bool serves_peer = role_ != Role::owned && !has_peer_finished_;
-        const Settings::Ud& settings = context_.config.ud;
-        if (is_peer_gone_) {
-            fail("has closed its interface before taking all our messages");
-        } else if (context_.is_shutting_down &&
-                   sender_->stale_recovery().silence() > silence_worth_asking &&
-                   peer_->path().is_refused()) {
-            fail("has ended");
-        } else if (!sender_->on_timeout(settings.timeout +
-                                        (serves_peer ? settings.linger_timeout : Duration{}))) {
-            fail(describe_silence());
-        }
+        on_unanswered();
     } else if (sender_->is_ready()) {
         sender_->restart_timer();
     } else if (is_obsolete()) {
@@ -420,6 +420,35 @@ bool Connection::on_timer() {
         context_.senders.destroy(*std::exchange(sender_, nullptr));
     }
     return true;
+}
+
+void Connection::on_unanswered() {
+    const LossRecovery& recovery = sender_->stale_recovery();
+    const Settings::Ud& settings = context_.config.ud;
+    PathSelector& paths = peer_->paths();
+    if (is_peer_gone_) {
+        return fail("has closed its interface before taking all our messages");
+    }
+    if (paths.liveness() == PathRace::Liveness::ended ||
+        (context_.is_shutting_down && recovery.silence() > silence_worth_asking &&
+         paths.path().is_refused())) {
+        has_peer_ended_ = true;
+        return fail("has ended: its host refuses us");
+    }
+    if (paths.liveness() == PathRace::Liveness::stopped &&
+        recovery.silence() >= std::min(settings.timeout / 2, silence_worth_telling)) {
+        sender_->forget_silence();
+        context_.warnings.add(
+            Warnings::Kind::peer_stopped,
+            fmt::format("{} is stopped: its kernel answers, so we wait for it", paths.describe()));
+    }
+    // A connection that only the peer uses outlasts a peer that is cut off for a while.
+    const bool serves_peer = role_ != Role::owned && !has_peer_finished_;
+    if (!sender_->on_timeout(settings.timeout +
+                             (serves_peer ? settings.linger_timeout : Duration{}))) {
+        return fail(describe_silence());
+    }
+    paths.on_silence(recovery.silence(), recovery.rtt().estimate(), remote_.token);
 }
 
 /// Whether a connection with nothing outstanding is of no more use to either side.
@@ -519,16 +548,18 @@ void Connection::mark_reported() {
 std::string Connection::describe_silence() const {
     const std::string_view remedy =
         context_.traits.format == Format::wide
-            ? "check that it is running, and that firewalls pass UDP both ways and keep its ports "
+            ? "check that it is running, and that firewalls pass UDP or TCP to its port "
               "(UCSHIM_UDP_PORT_RANGE picks the ports)"
             : "check that it is running, and that the fabric joins these two ports";
     const LossRecovery& recovery = sender_->stale_recovery();
-    return fmt::format("{} for {:.3g} s, through {} resends and probes (UCX_UD_TIMEOUT={:g}s); {}",
-                       was_heard_ ? "answered before, but has acknowledged nothing"
-                                  : "never answered, though we tried",
-                       in_seconds(recovery.silence()), recovery.attempts(),
-                       in_seconds(context_.config.ud.timeout),
-                       was_heard_ ? "it has probably ended or been stopped" : remedy);
+    return fmt::format(
+        "{} for {:.3g} s, through {} resends and probes (UCX_UD_TIMEOUT={:g}s); from {}, we tried "
+        "{}; {}",
+        was_heard_ ? "answered before, but has acknowledged nothing"
+                   : "never answered, though we tried",
+        in_seconds(recovery.silence()), recovery.attempts(), in_seconds(context_.config.ud.timeout),
+        context_.config.name.describe(), peer_->paths().describe_tried(),
+        was_heard_ ? "it has probably ended, or been cut off or stopped" : remedy);
 }
 
 void Connection::shut_down() {

@@ -60,6 +60,11 @@ public:
     /// The user's handle for it, if any.
     void* owner() const { return owner_; }
     void set_owner(void* owner) { owner_ = owner; }
+    /// Few connections have one, so the context keeps it.
+    Attachment* attachment() const {
+        return has_attachment_ ? context_.attachments.find(this)->second.get() : nullptr;
+    }
+    Attachment& attach(std::unique_ptr<Attachment> attachment);
     Arbiter::Group& pending() { return *this; }
     ReceiveQueue& receive_queue() { return receive_queue_; }
     const ReceiveQueue& receive_queue() const { return receive_queue_; }
@@ -93,8 +98,16 @@ public:
 
     // Sending.
 
-    bool has_room() const {
+    bool has_room() const { return !is_fenced_ && has_buffer_space(); }
+    bool has_buffer_space() const {
         return state_ == State::connected && (sender_ == nullptr || sender_->has_room());
+    }
+    /// While it is set, the user's sends wait.
+    void set_fenced(bool is_fenced) {
+        if (is_fenced_ != is_fenced) {
+            is_fenced_ = is_fenced;
+            context_.pending.schedule(*this);
+        }
     }
     /// UCS_OK if one message may be sent now; NO_RESOURCE if later; else why never.
     ucs_status_t admit() const {
@@ -126,6 +139,8 @@ public:
     ucs_status_t flush(void* cookie);
     ucs_status_t cancel(void* cookie);
     ucs_status_t check(void* cookie);
+    /// A flush that need not wait its turn.
+    ucs_status_t wait_for_acks(void* cookie);
 
     // Receiving.
 
@@ -180,6 +195,7 @@ public:
     void mark_reported();
     /// Whether no new connection can be meant by its number any more.
     bool is_over() const { return has_failed() || is_peer_gone_; }
+    bool has_peer_ended() const { return has_peer_ended_; }
     bool has_peer_finished() const { return has_peer_finished_; }
     /// Sends the SHUTDOWN, or to a stock peer requests the last ACKs.
     void shut_down();
@@ -214,8 +230,8 @@ private:
     [[gnu::noinline]] void on_unsequenced(const Header& header, Bytes body);
     bool refuses(Kind kind);
     void act_on_received() noexcept;
-    ucs_status_t wait_for_acks(void* cookie);
 
+    void on_unanswered();
     void start_lingering(Role role);
     void send_keepalive();
     void send_fin_if_closed() noexcept;
@@ -254,6 +270,9 @@ private:
     bool has_peer_finished_ : 1 = false;
     bool is_peer_gone_ : 1 = false;
     bool is_in_time_wait_ : 1 = false;
+    bool has_peer_ended_ : 1 = false;
+    bool is_fenced_ : 1 = false;
+    bool has_attachment_ : 1 = false;
 };
 
 }  // namespace ucshim::protocol

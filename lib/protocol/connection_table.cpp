@@ -20,7 +20,7 @@ ConnMatch::Number replacement_key(std::uint32_t number, ConnectionId remote) {
 
 ConnectionTable::ConnectionTable(Context& context)
     : context_(context),
-      peers_(context.link),
+      peers_(context),
       ids_(static_cast<std::uint32_t>(context.random())),
       match_(sizeof(PeerKey), std::numeric_limits<ConnMatch::Number>::max(), match_key) {}
 
@@ -49,7 +49,9 @@ void ConnectionTable::destroy(Connection& connection) {
 Connection& ConnectionTable::connect(const Address& address, Token token, unsigned path_index) {
     const PeerKey key = value_or_fail(context_.link.identify(address, path_index));
     // Resolving comes first, so that a failure uses up no number.
-    PeerRef peer = value_or_fail(peers_.acquire(key, address, path_index, context_.clock.read()));
+    context_.clock.read();
+    PeerRef peer =
+        value_or_fail(peers_.acquire(key, address, {token, static_cast<std::uint8_t>(path_index)}));
     const std::uint32_t number = take_number(key);
     if (Connection* passive = find_passive(key, number)) {
         if (passive->remote().token == token) {
@@ -81,13 +83,14 @@ void ConnectionTable::pair(Connection& connection, const Address& address,
     if (remote.id == ConnectionId::none) {
         fail(UCS_ERR_INVALID_ADDR, "the address names no endpoint");
     }
-    const unsigned path_index = connection.path_index();
+    const std::uint8_t path_index = connection.path_index();
     const PeerKey key = value_or_fail(context_.link.identify(address, path_index));
-    connection.pair(value_or_fail(peers_.acquire(key, address, path_index, context_.clock.read())),
+    context_.clock.read();
+    connection.pair(value_or_fail(peers_.acquire(key, address, {remote.token, path_index})),
                     remote);
 }
 
-bool ConnectionTable::on_creq(const Header& header, Bytes body, std::uint32_t source,
+bool ConnectionTable::on_creq(const Header& header, Bytes body, const Arrival& from,
                               Caller caller) {
     const auto creq = decode_handshake(context_.traits.format, Kind::creq, body);
     if (!creq || context_.is_shutting_down || header.psn.low() != context_.config.first_psn.low()) {
@@ -99,26 +102,31 @@ bool ConnectionTable::on_creq(const Header& header, Bytes body, std::uint32_t so
     }
     Connection* const known = find(*key, creq->number);
     if (known == nullptr) {
-        return accept(*key, header, *creq, source, MatchState::unexpected);
+        return accept(*key, header, *creq, from, MatchState::unexpected);
     }
-    const Connection::CreqMatch outcome = known->on_creq(header, *creq, source, caller);
+    const Connection::CreqMatch outcome = known->on_creq(header, *creq, from.sender, caller);
+    if (outcome != Connection::CreqMatch::from_another_process) {
+        known->peer()->paths().on_request_from(context_.link.path_back(from.origin, creq->address),
+                                               false);
+    }
     update(*known);
     return outcome == Connection::CreqMatch::from_another_process
-               ? accept(*key, header, *creq, source, MatchState::replacement)
+               ? accept(*key, header, *creq, from, MatchState::replacement)
                : outcome == Connection::CreqMatch::taken;
 }
 
 bool ConnectionTable::accept(const PeerKey& key, const Header& header, const Handshake& creq,
-                             std::uint32_t source, MatchState state) {
+                             const Arrival& from, MatchState state) {
     if (half_open_count_ >= max_half_open || ids_.is_full() ||
         match_.find(key, replacement_key(creq.number, creq.sender.id), Queue::unexpected)) {
         return false;
     }
-    Result<PeerRef> peer = peers_.acquire(key, creq.address, creq.path_index, context_.clock.now());
+    Result<PeerRef> peer =
+        peers_.acquire(key, creq.address, {creq.sender.token, creq.path_index}, &from.origin);
     if (!peer) {
         context_.warnings.add(Warnings::Kind::no_route, peer.error().message);
     }
-    if (!peer || (*peer)->path().sender != source) {
+    if (!peer || (*peer)->path().sender != from.sender) {
         return false;
     }
     // If any step fails, the peer will retransmit.

@@ -35,7 +35,8 @@ public:
     Connection& create(unsigned path_index) { return *make(path_index).release(); }
     void pair(Connection& connection, const Address& address, const Credentials& remote);
     /// False if it is dropped.
-    bool on_creq(const Header& header, Bytes body, std::uint32_t source, Caller caller);
+    bool on_creq(const Header& header, Bytes body, const Arrival& from, Caller caller);
+    PeerTable& peers() { return peers_; }
     void update(Connection& connection) {
         if (connection.is_half_open() || connection.is_over() || connection.has_peer_finished())
             [[unlikely]] {
@@ -74,7 +75,7 @@ private:
     static ConnMatch::Number match_key(const ConnMatch::Element* element);
     std::unique_ptr<Connection, Destroy> make(unsigned path_index);
     bool accept(const PeerKey& key, const Header& header, const Handshake& creq,
-                std::uint32_t source, MatchState state);
+                const Arrival& from, MatchState state);
     void set_match_state(Connection& connection, MatchState state);
     [[gnu::noinline]] void follow_up(Connection& connection);
 

@@ -2,6 +2,7 @@
 
 #include <random>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "base/settings.hpp"
@@ -43,8 +44,27 @@ struct Counters {
     std::uint64_t accepted = 0;
     /// Malformed, stale, misdirected, duplicated or refused.
     std::uint64_t drops = 0;
+    /// From one path to another.
+    std::uint64_t moves = 0;
+    /// Peers whose last move was to a stream.
+    std::uint64_t stream_peers = 0;
 };
 
+/// What is known of one address of another machine, for all peers there.
+struct Host {
+    /// A stream to it has been accepted, so no firewall refuses ours.
+    bool accepts_streams = false;
+    /// A peer there was not reached by its best path.
+    bool needs_race = true;
+};
+
+/// State of a higher layer that has to end with a connection.
+class Attachment {
+public:
+    virtual ~Attachment() = default;
+};
+
+class Connection;
 class PacketSource;
 class Sender;
 struct ReceiveBuffers;
@@ -93,6 +113,8 @@ struct Context {
     /// Connections whose peers have been asked to pause.
     std::vector<ConnectionId> paused;
     ProbeFloor probe_floor;
+    /// By `Path::host`.
+    std::unordered_map<std::uint64_t, Host> hosts;
     /// When a sender last had packets that its window or its pacer held back.
     Time backlogged_at;
     /// When a peer last acknowledged something new.
@@ -105,6 +127,7 @@ struct Context {
     /// Connections that have failed, each with the cause.
     std::vector<std::pair<ConnectionId, std::string>> failures;
     Warnings warnings;
+    std::unordered_map<const Connection*, std::unique_ptr<Attachment>> attachments;
 };
 
 }  // namespace ucshim::protocol

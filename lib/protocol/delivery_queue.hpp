@@ -83,7 +83,7 @@ private:
     std::size_t weight_ = 0;
     std::size_t async_weight_ = 0;
     Mark mark_{1};
-    std::bitset<handler_count> async_handlers_;
+    std::bitset<rma_handler + 1> async_handlers_{1ULL << rma_handler};
 };
 
 }  // namespace ucshim::protocol

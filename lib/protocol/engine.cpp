@@ -133,9 +133,12 @@ void Engine::on_datagram(Payload&& datagram, const Arrival& from, Caller caller)
     if (!carries_messages(kind) || header.ack_request) [[unlikely]] {
         context_.clock.refresh();
     }
-    if (kind == Kind::creq && header.destination == ConnectionId::none) [[unlikely]] {
-        context_.counters.drops +=
-            connections_.on_creq(header, packet.bytes, from.sender, caller) ? 0 : 1;
+    if (header.destination == ConnectionId::none || is_path_test(kind)) [[unlikely]] {
+        const bool is_taken = kind == Kind::creq
+                                  ? connections_.on_creq(header, packet.bytes, from, caller)
+                                  : is_path_test(kind) && connections_.peers().on_path_test(
+                                                              kind, packet.bytes, from.origin);
+        context_.counters.drops += is_taken ? 0 : 1;
         return;
     }
     Connection* const connection = find_receiver(format, header, from.sender);
@@ -180,7 +183,10 @@ void Engine::fire_timers(Time now) {
         }
     };
     const auto on_timer = [&](Timer& timer) {
-        if (timer.is_for_pacing()) {
+        if (timer.purpose() == Timer::Purpose::paths) {
+            return static_cast<PathSelector&>(timer).on_timer();
+        }
+        if (timer.purpose() == Timer::Purpose::pacing) {
             return static_cast<Sender&>(static_cast<PacingTimer&>(timer)).make_ready();
         }
         Connection& connection = static_cast<Sender&>(static_cast<ProbeTimer&>(timer)).connection();
@@ -227,13 +233,24 @@ ucs_status_t Engine::check(Connection& connection, void* cookie) {
     return status;
 }
 
+void Engine::complete(Connection& connection, void* cookie, ucs_status_t status) {
+    context_.completions.add_due(connection.id(), cookie, status);
+}
+
+void Engine::abort(Connection& connection, std::string_view cause) {
+    connection.fail(cause);
+    connections_.update(connection);
+}
+
 std::optional<Engine::Failure> Engine::take_failure() {
     while (!context_.failures.empty()) {
         auto [id, message] = std::move(context_.failures.back());
         context_.failures.pop_back();
         if (Connection* connection = connections_.find(id)) {
             connection->mark_reported();
-            return Failure{connection->owner(), {connection->failure_status(), std::move(message)}};
+            return Failure{connection->owner(),
+                           {connection->failure_status(), std::move(message)},
+                           connection->has_peer_ended()};
         }
     }
     return std::nullopt;

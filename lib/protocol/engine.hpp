@@ -175,6 +175,11 @@ public:
     /// Makes the peer answer or time out.
     ucs_status_t check(Connection& connection, void* cookie);
 
+    /// Has `cookie` taken behind the completions that are due now.
+    void complete(Connection& connection, void* cookie, ucs_status_t status);
+    /// Fails a connection for a cause that lies above the engine.
+    void abort(Connection& connection, std::string_view cause);
+
     DeliveryQueue& deliveries() { return context_.deliveries; }
     PendingQueue& pending() { return context_.pending; }
     Warnings& warnings() { return context_.warnings; }
@@ -185,9 +190,12 @@ public:
     struct Failure {
         void* owner;
         Error error;
+        /// The peer's kernel has said that its process is gone.
+        bool has_peer_ended;
     };
     /// The next of the user's connections that has failed.
     std::optional<Failure> take_failure();
+    bool has_failures() const { return !context_.failures.empty(); }
     /// Whether anything waits to be taken.
     bool has_events() const {
         return !context_.deliveries.empty() || context_.completions.has_due() ||

@@ -4,8 +4,10 @@
 #include <boost/container/static_vector.hpp>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "base/buffer.hpp"
 #include "base/time.hpp"
@@ -18,9 +20,16 @@ namespace ucshim::protocol {
 struct Address {  // NOLINT(bugprone-exception-escape): equal capacities cannot overflow.
     /// A queue pair number or a UDP port: 24 bits.
     std::uint32_t queue = 0;
-    /// The UCT device address, in the wire's own format.
-    boost::container::static_vector<std::byte, 48> device;
+    /// The UCT device address, in the wire's own format. The addresses of the host's other devices
+    /// may follow.
+    boost::container::static_vector<std::byte, 52> device;
 };
+
+/// Random for each interface, and known only to those that were given its address.
+enum class Token : std::uint64_t { none = 0 };
+
+/// Where a datagram came from, in the wire's own terms: room for a sockaddr_in6.
+using Origin = std::array<std::byte, 28>;
 
 /// Equal for two addresses exactly when connections to them share one numbering.
 using PeerKey = std::array<std::byte, 32>;
@@ -36,9 +45,22 @@ public:
     /// answered an earlier call with no.
     virtual bool is_refused() noexcept { return false; }
 
+    virtual bool is_same_as(const Path& other) const noexcept { return this == &other; }
+
+    /// For a stream: starts to connect, unless it is connecting or connected. One that `is_needed`
+    /// may use the process's last descriptors.
+    virtual void connect(bool /*is_needed*/) noexcept {}
+    /// What the peer's kernel has said to that.
+    enum class Connect : std::uint8_t { unanswered, accepted, refused };
+    virtual Connect connect_result() noexcept { return Connect::unanswered; }
+
+    /// Its datagrams go through a TCP stream.
+    bool is_stream = false;
+    /// Equal for paths to the same address of the same machine; 0 if that is our own.
+    std::uint64_t host = 0;
     /// The largest datagram that fits, as far as the wire knows. A send may lower it.
     std::uint32_t max_datagram = 0;
-    /// What `Arrival::sender` is for this peer's datagrams.
+    /// What `Arrival::sender` is for this peer's datagrams. It stays 0 where a token identifies it.
     std::uint32_t sender = 0;
 };
 
@@ -90,6 +112,17 @@ struct Arrival {
     std::uint32_t sender = 0;
     /// A router has set ECN's Congestion Experienced.
     bool is_ce_marked = false;
+    Origin origin{};
+};
+
+/// One end of a TCP connection for bulk data. It dies before its link.
+class ByteStream {
+public:
+    virtual ~ByteStream() = default;
+    /// These return how many bytes have moved, or nothing once the stream has ended. After a short
+    /// count, the link's `take_stream_events` tells when to try again.
+    virtual std::optional<std::size_t> read(MutableBytes) noexcept = 0;
+    virtual std::optional<std::size_t> write(Bytes, bool has_more) noexcept = 0;
 };
 
 /// Stock's 8-byte header alone, or followed by a token, a nonce and 16 more sequence bits.
@@ -97,6 +130,12 @@ enum class Format : std::uint8_t { stock, wide };
 
 struct LinkOptions {
     std::size_t headroom = 0;
+    /// A stream to this link has to open with it.
+    Token token = Token::none;
+    /// Other devices of this host by whose addresses the link may be reached.
+    std::vector<std::string> other_devices;
+    /// The longest `Address::device` that can get to a peer.
+    std::size_t address_room = decltype(Address::device)::static_capacity;
 };
 
 struct LinkTraits {
@@ -124,6 +163,8 @@ struct LinkTraits {
     std::uint32_t batch_growth = 1;
     /// No window that we advertise is wider, in datagrams. An idle sender keeps its window.
     std::uint32_t max_rwnd = UINT32_MAX;
+    /// Whether `Link::candidates` and `Link::path_back` give anything.
+    bool has_candidates = false;
 };
 
 class Link : public Registrar {
@@ -137,6 +178,26 @@ public:
     virtual Result<PeerKey> identify(const Address&, unsigned path_index) const noexcept = 0;
     /// Fails if there is no route, naming both ends.
     virtual Result<std::unique_ptr<Path>> resolve(const Address&, unsigned path_index) noexcept = 0;
+
+    /// Every path that might lead to a peer: those for datagrams first, each kind best first. None
+    /// touches the network until it is used.
+    virtual std::vector<std::unique_ptr<Path>> candidates(const Address&, Token) noexcept {
+        return {};
+    }
+    /// The path to where a datagram of that peer came from, or null.
+    virtual std::unique_ptr<Path> path_back(const Origin&, const Address&) noexcept { return {}; }
+
+    /// To where a peer's path leads. Null if descriptors are short, or the peer takes no streams.
+    virtual std::unique_ptr<ByteStream> open_stream(const Path&, const Address&, Token) noexcept {
+        return {};
+    }
+    /// The next that a peer has opened, or null.
+    virtual std::unique_ptr<ByteStream> accept_stream() noexcept { return {}; }
+    /// Makes the next `receive` look for new streams, which it does not do at every call.
+    virtual void look_for_streams() noexcept {}
+    /// Whether `receive` has found a ByteStream to be accepted, read or written.
+    bool has_stream_events() const { return has_stream_events_; }
+    bool take_stream_events() { return std::exchange(has_stream_events_, false); }
 
     /// Takes datagrams from the front and returns how many: fewer if its queue is full. One that
     /// can never be sent is taken and counted as dropped.
@@ -154,6 +215,12 @@ public:
     virtual std::uint64_t overflows() const noexcept { return 0; }
     /// A connection has been made that may have this many datagrams in flight.
     virtual void expect_window(std::size_t /*datagrams*/) noexcept {}
+
+protected:
+    void note_stream_event() { has_stream_events_ = true; }
+
+private:
+    bool has_stream_events_ = false;
 };
 
 }  // namespace ucshim::protocol

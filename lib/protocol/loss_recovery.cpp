@@ -95,6 +95,17 @@ void LossRecovery::mark_lost(TxPacket& packet) {
     }
 }
 
+void LossRecovery::on_path_changed() {
+    for (TxPacket& packet : packets_) {
+        mark_lost(packet);
+    }
+    congestion_.restart();
+    rtt_ = {};
+    bdp_ = 0;
+    undo_ = {};
+    update_window();
+}
+
 bool LossRecovery::on_ack(Psn ack) {
     if (is_backing_off_) [[unlikely]] {
         context_.clock.refresh();

@@ -106,6 +106,9 @@ public:
     /// Queues it for retransmission, without reducing cwnd.
     void mark_lost(TxPacket& packet);
 
+    /// Retransmits everything, and starts to learn the path afresh (RFC 9000, 9.4).
+    void on_path_changed();
+
     // Acknowledgements.
 
     /// True if it acknowledges something new.

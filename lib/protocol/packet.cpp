@@ -57,6 +57,9 @@ bool is_well_formed(Content content, Bytes body) {
     case Kind::fin:
     case Kind::shutdown:
         return true;
+    case Kind::challenge:
+    case Kind::response:
+        return body.size() >= sizeof(PathTest);
     default:
         return false;
     }
@@ -90,7 +93,7 @@ bool is_whole_bundle(Bytes body) {
             return false;
         }
         const auto record = load<RecordHeader>(body.data());
-        if (record.handler >= handler_count || record.size > body.size() - sizeof record) {
+        if (record.handler > rma_handler || record.size > body.size() - sizeof record) {
             return false;
         }
         body = body.subspan(sizeof record + record.size);
@@ -111,9 +114,9 @@ Content classify(std::uint32_t type, Bytes after_header) {
 }
 
 std::string describe(Format format, Bytes start, std::size_t size) {
-    static constexpr std::array names{"sack",    "bundle",   "fragment", "subpacket",
-                                      "fin",     "shutdown", "message",  "keepalive",
-                                      "request", "reply",    "ack",      "nack"};
+    static constexpr std::array names{"sack",     "bundle",    "fragment", "subpacket", "fin",
+                                      "shutdown", "challenge", "response", "message",   "keepalive",
+                                      "request",  "reply",     "ack",      "nack"};
     Header header;
     if (!decode(format, start, header)) {
         return fmt::format("malformed packet of {} bytes", size);
@@ -184,6 +187,19 @@ std::optional<Handshake> decode_handshake(Format format, Kind kind, Bytes body) 
         return std::nullopt;
     }
     return handshake;
+}
+
+void PathTest::set_sender(const Address& address) {
+    queue = address.queue;
+    device_size = static_cast<std::uint8_t>(address.device.size());
+    std::ranges::copy(address.device, device.begin());
+}
+
+std::optional<Address> PathTest::sender() const {
+    if (device_size > device.size()) {
+        return std::nullopt;
+    }
+    return Address{queue, {device.begin(), device.begin() + device_size}};
 }
 
 }  // namespace ucshim::protocol

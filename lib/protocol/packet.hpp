@@ -19,14 +19,14 @@ using Psn = Serial;
 
 /// 24 bits. `none` addresses a connection request to the interface itself.
 enum class ConnectionId : std::uint32_t { none = 0xffffff };
-/// Random for each interface, and known only to those that were given its address.
-enum class Token : std::uint64_t { none = 0 };
 /// Random for each connection, so that it never hears packets meant for another.
 enum class Nonce : std::uint32_t { none = 0 };
 
 inline constexpr unsigned handler_count = 32;
+/// One more, on the wide format, for the messages of puts and gets.
+inline constexpr std::uint8_t rma_handler = handler_count;
 /// In place of a handler, in the fragments of a bundle.
-inline constexpr std::uint8_t bundle_tag = handler_count;
+inline constexpr std::uint8_t bundle_tag = rma_handler + 1;
 
 enum class Kind : std::uint8_t {
     // Our extensions, for peers that have shown that they run ucshim. The values go on the wire.
@@ -36,6 +36,8 @@ enum class Kind : std::uint8_t {
     subpacket = 4,  ///< Part of a numbered packet that no longer fits the path's MTU.
     fin = 5,        ///< The sender's user has closed this connection.
     shutdown = 6,   ///< The sender's interface is closing.
+    challenge = 7,  ///< Tests a path to an interface, like QUIC's PATH_CHALLENGE.
+    response = 8,   ///< Goes back to where a challenge came from.
     // Stock's.
     message,
     keepalive,  ///< Any PUT: none of them is ever applied.
@@ -47,7 +49,11 @@ enum class Kind : std::uint8_t {
 };
 
 constexpr bool is_extension(Kind kind) {
-    return kind <= Kind::shutdown;
+    return kind <= Kind::response;
+}
+
+constexpr bool is_path_test(Kind kind) {
+    return kind == Kind::challenge || kind == Kind::response;
 }
 
 constexpr bool is_handshake(Kind kind) {
@@ -85,6 +91,7 @@ namespace layout {
 inline constexpr std::uint32_t destination = 0xffffff;
 inline constexpr std::uint32_t message = 1U << 24;
 inline constexpr std::uint32_t ack_request = 1U << 25;
+inline constexpr std::uint32_t rma = 1U << 26;
 inline constexpr unsigned handler_shift = 27;
 inline constexpr std::uint32_t nack = 1U << 27;
 inline constexpr std::uint32_t put = 1U << 28;
@@ -113,7 +120,8 @@ static_assert(sizeof(Stock) == 8 && sizeof(Wide) == 16 && sizeof(Content) == 4);
 constexpr std::uint32_t type_bits(Content content) {
     switch (content.kind) {
     case Kind::message:
-        return message | std::uint32_t{content.tag} << handler_shift;
+        return message | std::uint32_t{content.tag} << handler_shift |
+               (content.tag == rma_handler ? rma : 0);
     case Kind::keepalive:
         return upgraded | put;
     case Kind::creq:
@@ -177,8 +185,10 @@ inline bool decode(Format format, Bytes datagram, Header& header) {
     header.token = wide.token;
     if ((stock.type & layout::message) != 0) [[likely]] {
         header.is_from_ucshim = false;
-        header.content = {Kind::message,
-                          static_cast<std::uint8_t>(stock.type >> layout::handler_shift)};
+        const bool is_rma = format == Format::wide && (stock.type & layout::rma) != 0;
+        header.content = {
+            Kind::message,
+            is_rma ? rma_handler : static_cast<std::uint8_t>(stock.type >> layout::handler_shift)};
         return true;
     }
     header.is_from_ucshim = (stock.type & layout::upgraded) != 0;
@@ -312,5 +322,23 @@ using EncodedHandshake = boost::container::static_vector<std::byte, 104>;
 
 EncodedHandshake encode(Format format, Kind kind, const Handshake& handshake);
 std::optional<Handshake> decode_handshake(Format format, Kind kind, Bytes body);
+
+/// The body of a challenge or a response. Padding may follow.
+struct [[gnu::packed]] PathTest {
+    void set_sender(const Address& address);
+    /// Empty if it is malformed.
+    std::optional<Address> sender() const;
+
+    /// The sender's, for the response.
+    Token token;
+    /// Unpredictable, and echoed.
+    std::uint64_t id;
+    std::uint32_t queue;
+    std::uint8_t path_index;
+    /// The challenge was prompted by one of the peer's, and so prompts none in turn.
+    std::uint8_t is_triggered;
+    std::uint8_t device_size;
+    std::array<std::byte, decltype(Address::device)::static_capacity> device;
+};
 
 }  // namespace ucshim::protocol

@@ -2,28 +2,6 @@
 
 namespace ucshim::protocol {
 
-using namespace std::chrono_literals;
-
-void BlackHoleDetector::note_loss(std::uint32_t size, unsigned count, Time now) {
-    // One more than RFC 8899's MAX_PROBES. Once its subpackets have failed as often, in every
-    // second attempt, they are too large as well.
-    constexpr unsigned losses_that_suggest_a_black_hole = 4;
-    // Far below the RFC's 600 s, since heavy loss alone can raise the suspicion.
-    constexpr Duration suspicion_lasts = 5s;
-    if (count >= 3 * losses_that_suggest_a_black_hole) {
-        size = std::min(size, ethernet_datagram);
-    }
-    if (count >= losses_that_suggest_a_black_hole && size > base_datagram) {
-        limit_ = std::min(limit(now), size > ethernet_datagram ? ethernet_datagram : base_datagram);
-        until_ = now + suspicion_lasts;
-    }
-}
-
-std::string Peer::describe() const {
-    return name_.pid == 0 ? path_->describe()
-                          : fmt::format("{} ({})", path_->describe(), name_.describe());
-}
-
 void Peer::note_retransmission(Warnings& warnings) {
     // Enough for the loss of one whole window at the end of slow start not to count.
     constexpr std::uint64_t sample_size = 500;
@@ -52,20 +30,40 @@ void intrusive_ptr_release(Peer* peer) {
     }
 }
 
-Result<PeerRef> PeerTable::acquire(const PeerKey& key, const Address& address, unsigned path_index,
-                                   Time now) {
-    // Routes and neighbours change, so a new connection resolves afresh, but not each of a burst.
-    constexpr Duration path_lifetime = 100ms;
-    PeerRef peer = &peers_.try_emplace(key, *this, key).first->second;
-    if (!peer->path_ || now - peer->resolved_at_ > path_lifetime) {
-        Result<std::unique_ptr<Path>> path = link_.resolve(address, path_index);
-        if (!path) {
-            return tl::unexpected(path.error());
-        }
-        peer->path_ = std::move(*path);
-        peer->resolved_at_ = now;
+Result<PeerRef> PeerTable::acquire(const PeerKey& key, const Address& address,
+                                   const PathRace::Target& target, const Origin* origin) {
+    PeerRef peer = &peers_.try_emplace(key, *this, context_, key).first->second;
+    return peer->paths_.on_contact(address, target, origin).map([&] { return peer; });
+}
+
+bool PeerTable::on_path_test(Kind kind, Bytes body, const Origin& origin) {
+    const auto test = load<PathTest>(body.data());
+    const std::optional<Address> address = test.sender();
+    if (!address || !context_.traits.has_candidates) {
+        return false;
     }
-    return peer;
+    const Result<PeerKey> key = context_.link.identify(*address, test.path_index);
+    if (!key) {
+        return false;
+    }
+    const auto known = peers_.find(*key);
+    if (kind == Kind::response) {
+        if (known != peers_.end()) {
+            known->second.paths_.on_response(test.id);
+        }
+        return true;
+    }
+    std::unique_ptr<Path> back = context_.link.path_back(origin, *address);
+    if (!back) {
+        return false;
+    }
+    // No larger than the challenge, so that it cannot amplify one with a forged source.
+    send_path_test(context_, *back, Kind::response, test.token, test,
+                   header_size(Format::wide, kind) + body.size());
+    if (known != peers_.end()) {
+        known->second.paths_.on_request_from(std::move(back), test.is_triggered != 0);
+    }
+    return true;
 }
 
 }  // namespace ucshim::protocol

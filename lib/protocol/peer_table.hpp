@@ -5,40 +5,23 @@
 #include <memory>
 #include <string>
 
-#include "protocol/link.hpp"
-#include "protocol/packet.hpp"
-#include "protocol/warnings.hpp"
+#include "protocol/path_selector.hpp"
 
 namespace ucshim::protocol {
-
-/// Finds a hop that drops large datagrams without an ICMP error (RFC 8899, 4.3). A packet that is
-/// lost again and again lowers the limit a step; after a while the full size is tried again.
-class BlackHoleDetector {
-public:
-    /// RFC 8899's BASE_PLPMTU, which fits IPv6's least MTU.
-    static constexpr std::uint32_t base_datagram = 1200;
-
-    std::uint32_t limit(Time now) const { return now < until_ ? limit_ : UINT32_MAX; }
-    /// A packet of this size has been lost `count` times.
-    void note_loss(std::uint32_t size, unsigned count, Time now);
-
-private:
-    std::uint32_t limit_ = UINT32_MAX;
-    Time until_;
-};
 
 class PeerTable;
 
 /// Another interface. All connections to it share this.
 class Peer {
 public:
-    Peer(PeerTable& table, const PeerKey& key) : table_(table), key_(key) {}
+    Peer(PeerTable& table, Context& context, const PeerKey& key)
+        : paths_(context, name_), table_(table), key_(key) {}
 
     const PeerKey& key() const { return key_; }
-    Path& path() const { return *path_; }
-    BlackHoleDetector& black_hole() { return black_hole_; }
+    Path& path() const { return paths_.path(); }
+    PathSelector& paths() { return paths_; }
     void set_name(const ProcessName& name) { name_ = name; }
-    std::string describe() const;
+    std::string describe() const { return paths_.describe(); }
 
     Time heard_at() const { return heard_at_; }
     void note_heard(Time now) { heard_at_ = now; }
@@ -53,15 +36,13 @@ private:
     friend void intrusive_ptr_add_ref(Peer* peer) { ++peer->connections_; }
     friend void intrusive_ptr_release(Peer* peer);
 
-    std::unique_ptr<Path> path_;
+    ProcessName name_;
     Time heard_at_;
     std::uint64_t packets_ = 0;
-    BlackHoleDetector black_hole_;
+    PathSelector paths_;
     std::uint64_t retransmissions_ = 0;
     PeerTable& table_;
     PeerKey key_;
-    Time resolved_at_;
-    ProcessName name_;
     unsigned connections_ = 0;
     unsigned windows_ = 0;
 };
@@ -71,16 +52,18 @@ using PeerRef = boost::intrusive_ptr<Peer>;
 
 class PeerTable {
 public:
-    explicit PeerTable(Link& link) : link_(link) {}
+    explicit PeerTable(Context& context) : context_(context) {}
 
-    /// Finds the peer, or resolves its address.
-    Result<PeerRef> acquire(const PeerKey& key, const Address& address, unsigned path_index,
-                            Time now);
+    /// Finds the peer, or resolves its address. `origin` is that of its CREQ, or null.
+    Result<PeerRef> acquire(const PeerKey& key, const Address& address,
+                            const PathRace::Target& target, const Origin* origin = nullptr);
+    /// For a challenge or a response. False if it is dropped.
+    bool on_path_test(Kind kind, Bytes body, const Origin& origin);
 
 private:
     friend void intrusive_ptr_release(Peer* peer);
 
-    Link& link_;
+    Context& context_;
     std::map<PeerKey, Peer> peers_;
 };
 

@@ -34,6 +34,7 @@ Sender::Sender(Context& context, Connection& connection, const Saved& saved)
       spare_buffer_(spare_buffer_for(context.senders.alive())),
       flushed_(queue_.flush_target()) {
     context.active.push_back(*this);
+    connection.peer()->paths().add_user(*this);
 }
 
 /// The largest datagram to make now. Where size has a cost, two must fit the window.
@@ -282,6 +283,7 @@ bool Sender::transmit_ack(Packetizer& packetizer, const Packetizer::Route& route
 
 void Sender::on_sent(TxPacket& packet) {
     connection_.peer()->note_packet();
+    connection_.peer()->paths().on_packet_sent(context_.clock.now());
     if (packet.transmissions != 0) [[unlikely]] {
         note_retransmission(packet);
     }
@@ -294,8 +296,8 @@ void Sender::note_retransmission(const TxPacket& packet) {
     }
     Peer& peer = *connection_.peer();
     if (context_.traits.format == Format::wide) {
-        peer.black_hole().note_loss(packet.size(Format::wide), packet.transmissions,
-                                    context_.clock.now());
+        peer.paths().black_hole().note_loss(packet.size(Format::wide), packet.transmissions,
+                                            context_.clock.now());
     }
     // The send that led here has been accepted, and must not fail for want of memory.
     (void)attempt([&] { peer.note_retransmission(context_.warnings); });
@@ -400,6 +402,21 @@ bool Sender::on_timeout(Duration limit) {
     owes_probe_ = owes_probe_ || (timeout == LossRecovery::Timeout::probe && !awaits_pacer);
     make_ready();
     return true;
+}
+
+void Sender::on_path_changed() {
+    recovery().on_path_changed();
+    if (expects_answer()) {
+        recovery_.restart_timer();
+        make_ready();
+    }
+}
+
+/// The connection fails at its timer, which may have backed off far.
+void Sender::on_peer_ended() {
+    if (expects_answer()) {
+        recovery_.restart_timer();
+    }
 }
 
 void Sender::restart_timer(bool forgets_silence) {

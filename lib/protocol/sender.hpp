@@ -3,6 +3,7 @@
 #include "protocol/batcher.hpp"
 #include "protocol/loss_recovery.hpp"
 #include "protocol/packetizer.hpp"
+#include "protocol/path_selector.hpp"
 #include "protocol/send_queue.hpp"
 
 namespace ucshim::protocol {
@@ -27,6 +28,7 @@ enum class Train : std::uint8_t { over, continues };
 /// is queued and nobody waits; the open bundle has the room that it is thought to have; a sender
 /// that may send is on the ready list or waits for its pacing timer.
 class Sender final : public PacketSource,
+                     public PathUser,
                      public ProbeTimer,
                      public PacingTimer,
                      public ListHook<Sender> {
@@ -130,10 +132,13 @@ public:
 
     bool has_packets() { return !queue().empty() || !recovery().empty(); }
     bool has_messages();
-    bool expects_answer() { return has_packets() || recovery().is_paused(); }
+    bool expects_answer() override { return has_packets() || recovery().is_paused(); }
+    void on_path_changed() override;
+    void on_peer_ended() override;
     /// Returns false once `limit` has passed without an answer.
     bool on_timeout(Duration limit);
     void restart_timer(bool forgets_silence = false);
+    void forget_silence() { recovery().forget_silence(); }
     void idle_for(Duration duration) { recovery().arm_timer(duration); }
     /// The peer's own CREQ has made ours needless, whether or not that has left.
     void discard_creq();

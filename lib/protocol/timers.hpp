@@ -8,12 +8,14 @@
 
 namespace ucshim::protocol {
 
-/// One of a sender's timers. It may move with every packet sent, nearly always to a later time, so
-/// it keeps its place in the queue and is only re-sorted when that place comes up.
+/// A timer of a sender or of a peer's paths. It may move with every packet sent, nearly always to a
+/// later time, so it keeps its place in the queue and is only re-sorted when that place comes up.
 class Timer : public boost::intrusive::set_base_hook<
                   boost::intrusive::link_mode<boost::intrusive::auto_unlink>> {
 public:
-    bool is_for_pacing() const { return is_for_pacing_; }
+    enum class Purpose : std::uint8_t { probe, pacing, paths };
+
+    Purpose purpose() const { return purpose_; }
     Time deadline() const { return deadline_; }
     /// `later` is not before the present deadline.
     void postpone(Time later) { deadline_ = later; }
@@ -22,22 +24,22 @@ public:
     bool operator<(const Timer& other) const { return sorted_at_ < other.sorted_at_; }
 
 protected:
-    explicit Timer(bool is_for_pacing) : is_for_pacing_(is_for_pacing) {}
+    explicit Timer(Purpose purpose) : purpose_(purpose) {}
 
 private:
     friend class Timers;
 
     Time deadline_;
     Time sorted_at_;
-    const bool is_for_pacing_;
+    const Purpose purpose_;
 };
 
 struct ProbeTimer : Timer {
-    ProbeTimer() : Timer(false) {}
+    ProbeTimer() : Timer(Purpose::probe) {}
 };
 
 struct PacingTimer : Timer {
-    PacingTimer() : Timer(true) {}
+    PacingTimer() : Timer(Purpose::pacing) {}
 };
 
 /// The timer of a connection that no user holds. All run equally long, so a list keeps them sorted.

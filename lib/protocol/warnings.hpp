@@ -18,6 +18,9 @@ public:
         abandoned_messages,
         /// The same, but the user had cancelled them, or the peer had closed its end.
         unwanted_messages,
+        path_moved,
+        peer_stopped,
+        access_refused,
     };
     struct Warning {
         Kind kind;

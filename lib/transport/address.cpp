@@ -1,6 +1,7 @@
 #include "transport/address.hpp"
 
 #include "base/log.hpp"
+#include "stock/old_abi.hpp"
 
 namespace ucshim::transport {
 namespace {
@@ -13,7 +14,27 @@ T load_low(Bytes bytes) {
     return value;
 }
 
+/// What UCP's length fields can hold.
+std::size_t longest_interface_address() {
+    return stock::is_older_than(11) ? 31 : 63;
+}
+std::size_t longest_endpoint_address() {
+    return stock::is_older_than(12) ? longest_interface_address() : UINT8_MAX;
+}
+
 }  // namespace
+
+std::size_t AddressCodec::address_room() {
+    const std::size_t rest_of_interface = number_size + sizeof(protocol::Token);
+    const std::size_t rest_of_endpoint = number_size + sizeof(protocol::Nonce);
+    // Before 1.11 no endpoint address can fit, so none is offered.
+    return longest_interface_address() - rest_of_interface -
+           (stock::is_older_than(12) && !stock::is_older_than(11) ? rest_of_endpoint : 0);
+}
+
+bool AddressCodec::fits_endpoint_address() const {
+    return endpoint_size() <= longest_endpoint_address();
+}
 
 Bytes GivenAddress::peek(std::size_t size) const {
     if (size > left_) {
@@ -58,14 +79,17 @@ Bytes AddressCodec::read_device(GivenAddress device, GivenAddress& interface) co
     }
     Bytes address = take_device(device);
     if (is_wide_ && interface) {
-        if (address.empty()) {
-            address = take_device(interface);
-        } else {
-            interface.take(address.size());
+        address = take_device(interface);
+        if (!address.empty()) {
+            const std::size_t more = wire_.alternatives_size(interface.peek(1).data());
+            address = {address.data(), address.size() + interface.take(more).size()};
         }
     }
     if (address.empty()) {
         fail(UCS_ERR_INVALID_ADDR, "the device address is another transport's");
+    }
+    if (address.size() > decltype(protocol::Address::device)::static_capacity) {
+        fail(UCS_ERR_INVALID_ADDR, "the peer's address is too long");
     }
     return address;
 }
@@ -92,7 +116,12 @@ Result<void> AddressCodec::check_reachable(const GivenAddresses& given,
         GivenAddress interface = given.interface;
         const Bytes address = read_device(given.device, interface);
         value_or_fail(wire_.check_reachable(address));
-        if (must_be_same && !std::ranges::equal(address, own_device())) {
+        if (avoids_own_host_ && wire_.is_local(address)) {
+            fail(UCS_ERR_UNREACHABLE, "it is on this host, which is left to stock's transports");
+        }
+        if (must_be_same &&
+            !std::ranges::equal(address.first(std::min(address.size(), device_size())),
+                                own_device())) {
             fail(UCS_ERR_UNREACHABLE, "it is another device");
         }
     });

@@ -35,7 +35,7 @@ struct GivenAddresses {
 
 /// UCT's addresses, for one wire.
 ///
-///     interface:  [device address]  queue (3 bytes)  [token (8)]
+///     interface:  [device address, alternatives]  queue (3 bytes)  [token (8)]
 ///     endpoint:   interface address  id (3)  [nonce (4)]
 ///
 /// The parts in brackets belong to the wide format, which udp uses. Without them these are stock's.
@@ -49,10 +49,18 @@ public:
     };
 
     /// `transport_name` outlives this.
-    AddressCodec(const wire::Wire& wire, std::string_view transport_name)
+    AddressCodec(const wire::Wire& wire, std::string_view transport_name, bool avoids_own_host)
         : wire_(wire),
           transport_name_(transport_name),
-          is_wide_(wire.traits().format == protocol::Format::wide) {}
+          is_wide_(wire.traits().format == protocol::Format::wide),
+          avoids_own_host_(avoids_own_host) {}
+
+    /// The longest `protocol::Address::device` of the wide format that stock UCP would carry.
+    static std::size_t address_room();
+    /// Whether it would carry an endpoint address.
+    bool fits_endpoint_address() const;
+
+    std::size_t device_size() const { return own_device().size(); }
 
     std::size_t interface_size() const {
         return repeated_device().size() + number_size + token_size();
@@ -72,10 +80,14 @@ public:
 private:
     static constexpr std::size_t number_size = 3;
 
-    Bytes own_device() const {
+    Bytes own_address() const {
         return {wire_.address().device.data(), wire_.address().device.size()};
     }
-    Bytes repeated_device() const { return is_wide_ ? own_device() : Bytes(); }
+    Bytes own_device() const {
+        return is_wide_ ? own_address().first(wire_.device_address_size(own_address().data()))
+                        : own_address();
+    }
+    Bytes repeated_device() const { return is_wide_ ? own_address() : Bytes(); }
     /// Empty if it is another transport's.
     Bytes take_device(GivenAddress& from) const;
     /// Advances `interface` to its queue number.
@@ -87,6 +99,7 @@ private:
     const wire::Wire& wire_;
     std::string_view transport_name_;
     bool is_wide_;
+    bool avoids_own_host_;
 };
 
 }  // namespace ucshim::transport

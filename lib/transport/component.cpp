@@ -1,16 +1,13 @@
 #include "transport/component.hpp"
 
 #include <algorithm>
-#include <array>
-#include <boost/algorithm/string/classification.hpp>
-#include <boost/algorithm/string/split.hpp>
 
 #include "base/log.hpp"
-#include "base/parse.hpp"
 #include "base/text.hpp"
 #include "stock/stock.hpp"
 #include "stock/variables.hpp"
 #include "transport/memory_domain.hpp"
+#include "transport/udp_offer.hpp"
 
 namespace ucshim::transport {
 namespace {
@@ -25,11 +22,6 @@ struct OwnComponents {
     Component udp{udp_module};
     Component ib{verbs_module};
 };
-
-/// UCP never falls back, so it must not move a working job onto ports that a firewall may block.
-bool offers_udp(const Settings& settings) {
-    return settings.offer_udp.value_or(!stock::is_loaded(stock::Library::ucp) || asks_for_udp());
-}
 
 std::vector<uct_component_h> stock_components() {
     uct_component_h* handles = nullptr;
@@ -52,15 +44,6 @@ uct_tl_resource_desc_t describe(const Module& module, const wire::Device& device
 
 }  // namespace
 
-bool names_transport(std::string_view list, std::string_view transport) {
-    const std::string clean = parse::normalised(list);
-    std::vector<std::string> names;
-    // A backslash turns aliases off, and a colon starts a qualifier such as "aux".
-    boost::split(names, clean, boost::is_any_of(",\\: \t"));
-    return !clean.starts_with('^') &&
-           std::find(names.begin(), names.end(), transport) != names.end();
-}
-
 std::vector<uct_component_h> Component::list() {
     const Configuration configuration = stock::read_configuration(Transports::none);
     const bool has_stock = stock::is_loaded(stock::Library::uct);
@@ -68,7 +51,7 @@ std::vector<uct_component_h> Component::list() {
     if (!has_stock) {
         components.push_back(reinterpret_cast<uct_component_h>(&OwnComponents::instance().ib));
     }
-    if (offers_udp(configuration.settings())) {
+    if (udp_offer::is_listed(configuration.settings())) {
         components.push_back(reinterpret_cast<uct_component_h>(&OwnComponents::instance().udp));
     }
     return components;
@@ -89,10 +72,15 @@ const std::vector<std::string>& Component::domains() {
     const auto devices = attempt([&] { return module_.usable_devices(); });
     if (!devices) {
         // A machine without rdma-core is ordinary. A bad setting or a missing UDP module is not.
-        const bool is_ordinary =
-            &module_ == &verbs_module && devices.error().status == UCS_ERR_NO_DEVICE;
-        log::write(is_ordinary ? log::Level::diag : log::Level::warn, "{}",
-                   fmt::make_format_args(devices.error().message));
+        const Error& error = devices.error();
+        if (&module_ == &udp_module && stock::is_loaded(stock::Library::ucp) &&
+            !udp_offer::is_named()) {
+            udp_offer::explain_absence(error.message);
+        } else if (&module_ == &verbs_module && error.status == UCS_ERR_NO_DEVICE) {
+            log::diag("{}", error.message);
+        } else {
+            log::warn("{}", error.message);
+        }
         return *domains_;
     }
     for (const wire::Device& device : *devices) {
@@ -129,20 +117,14 @@ uct_md_h Component::open_domain(std::string_view name) {
         fail(UCS_ERR_NO_DEVICE, "component {} has no memory domain {:?}", module_.component, name);
     }
     Offer offer{.domain = *domain};
-    for (const wire::Device& device : module_.usable_devices()) {
+    const std::vector<wire::Device> devices = module_.usable_devices();
+    for (const wire::Device& device :
+         &module_ == &udp_module ? udp_offer::choose_devices(devices) : devices) {
         if (device.domain == *domain) {
             offer.resources.push_back(describe(module_, device));
         }
     }
     return MemoryDomain::open(module_, std::move(offer));
-}
-
-bool asks_for_udp() {
-    // Open MPI gives UCP the prefix MPI, and OpenSHMEM gives it OSHMEM.
-    return std::ranges::any_of(
-        std::array{"UCX_TLS", "MPI_UCX_TLS", "OSHMEM_UCX_TLS"}, [](const char* variable) {
-            return names_transport(stock::read_variable(variable), udp_module.transport);
-        });
 }
 
 }  // namespace ucshim::transport

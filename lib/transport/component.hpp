@@ -34,10 +34,4 @@ private:
     std::optional<std::vector<std::string>> domains_;
 };
 
-/// Whether a value of UCX_TLS asks for `transport` by name.
-bool names_transport(std::string_view list, std::string_view transport);
-
-/// Whether the user's list of transports for UCP names `udp`.
-bool asks_for_udp();
-
 }  // namespace ucshim::transport

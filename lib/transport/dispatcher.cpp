@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <mutex>
 
-#include "base/log.hpp"
+#include "base/guard.hpp"
 #include "stock/old_abi.hpp"
 #include "stock/peer_errors.hpp"
 #include "transport/pending.hpp"
@@ -62,15 +62,32 @@ bool is_worth_lending(const Payload& payload) {
 
 }  // namespace
 
-Dispatcher::Dispatcher(protocol::Engine& engine, SpinLock& lock, const uct_iface_params_t& params)
+Dispatcher::Dispatcher(protocol::Engine& engine, rma::Transfers* transfers, SpinLock& lock,
+                       const uct_iface_params_t& params, bool outlives_peers)
     : engine_(engine),
+      transfers_(transfers),
+      outlives_peers_(outlives_peers),
       lock_(lock),
       error_handler_{field_or(params, UCT_IFACE_PARAM_FIELD_ERR_HANDLER,
                               &uct_iface_params_t::err_handler, nullptr),
                      field_or(params, UCT_IFACE_PARAM_FIELD_ERR_HANDLER_ARG,
                               &uct_iface_params_t::err_handler_arg, nullptr)},
       user_headroom_(user_headroom(params)),
-      aligner_(make_aligner(params)) {}
+      aligner_(make_aligner(params)) {
+    handlers_.by_id[protocol::rma_handler] = {on_rma_message, this};
+    handlers_in_use_ = handlers_;
+    is_async_handler_[protocol::rma_handler] = true;
+}
+
+ucs_status_t Dispatcher::on_rma_message(void* self, void* data, std::size_t size,
+                                        unsigned /*flags*/) {
+    auto& dispatcher = *static_cast<Dispatcher*>(self);
+    const std::lock_guard held(dispatcher.lock_);
+    if (dispatcher.transfers_ != nullptr) {
+        guard([&] { dispatcher.transfers_->on_message(bytes_at(data, size)); });
+    }
+    return UCS_OK;
+}
 
 std::size_t Dispatcher::headroom_for(const uct_iface_params_t& params) {
     return user_headroom(params) + sizeof(uct_recv_desc_t*);
@@ -106,7 +123,7 @@ unsigned Dispatcher::exclusively(Body&& body) {
         return 0;
     }
     dispatching_thread_ = this_thread();
-    is_async_ = false;
+    is_async_ = is_rma_only_ = false;
     try {
         const unsigned calls = body();
         dispatching_thread_ = nullptr;
@@ -159,6 +176,18 @@ unsigned Dispatcher::dispatch_async() {
         return calls + serve_requests([](const Arbiter::Element& request) {
                    return static_cast<const Pending&>(request).is_async;
                });
+    });
+}
+
+unsigned Dispatcher::dispatch_rma() {
+    if (!has_backlog() && !engine_.deliveries().has_async()) {
+        return 0;
+    }
+    return exclusively([this] {
+        is_async_ = is_rma_only_ = true;
+        must_recheck_.store(true, std::memory_order_relaxed);
+        async_backoff_ = {};
+        return take_and_deliver(&DeliveryQueue::take_async);
     });
 }
 
@@ -276,7 +305,8 @@ bool Dispatcher::recheck(std::uint8_t id) {
     const std::lock_guard held(lock_);
     handlers_in_use_ = handlers_;
     must_recheck_.store(interrupted_ || is_async_, std::memory_order_relaxed);
-    return !interrupted_ && (!is_async_ || is_async_handler_[id]);
+    return !interrupted_ && (!is_async_ || is_async_handler_[id]) &&
+           (!is_rma_only_ || id == protocol::rma_handler);
 }
 
 /// True if the handler has retained the message, and with it our reference to the buffer.
@@ -388,6 +418,9 @@ unsigned Dispatcher::report_failures() {
     unsigned calls = 0;
     for (; !interrupted_; ++calls) {
         // A failure may have come while the last handler ran, and its completions go first.
+        if (transfers_ != nullptr && engine_.has_failures()) {
+            transfers_->end_failed();
+        }
         complete(protocol::ConnectionId::none);
         const auto failure = engine_.take_failure();
         if (!failure) {
@@ -399,7 +432,7 @@ unsigned Dispatcher::report_failures() {
         timed_out ? log::warn("{}", message) : log::diag("{}", message);
         const bool handled =
             call_error_handler(static_cast<uct_ep_h>(failure->owner), user_status(status));
-        if (timed_out && !handled) {
+        if (timed_out && !handled && !(outlives_peers_ && failure->has_peer_ended)) {
             // As in stock. To go on would leave the job waiting for ever.
             log::fatal("the application does not handle the loss of a peer");
             std::abort();

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/spin_lock.hpp"
-#include "protocol/engine.hpp"
+#include "rma/transfers.hpp"
 #include "transport/aligner.hpp"
 
 namespace ucshim::transport {
@@ -38,7 +38,10 @@ public:
     /// back.
     static constexpr unsigned max_deliveries = 128;
 
-    Dispatcher(protocol::Engine& engine, SpinLock& lock, const uct_iface_params_t& params);
+    /// `transfers` may be null. With `outlives_peers`, as on stock's tcp, a peer that has ended
+    /// does not end a program that handles no errors.
+    Dispatcher(protocol::Engine& engine, rma::Transfers* transfers, SpinLock& lock,
+               const uct_iface_params_t& params, bool outlives_peers);
 
     /// What must be free before a message for the user to retain it.
     static std::size_t headroom_for(const uct_iface_params_t& params);
@@ -57,6 +60,8 @@ public:
     unsigned dispatch_one(protocol::Delivery& message);
     /// Only what the user has allowed to run outside progress.
     unsigned dispatch_async();
+    /// Only the messages of puts and gets that nothing precedes, so it calls no user code.
+    unsigned dispatch_rma();
     /// These two are parts of `dispatch_all`.
     unsigned dispatch_messages();
     /// Unlike the others, it does not leave them to a dispatch that is under way.
@@ -88,10 +93,11 @@ private:
         void* argument = nullptr;
     };
     struct Handlers {
-        std::array<Bound<uct_am_callback_t>, protocol::handler_count> by_id;
+        std::array<Bound<uct_am_callback_t>, protocol::rma_handler + 1> by_id;
         Bound<uct_am_tracer_t> tracer;
     };
 
+    static ucs_status_t on_rma_message(void* self, void* data, std::size_t size, unsigned flags);
     template <class Body>
     unsigned exclusively(Body&& body);
     unsigned take_and_deliver(
@@ -112,12 +118,14 @@ private:
     [[gnu::noinline]] unsigned report_failures();
 
     protocol::Engine& engine_;
+    rma::Transfers* const transfers_;
+    const bool outlives_peers_;
     SpinLock& lock_;
     /// Any thread may set these, under the lock. The dispatching thread works without the lock, so
     /// it has a copy.
     Handlers handlers_;
     Handlers handlers_in_use_;
-    std::bitset<protocol::handler_count> is_async_handler_;
+    std::bitset<protocol::rma_handler + 1> is_async_handler_;
     /// The one test that an ordinary message pays for. It is set if the handlers have changed, or
     /// the dispatch is async or interrupted.
     std::atomic<bool> must_recheck_ = false;
@@ -127,6 +135,7 @@ private:
 
     const void* dispatching_thread_ = nullptr;
     bool is_async_ = false;
+    bool is_rma_only_ = false;
     bool interrupted_ = false;
     Backoff async_backoff_;
     std::vector<protocol::Delivery> deliveries_;

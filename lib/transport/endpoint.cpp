@@ -2,7 +2,8 @@
 
 #include <boost/container/small_vector.hpp>
 
-#include "base/log.hpp"
+#include "base/guard.hpp"
+#include "stock/old_abi.hpp"
 #include "transport/interface.hpp"
 #include "transport/pending.hpp"
 #include "transport/user_memory.hpp"
@@ -42,6 +43,42 @@ GivenAddresses addresses_in(const uct_ep_params_t& params) {
     fail(UCS_ERR_INVALID_PARAM, "{}: handler id {} is past the last, {}", operation, id,
          protocol::handler_count - 1);
 }
+
+void check_size(const char* operation, std::size_t size, std::size_t limit) {
+    if (size > limit) [[unlikely]] {
+        fail(UCS_ERR_INVALID_PARAM, "{}: {} bytes are more than the limit of {}", operation, size,
+             limit);
+    }
+}
+
+MutableBytes only_piece(const char* operation, std::span<const uct_iov_t> pieces) {
+    if (pieces.size() > 1) {
+        fail(UCS_ERR_INVALID_PARAM, "{}: {} pieces are more than the limit of 1", operation,
+             pieces.size());
+    }
+    return pieces.empty()
+               ? MutableBytes()
+               : MutableBytes(static_cast<std::byte*>(pieces[0].buffer), size_of(pieces));
+}
+
+/// A `get_bcopy`, as the completion of a get into a buffer of its own. The data may arrive on the
+/// background thread, which calls no user code.
+struct CopyingGet : uct_completion_t {
+    static void finish(uct_completion_t* self) {
+        const std::unique_ptr<CopyingGet> get(static_cast<CopyingGet*>(self));
+        if (get->status == UCS_OK) {
+            get->unpack(get->argument, get->data.data(), get->data.size());
+        }
+        if (get->users != nullptr && stock::count_down(*get->users, get->status)) {
+            stock::run_callback(*get->users);
+        }
+    }
+
+    uct_unpack_callback_t unpack;
+    void* argument;
+    uct_completion_t* users;
+    std::vector<std::byte> data;
+};
 
 }  // namespace
 
@@ -87,6 +124,9 @@ void Endpoint::destroy() {
     const protocol::ConnectionId id = connection_->id();
     {
         const Interface::Access engine(owner);
+        if (owner.has_rma()) {
+            guard([&] { owner.transfers()->cancel(*connection_); });
+        }
         if (!engine->close(*connection_)) {
             log::warn(
                 "out of memory: an endpoint was destroyed with zero-copy sends unfinished, and its "
@@ -214,11 +254,108 @@ ucs_status_t Endpoint::am_zcopy(std::uint8_t id, Bytes header, std::span<const u
     return UCS_INPROGRESS;
 }
 
+ucs_status_t Endpoint::start_rma(const auto& start) {
+    if (!interface().has_rma()) [[unlikely]] {
+        return UCS_ERR_UNSUPPORTED;
+    }
+    const Interface::Access engine(interface());
+    if (const ucs_status_t status = connection_->admit(); status != UCS_OK) {
+        return user_status(status);
+    }
+    const ucs_status_t status = start(*interface().transfers(), engine);
+    if (status == UCS_INPROGRESS) {
+        interface().start_transfers();
+    }
+    return status;
+}
+
+ucs_status_t Endpoint::put_short(Bytes data, const rma::Target& target) {
+    return start_rma([&](rma::Transfers& transfers, const Interface::Access&) {
+        check_size("put_short", data.size(), interface().max_short());
+        if (!data.empty()) {
+            transfers.put_copy(*connection_, target, data);
+        }
+        return UCS_OK;
+    });
+}
+
+ssize_t Endpoint::put_bcopy(uct_pack_callback_t pack, void* argument, const rma::Target& target) {
+    std::size_t size = 0;
+    const ucs_status_t status =
+        start_rma([&](rma::Transfers& transfers, const Interface::Access& engine) {
+            // Under the lock, as for `am_bcopy`.
+            const BufferRef buffer = engine->take_buffer(engine->max_message());
+            size = pack(buffer->data(), argument);
+            check_size("put_bcopy", size, transfers.max_put_copy());
+            if (size != 0) {
+                transfers.put_copy(*connection_, target, buffer->bytes().first(size));
+            }
+            return UCS_OK;
+        });
+    return status == UCS_OK ? static_cast<ssize_t>(size) : ssize_t{status};
+}
+
+ucs_status_t Endpoint::put_zcopy(std::span<const uct_iov_t> pieces, const rma::Target& target,
+                                 uct_completion_t* completion) {
+    return start_rma([&](rma::Transfers& transfers, const Interface::Access&) {
+        const Bytes data = only_piece("put_zcopy", pieces);
+        if (data.empty()) {
+            return UCS_OK;
+        }
+        transfers.put(*connection_, target, data, completion);
+        return UCS_INPROGRESS;
+    });
+}
+
+ucs_status_t Endpoint::get_bcopy(uct_unpack_callback_t unpack, void* argument, std::size_t size,
+                                 const rma::Target& source, uct_completion_t* completion) {
+    return start_rma([&](rma::Transfers& transfers, const Interface::Access&) {
+        check_size("get_bcopy", size, transfers.max_put_copy());
+        if (size == 0) {
+            return UCS_OK;
+        }
+        auto get = std::make_unique<CopyingGet>(CopyingGet{{CopyingGet::finish, 1, UCS_OK},
+                                                           unpack,
+                                                           argument,
+                                                           completion,
+                                                           std::vector<std::byte>(size)});
+        transfers.get(*connection_, source, get->data, static_cast<uct_completion_t*>(get.get()));
+        std::ignore = get.release();
+        return UCS_INPROGRESS;
+    });
+}
+
+ucs_status_t Endpoint::get_zcopy(std::span<const uct_iov_t> pieces, const rma::Target& source,
+                                 uct_completion_t* completion) {
+    return start_rma([&](rma::Transfers& transfers, const Interface::Access&) {
+        const MutableBytes destination = only_piece("get_zcopy", pieces);
+        if (destination.empty()) {
+            return UCS_OK;
+        }
+        transfers.get(*connection_, source, destination, completion);
+        return UCS_INPROGRESS;
+    });
+}
+
+/// Messages are always delivered in order.
+void Endpoint::fence() {
+    if (interface().has_rma()) {
+        const Interface::Access engine(interface());
+        interface().transfers()->fence(connection_);
+    }
+}
+
 ucs_status_t Endpoint::flush(unsigned flags, uct_completion_t* completion) {
     const Interface::Access engine(interface());
-    return (flags & UCT_FLUSH_FLAG_CANCEL) != 0
-               ? connection_->cancel(completion)
-               : user_status(engine->flush(*connection_, completion));
+    rma::Transfers* const transfers = interface().transfers();
+    if ((flags & UCT_FLUSH_FLAG_CANCEL) == 0) {
+        return user_status(transfers != nullptr ? transfers->flush(*connection_, completion)
+                                                : engine->flush(*connection_, completion));
+    }
+    if (transfers != nullptr) {
+        transfers->cancel(*connection_);
+    }
+    return connection_->cancel(completion);
 }
 
 ucs_status_t Endpoint::check(uct_completion_t* completion) {

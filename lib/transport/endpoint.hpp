@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "protocol/connection.hpp"
+#include "rma/messages.hpp"
 
 namespace ucshim::transport {
 
@@ -36,6 +36,16 @@ public:
     ucs_status_t am_zcopy(std::uint8_t id, Bytes header, std::span<const uct_iov_t> pieces,
                           uct_completion_t* completion);
 
+    ucs_status_t put_short(Bytes data, const rma::Target& target);
+    ssize_t put_bcopy(uct_pack_callback_t pack, void* argument, const rma::Target& target);
+    ucs_status_t put_zcopy(std::span<const uct_iov_t> pieces, const rma::Target& target,
+                           uct_completion_t* completion);
+    ucs_status_t get_bcopy(uct_unpack_callback_t unpack, void* argument, std::size_t size,
+                           const rma::Target& source, uct_completion_t* completion);
+    ucs_status_t get_zcopy(std::span<const uct_iov_t> pieces, const rma::Target& source,
+                           uct_completion_t* completion);
+
+    void fence();
     ucs_status_t flush(unsigned flags, uct_completion_t* completion);
     ucs_status_t check(uct_completion_t* completion);
     ucs_status_t pending_add(uct_pending_req_t& request, unsigned flags);
@@ -50,6 +60,8 @@ private:
     ucs_status_t send_copy(std::uint8_t id, Source source, std::size_t size);
     ucs_status_t send_copy(std::uint8_t id, Bytes header, std::span<const uct_iov_t> pieces,
                            std::size_t size);
+    /// Runs `start` with the interface's Transfers, if a message may be sent now.
+    ucs_status_t start_rma(const auto& start);
     void check_message(const char* operation, std::uint8_t id, std::size_t size,
                        std::size_t limit) const;
 

@@ -7,6 +7,7 @@
 #include "base/guard.hpp"
 #include "base/random.hpp"
 #include "stock/layouts.hpp"
+#include "stock/old_abi.hpp"
 #include "transport/operations.hpp"
 
 namespace ucshim::transport {
@@ -26,38 +27,50 @@ constexpr unsigned idle_polls_per_clock_read = 16;
 // arrivals a burst and 2 µs an arrival, they wait about as long as a held message may.
 constexpr int max_background_bursts = 8;
 
-protocol::Config engine_config(const wire::Wire& wire, const uct_iface_params_t& params,
+protocol::Config engine_config(protocol::Token token, const uct_iface_params_t& params,
                                const Settings& settings) {
     protocol::Config config{.ud = settings.ud,
                             .seed = unpredictable<std::uint64_t>(),
+                            .token = token,
                             .name = {.pid = static_cast<std::uint32_t>(getpid())},
                             .headroom = Dispatcher::headroom_for(params)};
-    if (wire.traits().format == protocol::Format::wide) {
-        config.token = unpredictable<protocol::Token>();
-    }
     gethostname(config.name.host.data(), config.name.host.size() - 1);
     return config;
 }
 
 }  // namespace
 
-Interface::Interface(wire::Domain& domain, std::string_view transport_name, uct_worker_h worker,
-                     const uct_iface_params_t& params, const Settings& settings)
+Interface::Interface(wire::Domain& domain, std::shared_ptr<rma::RegionTable> regions,
+                     std::string_view transport_name, uct_worker_h worker,
+                     const uct_iface_params_t& params, const Settings& settings,
+                     const udp_offer::Role& role)
     : uct_iface_t{operations()},
       domain_(domain),
       worker_(worker),
       transport_name_(transport_name),
       device_name_(params.mode.device.dev_name),
       prints_stats_(settings.stats),
-      wire_(value_or_fail(
-          domain.open_wire(device_name_, settings, {Dispatcher::headroom_for(params)}))),
-      addresses_(*wire_, transport_name),
-      engine_(*wire_, time_, engine_config(*wire_, params, settings)),
-      dispatcher_(engine_, lock_, params),
+      offers_small_rma_(role.offers_small_rma),
+      // Only udp has either.
+      token_(regions ? unpredictable<protocol::Token>() : protocol::Token::none),
+      regions_(std::move(regions)),
+      wire_(value_or_fail(domain.open_wire(device_name_, settings,
+                                           {Dispatcher::headroom_for(params), token_,
+                                            role.other_devices, AddressCodec::address_room()}))),
+      addresses_(*wire_, transport_name, role.avoids_own_host),
+      engine_(*wire_, time_, engine_config(token_, params, settings)),
+      transfers_(regions_ ? std::make_optional<rma::Transfers>(engine_, *wire_, *regions_)
+                          : std::nullopt),
+      dispatcher_(engine_, transfers(), lock_, params, role.is_unasked),
       wakeup_(wire_->event_descriptor()),
       background_(
           worker, lock_, wire_->event_descriptor(), [this] { send_held_in_background(); },
           [this] { return serve_in_background(); }) {
+    if (role.is_unasked && !wire_->takes_streams()) {
+        fail(UCS_ERR_UNSUPPORTED,
+             "udp has no TCP port to fall back on; UCSHIM_UDP_PORT_RANGE must not overlap "
+             "UCX_TCP_PORT_RANGE");
+    }
     start_services();
     duties_.emplace(ProcessDuties::Actions{.at_exit = [this] { leave_at_exit(); },
                                            .in_child = [this] { go_inert(); }});
@@ -106,7 +119,8 @@ void Interface::query(uct_iface_attr_t& attributes) const {
     attributes = {};
     attributes.cap.flags = UCT_IFACE_FLAG_AM_SHORT | UCT_IFACE_FLAG_AM_BCOPY |
                            UCT_IFACE_FLAG_AM_ZCOPY | UCT_IFACE_FLAG_PENDING |
-                           UCT_IFACE_FLAG_CONNECT_TO_IFACE | UCT_IFACE_FLAG_CONNECT_TO_EP |
+                           UCT_IFACE_FLAG_CONNECT_TO_IFACE |
+                           (addresses_.fits_endpoint_address() ? UCT_IFACE_FLAG_CONNECT_TO_EP : 0) |
                            UCT_IFACE_FLAG_EP_CHECK | UCT_IFACE_FLAG_ERRHANDLE_PEER_FAILURE |
                            UCT_IFACE_FLAG_CB_SYNC | UCT_IFACE_FLAG_CB_ASYNC;
     attributes.cap.event_flags =
@@ -119,7 +133,20 @@ void Interface::query(uct_iface_attr_t& attributes) const {
                          .align_mtu = 1,
                          .max_hdr = Endpoint::max_header,
                          .max_iov = Endpoint::max_iov};
-    attributes.device_addr_len = wire_->address().device.size();
+    if (has_rma()) {
+        attributes.cap.flags |= UCT_IFACE_FLAG_PUT_ZCOPY | UCT_IFACE_FLAG_GET_ZCOPY;
+        attributes.cap.put = {
+            .max_zcopy = SIZE_MAX, .opt_zcopy_align = 1, .align_mtu = 1, .max_iov = 1};
+        attributes.cap.get = {
+            .max_zcopy = SIZE_MAX, .opt_zcopy_align = 1, .align_mtu = 1, .max_iov = 1};
+    }
+    if (has_rma() && offers_small_rma_) {
+        attributes.cap.flags |=
+            UCT_IFACE_FLAG_PUT_SHORT | UCT_IFACE_FLAG_PUT_BCOPY | UCT_IFACE_FLAG_GET_BCOPY;
+        attributes.cap.put.max_short = max_short();
+        attributes.cap.put.max_bcopy = attributes.cap.get.max_bcopy = max_rma_copy();
+    }
+    attributes.device_addr_len = addresses_.device_size();
     attributes.iface_addr_len = addresses_.interface_size();
     attributes.ep_addr_len = addresses_.endpoint_size();
     attributes.overhead = performance.overhead_seconds;
@@ -160,7 +187,11 @@ unsigned Interface::progress() {
         return deliver_backlog(std::move(held));
     }
     const bool is_overdue = background_.policy().on_poll();
-    if (is_overdue || !dispatcher_.is_idle() || !engine_.is_quiet()) [[unlikely]] {
+    if (is_overdue || !dispatcher_.is_idle() || !engine_.is_quiet() || has_transfers())
+        [[unlikely]] {
+        if (is_overdue) {
+            wire_->look_for_streams();
+        }
         // While a handler runs, what arrives has to wait, and must not pin the wire's buffers.
         const Caller caller = dispatcher_.is_idle() ? Caller::application : Caller::background;
         return finish_poll(std::move(held), engine_.receive(caller), is_overdue);
@@ -201,6 +232,10 @@ unsigned Interface::progress() {
         dispatcher_.yield_to_async_dispatch();
     }
     auto events = static_cast<unsigned>(arrivals);
+    // Before the pending requests, which could otherwise take all room for ever.
+    if (has_transfers() || (is_overdue && has_rma())) [[unlikely]] {
+        events += progress_transfers();
+    }
     if (events == 0 && !engine_.has_events()) {
         events = wait_idly();
         if (events == 0) {
@@ -217,6 +252,22 @@ unsigned Interface::progress() {
     }
     finish_dispatch(held);
     return events;
+}
+
+/// Returns 1 if any data has moved.
+unsigned Interface::progress_transfers() {
+    const Time now = Clock::now();
+    engine_.expire_timers(now);
+    const std::size_t bytes = transfers_->progress(now);
+    engine_.transmit_replies();
+    stream_turns_ += bytes != 0 ? 1 : 0;
+    return bytes != 0 ? 1 : 0;
+}
+
+void Interface::start_transfers() {
+    if (dispatcher_.is_idle()) {
+        transfers_->progress(Clock::now());
+    }
 }
 
 unsigned Interface::dispatch_messages() {
@@ -236,7 +287,8 @@ unsigned Interface::dispatch_completions(protocol::ConnectionId of) {
 /// A poll that found nothing: the time for timers, and for other processes. Returns how many
 /// arrivals came meanwhile.
 unsigned Interface::wait_idly() {
-    const std::uint64_t traffic = engine_.counters().messages + engine_.counters().accepted;
+    const std::uint64_t traffic =
+        engine_.counters().messages + engine_.counters().accepted + stream_turns_;
     SchedulingPolicy& policy = background_.policy();
     if (!engine_.has_timers() && !policy.may_yield(traffic)) {
         return 0;
@@ -260,9 +312,12 @@ unsigned Interface::wait_idly() {
 
 /// Sends what the callbacks left, and closes the interface if one of them asked for that.
 void Interface::finish_dispatch(std::unique_lock<SpinLock>& held) {
+    if (has_transfers()) [[unlikely]] {
+        guard([this] { progress_transfers(); });
+    }
     engine_.transmit_replies();
     background_.note_use();
-    if (engine_.is_stalled()) [[unlikely]] {
+    if (is_stalled()) [[unlikely]] {
         watch_held();
     }
     if (dispatcher_.has_backlog()) [[unlikely]] {
@@ -278,7 +333,18 @@ void Interface::finish_dispatch(std::unique_lock<SpinLock>& held) {
 }
 
 ucs_status_t Interface::flush(uct_completion_t* completion) {
-    return completion != nullptr ? UCS_ERR_UNSUPPORTED : Access(*this)->flush_all();
+    if (completion != nullptr) {
+        return UCS_ERR_UNSUPPORTED;
+    }
+    const Access engine(*this);
+    return transfers_ ? transfers_->flush_all() : engine->flush_all();
+}
+
+void Interface::fence() {
+    if (transfers_) {
+        const Access engine(*this);
+        transfers_->fence(nullptr);
+    }
 }
 
 ucs_status_t Interface::arm() {
@@ -291,9 +357,10 @@ ucs_status_t Interface::arm() {
         return UCS_ERR_BUSY;
     }
     wire_->arm();
-    if (engine_.receive(Caller::application) == 0) {
+    if (engine_.receive(Caller::application) == 0 &&
+        !(has_transfers() && transfers_->next_deadline() <= Clock::now())) {
         watch_held();
-        background_.note_sleep(engine_.next_deadline());
+        background_.note_sleep(next_deadline());
         return UCS_OK;
     }
     background_.note_use();
@@ -306,17 +373,27 @@ void Interface::send_held() {
 
 void Interface::send_held_in_background() {
     send_held();
-    if (engine_.is_stalled()) {
+    if (is_stalled()) {
         serve_in_background();  // What is left needs ACKs or timers, long before a takeover.
         watch_held();
     }
+}
+
+/// False if there was nothing to do.
+bool Interface::serve_burst() {
+    unsigned events = engine_.receive(Caller::background);
+    if (has_rma()) {
+        events += dispatcher_.dispatch_rma();
+        events += progress_transfers();
+    }
+    return events != 0;
 }
 
 Time Interface::serve_in_background() {
     int bursts = 0;
     const ucs_status_t status = guard([&] {
         wire_->arm();
-        while (bursts < max_background_bursts && engine_.receive(Caller::background) != 0) {
+        while (bursts < max_background_bursts && serve_burst()) {
             ++bursts;
             engine_.transmit();
         }
@@ -329,7 +406,8 @@ Time Interface::serve_in_background() {
     if (bursts != 0 || dispatcher_.has_events()) {
         wakeup_.wake();
     }
-    Time next = bursts == max_background_bursts ? Clock::now() : engine_.next_deadline();
+    Time next = bursts == max_background_bursts ? Clock::now()
+                                                : std::max(next_deadline(), engine_.last_time());
     next = std::min(next, status_.update(Clock::now()));
     if (dispatcher_.has_async_work()) {
         async_eventfd_.signal();
@@ -390,9 +468,10 @@ void Interface::leave_at_exit() {
 /// A forked child has no thread of ours, and shares the wire with its parent. Whatever its
 /// clean-up code does, it must send nothing.
 void Interface::go_inert() {
-    ops = inert_operations();
+    ops = stock::to_stock_layout(refusing_operations());
     is_inherited_ = true;
     status_.withdraw();
+    wire_->close_in_child();
     lock_.unlock();
 }
 
@@ -407,10 +486,11 @@ void Interface::take_leave() {
             const protocol::Counters& counters = engine_.counters();
             log::write_line(fmt::format(
                 "ucshim transport={} device={} messages={} datagrams={} resends={} drops={} "
-                "probes={} received={}",
+                "probes={} received={} moves={} tcp_peers={} stream_bytes={}",
                 transport_name_, device_name_, counters.messages, counters.datagrams,
                 counters.retransmits, counters.drops + wire_->drops(), counters.probes,
-                counters.received));
+                counters.received, counters.moves, counters.stream_peers,
+                transfers_ ? transfers_->stream_bytes() : 0));
         }
     });
 }

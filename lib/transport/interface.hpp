@@ -9,7 +9,7 @@
 
 #include "base/object_pool.hpp"
 #include "base/page.hpp"
-#include "protocol/engine.hpp"
+#include "rma/transfers.hpp"
 #include "stock/worker.hpp"
 #include "transport/address.hpp"
 #include "transport/background.hpp"
@@ -17,6 +17,7 @@
 #include "transport/endpoint.hpp"
 #include "transport/process_duties.hpp"
 #include "transport/status_publisher.hpp"
+#include "transport/udp_offer.hpp"
 #include "transport/wakeup.hpp"
 #include "wire/wire.hpp"
 
@@ -25,9 +26,11 @@ namespace ucshim::transport {
 /// A UCT interface: the engine on one wire, under one lock, served by its worker's thread.
 class alignas(own_pages) Interface : public uct_iface_t {
 public:
-    /// Make it with `new`; `close` deletes it.
-    Interface(wire::Domain& domain, std::string_view transport_name, uct_worker_h worker,
-              const uct_iface_params_t& params, const Settings& settings);
+    /// Make it with `new`; `close` deletes it. Without `regions` it has no put and get.
+    Interface(wire::Domain& domain, std::shared_ptr<rma::RegionTable> regions,
+              std::string_view transport_name, uct_worker_h worker,
+              const uct_iface_params_t& params, const Settings& settings,
+              const udp_offer::Role& role);
     Interface(const Interface&) = delete;
     Interface& operator=(const Interface&) = delete;
 
@@ -79,6 +82,7 @@ public:
     void enable_progress(unsigned flags) { progress_.enable(flags); }
     void disable_progress(unsigned flags) { progress_.disable(flags); }
     ucs_status_t flush(uct_completion_t* completion);
+    void fence();
     int event_descriptor() const { return wakeup_.descriptor(); }
     ucs_status_t arm();
 
@@ -87,10 +91,17 @@ public:
     std::size_t max_message() const { return engine_.max_message(); }
     std::size_t max_short() const { return std::min<std::size_t>(max_message(), 8 << 10); }
     const protocol::LinkTraits& link_traits() const { return engine_.link_traits(); }
+    bool has_rma() const { return transfers_.has_value(); }
+    /// The most that a copying put or get takes.
+    std::size_t max_rma_copy() const { return transfers_->max_put_copy(); }
     wire::Domain& domain() { return domain_; }
     const AddressCodec& addresses() const { return addresses_; }
     // For holders of an Access.
     wire::Wire& wire() { return *wire_; }
+    /// Null without put and get.
+    rma::Transfers* transfers() { return transfers_ ? &*transfers_ : nullptr; }
+    /// Starts the operations that have just been added, unless the poll that is under way will.
+    void start_transfers();
     Dispatcher& dispatcher() { return dispatcher_; }
     ObjectPool<Endpoint>& endpoint_pool() { return endpoint_pool_; }
 
@@ -101,10 +112,18 @@ private:
 
     [[gnu::noinline]] ~Interface();
 
+    bool has_transfers() const { return transfers_ && transfers_->is_busy(); }
+    /// Whether what has been begun needs more calls before long.
+    bool is_stalled() const { return engine_.is_stalled() || has_transfers(); }
+    Time next_deadline() const {
+        return std::min(engine_.next_deadline(), transfers_ ? transfers_->next_deadline() : never);
+    }
+    [[gnu::noinline]] unsigned progress_transfers();
+
     void watch_held() {
         if (engine_.is_holding()) [[unlikely]] {
             watch_held_since(engine_.held_since());
-        } else if (engine_.is_stalled()) [[unlikely]] {
+        } else if (is_stalled()) [[unlikely]] {
             watch_held_since(engine_.last_time());
         } else {
             background_.note_nothing_held(engine_.last_time());
@@ -127,6 +146,7 @@ private:
     [[gnu::noinline]] unsigned wait_idly();
     void finish_dispatch(std::unique_lock<SpinLock>& held);
     void send_held_in_background();
+    bool serve_burst();
     Time serve_in_background();
     void serve_async_context();
     [[gnu::noinline]] void log_warnings();
@@ -140,16 +160,22 @@ private:
     const std::string transport_name_;
     const std::string device_name_;
     const bool prints_stats_;
+    const bool offers_small_rma_;
+    const protocol::Token token_;
+    const std::shared_ptr<rma::RegionTable> regions_;
     const std::unique_ptr<wire::Wire> wire_;
     const AddressCodec addresses_;
 
     SteadyTime time_;
     SpinLock lock_;
     protocol::Engine engine_;
+    std::optional<rma::Transfers> transfers_;
     Dispatcher dispatcher_;
     ObjectPool<Endpoint> endpoint_pool_;
     Wakeup wakeup_;
     unsigned idle_polls_ = 0;
+    /// Polls in which a stream has moved data.
+    std::uint64_t stream_turns_ = 0;
     bool has_left_ = false;
     bool is_inherited_ = false;
 

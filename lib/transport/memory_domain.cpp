@@ -6,8 +6,11 @@
 #include <limits>
 
 #include "base/log.hpp"
+#include "base/random.hpp"
 #include "base/text.hpp"
+#include "stock/old_abi.hpp"
 #include "stock/registry.hpp"
+#include "transport/idle_interface.hpp"
 #include "transport/interface.hpp"
 
 namespace ucshim::transport {
@@ -22,6 +25,26 @@ constexpr ucs_linear_func_t verbs_registration_cost{16e-6, 0.06e-9};
 /// key above a direct key. They never use it, since UD has no remote memory access.
 constexpr std::uint64_t verbs_packed_key = 0xffffffff'00000000;
 
+/// A hash table's entry, and a share of a system call for random numbers.
+constexpr ucs_linear_func_t udp_registration_cost{100e-9, 0};
+
+/// UCT_MD_FLAG_INVALIDATE, and from 1.15 its successor for put and get. UCP demands them for
+/// rendezvous if the program handles errors.
+std::uint64_t invalidation_flags() {
+    return (stock::is_older_than(12) ? 0 : UCS_BIT(8)) |
+           (stock::is_older_than(15) ? 0 : UCS_BIT(11));
+}
+
+std::shared_ptr<rma::RegionTable> make_regions() {
+    using Batch = std::array<std::uint64_t, 32>;  // The most that getrandom gives in one piece.
+    return std::make_shared<rma::RegionTable>([batch = Batch(), used = std::size_t{0}]() mutable {
+        if (used % batch.size() == 0) {
+            batch = unpredictable<Batch>();
+        }
+        return batch[used++ % batch.size()];
+    });
+}
+
 }  // namespace
 
 constinit const stock::DomainOperations MemoryDomain::refusals = stock::every_operation(
@@ -31,6 +54,7 @@ MemoryDomain::MemoryDomain(const Module& module, Offer offer, std::unique_ptr<wi
     : module_(module),
       offer_(std::move(offer)),
       domain_(std::move(opened)),
+      regions_(module.registers_memory ? nullptr : make_regions()),
       pin_([this](MutableBytes memory) { return domain().register_memory(memory); }) {
     if (domain_ != nullptr) {
         domain_->on_shortage(unpin_idle_memory);
@@ -106,6 +130,10 @@ uct_md_attr_t MemoryDomain::attributes() const {
         attributes.reg_cost = (cache_ ? offer_.cached_registration_cost : std::nullopt)
                                   .value_or(verbs_registration_cost);
         attributes.rkey_packed_size = sizeof verbs_packed_key;
+    } else {
+        attributes.cap.flags |= UCT_MD_FLAG_NEED_RKEY | invalidation_flags();
+        attributes.reg_cost = udp_registration_cost;
+        attributes.rkey_packed_size = sizeof(rma::Key);
     }
     copy_text(attributes.component_name, module_.component);
     std::memset(&attributes.local_cpus, 0xff, sizeof attributes.local_cpus);
@@ -121,7 +149,8 @@ void MemoryDomain::check_transport(const char* name) const {
 }
 
 uct_iface_h MemoryDomain::open_interface(uct_worker_h worker, const uct_iface_params_t& params,
-                                         const Settings& settings) {
+                                         const Settings& settings,
+                                         const UcpInterfaces::Entries* others) {
     if ((params.field_mask & UCT_IFACE_PARAM_FIELD_OPEN_MODE) == 0 ||
         (params.open_mode & UCT_IFACE_OPEN_MODE_DEVICE) == 0) {
         fail(UCS_ERR_INVALID_PARAM, "{} opens only with UCT_IFACE_OPEN_MODE_DEVICE",
@@ -134,12 +163,27 @@ uct_iface_h MemoryDomain::open_interface(uct_worker_h worker, const uct_iface_pa
         fail(UCS_ERR_NO_DEVICE, "{} has no usable device {:?} in this memory domain",
              module_.transport, device);
     }
-    return new Interface(domain(), module_.transport, worker, params, settings);
+    const auto role = &module_ == &udp_module ? udp_offer::role_of(worker, device, others, settings)
+                                              : udp_offer::Role();
+    if (!role) {
+        return idle_interface();
+    }
+    Result<uct_iface_h> opened = attempt([&]() -> uct_iface_h {
+        return new Interface(domain(), regions_, module_.transport, worker, params, settings,
+                             *role);
+    });
+    if (!opened && role->is_optional) {
+        udp_offer::explain_absence(opened.error().message);
+        return idle_interface();
+    }
+    return value_or_fail(std::move(opened));
 }
 
-uct_mem_h MemoryDomain::register_memory(MutableBytes memory) {
-    if (!module_.registers_memory) {
-        return this;  // anything but null, which UCP takes for "not registered"
+uct_mem_h MemoryDomain::register_memory(MutableBytes memory, unsigned flags) {
+    if (has_remote_keys()) {
+        return reinterpret_cast<uct_mem_h>(
+            regions_->add(memory, {.read = (flags & UCT_MD_MEM_ACCESS_REMOTE_GET) != 0,
+                                   .write = (flags & UCT_MD_MEM_ACCESS_REMOTE_PUT) != 0}));
     }
     UserMemory::Ref handle =
         cache_ && !memory.empty() ? cache_->covering(memory) : new UserMemory(memory, pin_);
@@ -147,18 +191,20 @@ uct_mem_h MemoryDomain::register_memory(MutableBytes memory) {
 }
 
 void MemoryDomain::deregister_memory(uct_mem_h handle) const {
-    if (module_.registers_memory) {
+    if (has_remote_keys()) {
+        regions_->remove(rma::Key{reinterpret_cast<std::uintptr_t>(handle)});
+    } else {
         intrusive_ptr_release(static_cast<UserMemory*>(handle));
     }
 }
 
-void MemoryDomain::pack_key(void* buffer) const {
-    if (module_.registers_memory) {
-        append(static_cast<std::byte*>(buffer), bytes_of(verbs_packed_key));
-    }
+void MemoryDomain::pack_key(uct_mem_h handle, void* buffer) const {
+    append(
+        static_cast<std::byte*>(buffer),
+        bytes_of(has_remote_keys() ? reinterpret_cast<std::uintptr_t>(handle) : verbs_packed_key));
 }
 
-void MemoryDomain::allocate(std::size_t size, uct_allocated_memory_t& memory) {
+void MemoryDomain::allocate(std::size_t size, unsigned flags, uct_allocated_memory_t& memory) {
     void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED) {
         fail(size == 0 ? UCS_ERR_INVALID_PARAM : UCS_ERR_NO_MEMORY, "cannot allocate {} bytes",
@@ -166,7 +212,7 @@ void MemoryDomain::allocate(std::size_t size, uct_allocated_memory_t& memory) {
     }
     const auto unmap = [size](void* address) { munmap(address, size); };
     std::unique_ptr<void, decltype(unmap)> mapping(pages, unmap);
-    memory.memh = register_memory({static_cast<std::byte*>(pages), size});
+    memory.memh = register_memory({static_cast<std::byte*>(pages), size}, flags);
     memory.address = mapping.release();
     memory.length = size;
     memory.method = UCT_ALLOC_METHOD_MMAP;

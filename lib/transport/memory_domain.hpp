@@ -8,10 +8,12 @@
 #include <vector>
 
 #include "base/page.hpp"
+#include "rma/region_table.hpp"
 #include "stock/layouts.hpp"
 #include "transport/modules.hpp"
 #include "transport/process_duties.hpp"
 #include "transport/registration_cache.hpp"
+#include "transport/ucp_interfaces.hpp"
 
 namespace ucshim::transport {
 
@@ -29,7 +31,7 @@ struct Offer {
 };
 
 /// What a uct_md_h of ours points at. It serves host memory only. A memory handle is a
-/// `UserMemory*` on a wire that registers memory, and is never read on one that does not.
+/// `UserMemory*` on a wire that registers memory. On `udp` it is the remote key.
 class alignas(own_pages) MemoryDomain {
 public:
     /// `domain` is the wire's, if it is open already.
@@ -55,15 +57,19 @@ public:
 
     /// Fails unless `name` is this domain's transport.
     void check_transport(const char* name) const;
+    /// `others` are UCP's, or null if the caller is not UCP.
     uct_iface_h open_interface(uct_worker_h worker, const uct_iface_params_t& params,
-                               const Settings& settings);
+                               const Settings& settings, const UcpInterfaces::Entries* others);
 
-    uct_mem_h register_memory(MutableBytes memory);
+    /// `flags` are UCT_MD_MEM_ACCESS_*.
+    uct_mem_h register_memory(MutableBytes memory, unsigned flags);
+    /// It also invalidates the remote key.
     void deregister_memory(uct_mem_h handle) const;
-    void pack_key(void* buffer) const;
+    bool has_remote_keys() const { return regions_ != nullptr; }
+    void pack_key(uct_mem_h handle, void* buffer) const;
 
     /// Registered pages. The struct grows at its end, so it is filled field by field.
-    void allocate(std::size_t size, uct_allocated_memory_t& memory);
+    void allocate(std::size_t size, unsigned flags, uct_allocated_memory_t& memory);
     void free(const uct_allocated_memory_t& memory) const;
 
 private:
@@ -82,6 +88,8 @@ private:
     const Offer offer_;
     std::mutex mutex_;
     std::unique_ptr<wire::Domain> domain_;
+    /// Null on a wire without put and get.
+    const std::shared_ptr<rma::RegionTable> regions_;
     const UserMemory::Pin pin_;
     std::unique_ptr<RegistrationCache> cache_;
     std::optional<ProcessDuties> duties_;

@@ -3,10 +3,11 @@ transport_sources = files(
   'directory.cpp', 'dispatcher.cpp', 'endpoint.cpp', 'interface.cpp', 'memory_domain.cpp',
   'modules.cpp', 'operations.cpp', 'process_duties.cpp', 'registration_cache.cpp',
   'scheduling_policy.cpp', 'takeover.cpp', 'thread_priority.cpp',
-  'status_publisher.cpp', 'tcp_first.cpp',
+  'status_publisher.cpp', 'tcp_first.cpp', 'device_list.cpp', 'idle_interface.cpp', 'udp_offer.cpp',
+  'ucp_interfaces.cpp',
 )
 
 transport_dep = declare_dependency(
   link_with: static_library('transport', transport_sources,
-                            dependencies: [protocol_dep, stock_dep], override_options: one_unit),
-  dependencies: [protocol_dep, stock_dep])
+                            dependencies: [rma_dep, stock_dep], override_options: one_unit),
+  dependencies: [rma_dep, stock_dep])

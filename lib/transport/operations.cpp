@@ -37,14 +37,12 @@ void refuse_all(auto&... operation) {
 }
 
 void add_unsupported(uct_iface_ops_t& ops) {
-    refuse_all(ops.ep_put_short, ops.ep_put_bcopy, ops.ep_put_zcopy, ops.ep_get_short,
-               ops.ep_get_bcopy, ops.ep_get_zcopy, ops.ep_atomic_cswap64, ops.ep_atomic_cswap32,
-               ops.ep_atomic32_post, ops.ep_atomic64_post, ops.ep_atomic32_fetch,
-               ops.ep_atomic64_fetch, ops.ep_tag_eager_short, ops.ep_tag_eager_bcopy,
-               ops.ep_tag_eager_zcopy, ops.ep_tag_rndv_zcopy, ops.ep_tag_rndv_cancel,
-               ops.ep_tag_rndv_request, ops.iface_tag_recv_zcopy, ops.iface_tag_recv_cancel,
-               ops.ep_connect, ops.ep_disconnect, ops.cm_ep_conn_notify, ops.iface_accept,
-               ops.iface_reject);
+    refuse_all(ops.ep_get_short, ops.ep_atomic_cswap64, ops.ep_atomic_cswap32, ops.ep_atomic32_post,
+               ops.ep_atomic64_post, ops.ep_atomic32_fetch, ops.ep_atomic64_fetch,
+               ops.ep_tag_eager_short, ops.ep_tag_eager_bcopy, ops.ep_tag_eager_zcopy,
+               ops.ep_tag_rndv_zcopy, ops.ep_tag_rndv_cancel, ops.ep_tag_rndv_request,
+               ops.iface_tag_recv_zcopy, ops.iface_tag_recv_cancel, ops.ep_connect,
+               ops.ep_disconnect, ops.cm_ep_conn_notify, ops.iface_accept, ops.iface_reject);
 }
 
 void add_sending(uct_iface_ops_t& ops) {
@@ -79,9 +77,43 @@ void add_sending(uct_iface_ops_t& ops) {
     ops.iface_flush = [](uct_iface_h iface, unsigned /*flags*/, uct_completion_t* completion) {
         return guard([&] { return ours(iface).flush(completion); });
     };
-    // Messages are always delivered in order.
-    ops.ep_fence = [](uct_ep_h, unsigned) { return UCS_OK; };
-    ops.iface_fence = [](uct_iface_h, unsigned) { return UCS_OK; };
+    ops.ep_fence = [](uct_ep_h ep, unsigned) { return status_of([&] { ours(ep).fence(); }); };
+    ops.iface_fence = [](uct_iface_h iface, unsigned) {
+        return status_of([&] { ours(iface).fence(); });
+    };
+}
+
+void add_rma(uct_iface_ops_t& ops) {
+    ops.ep_put_short = [](uct_ep_h ep, const void* data, unsigned length, std::uint64_t address,
+                          uct_rkey_t key) {
+        return guard([&] {
+            return ours(ep).put_short(bytes_at(data, length), {rma::Key{key}, address});
+        });
+    };
+    ops.ep_put_bcopy = [](uct_ep_h ep, uct_pack_callback_t pack, void* argument,
+                          std::uint64_t address, uct_rkey_t key) {
+        return guard([&] { return ours(ep).put_bcopy(pack, argument, {rma::Key{key}, address}); });
+    };
+    ops.ep_put_zcopy = [](uct_ep_h ep, const uct_iov_t* iov, std::size_t count,
+                          std::uint64_t address, uct_rkey_t key, uct_completion_t* completion) {
+        return guard([&] {
+            return ours(ep).put_zcopy({iov, count}, {rma::Key{key}, address}, completion);
+        });
+    };
+    ops.ep_get_bcopy = [](uct_ep_h ep, uct_unpack_callback_t unpack, void* argument,
+                          std::size_t length, std::uint64_t address, uct_rkey_t key,
+                          uct_completion_t* completion) {
+        return guard([&] {
+            return ours(ep).get_bcopy(unpack, argument, length, {rma::Key{key}, address},
+                                      completion);
+        });
+    };
+    ops.ep_get_zcopy = [](uct_ep_h ep, const uct_iov_t* iov, std::size_t count,
+                          std::uint64_t address, uct_rkey_t key, uct_completion_t* completion) {
+        return guard([&] {
+            return ours(ep).get_zcopy({iov, count}, {rma::Key{key}, address}, completion);
+        });
+    };
 }
 
 void add_connecting(uct_iface_ops_t& ops) {
@@ -134,7 +166,8 @@ void add_running(uct_iface_ops_t& ops) {
 uct_iface_ops_t made_inert(uct_iface_ops_t ops) {
     refuse_all(ops.ep_am_short, ops.ep_am_short_iov, ops.ep_am_bcopy, ops.ep_am_zcopy,
                ops.ep_pending_add, ops.ep_check, ops.ep_create, ops.ep_connect_to_ep,
-               ops.iface_event_arm);
+               ops.iface_event_arm, ops.ep_put_short, ops.ep_put_bcopy, ops.ep_put_zcopy,
+               ops.ep_get_bcopy, ops.ep_get_zcopy);
     ops.ep_flush = [](uct_ep_h, unsigned, uct_completion_t*) { return UCS_OK; };
     ops.iface_flush = [](uct_iface_h, unsigned, uct_completion_t*) { return UCS_OK; };
     ops.ep_pending_purge = [](uct_ep_h, uct_pending_purge_callback_t, void*) {};
@@ -149,6 +182,7 @@ const uct_iface_ops_t& named_operations() {
         uct_iface_ops_t ops{};
         add_unsupported(ops);
         add_sending(ops);
+        add_rma(ops);
         add_connecting(ops);
         add_running(ops);
         return ops;
@@ -170,8 +204,8 @@ const uct_iface_ops_t& operations_of(uct_iface_h ours) {
     return inert;
 }
 
-uct_iface_ops_t inert_operations() {
-    return stock::to_stock_layout(made_inert(named_operations()));
+uct_iface_ops_t refusing_operations() {
+    return made_inert(named_operations());
 }
 
 }  // namespace ucshim::transport

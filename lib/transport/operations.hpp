@@ -14,7 +14,8 @@ const uct_iface_ops_t& operations();
 /// By name, the operations that are now in the table of an interface of ours.
 const uct_iface_ops_t& operations_of(uct_iface_h ours);
 
-/// For a forked child, in stock's layout: sending is refused, and cleaning up does nothing.
-uct_iface_ops_t inert_operations();
+/// By name, those of an interface that may not be used: sending is refused, and cleaning up does
+/// nothing.
+uct_iface_ops_t refusing_operations();
 
 }  // namespace ucshim::transport

@@ -11,6 +11,7 @@
 #include "stock/registry.hpp"
 #include "stock/stock.hpp"
 #include "stock/variables.hpp"
+#include "transport/udp_offer.hpp"
 #include "wire/verbs/hca_domain.hpp"
 
 namespace ucshim::transport::takeover {
@@ -191,6 +192,7 @@ ucs_status_t md_open(uct_component_h component, const char* name, const uct_md_c
 
 Resources md_query_tl_resources(uct_md_h domain) {
     Resources resources = stock_resources(domain);
+    std::ranges::for_each(resources, udp_offer::note_stock_resource);
     std::erase_if(resources, [](const uct_tl_resource_desc_t& resource) {
         const auto lists_it = [&](const Survey& survey) {
             return std::ranges::any_of(survey.offer().resources, [&](const auto& ours) {

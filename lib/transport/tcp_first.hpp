@@ -19,13 +19,8 @@
 /// Before UCX 1.11 there is no resolve callback to do that in, and UCP's choice stands.
 namespace ucshim::transport::tcp_first {
 
-/// Each of these takes any handle or parameters, ours or stock's, and passes on the status.
-using Call = std::function<ucs_status_t()>;
-
-/// `open` stores the interface in `opened`.
-ucs_status_t open_interface(uct_worker_h worker, const uct_iface_params_t& params,
-                            const uct_iface_h& opened, const Call& open);
-void forget_interface(uct_iface_h interface);
-ucs_status_t create_endpoint(const uct_ep_params_t& params, const Call& create);
+/// Takes any parameters, for an endpoint of ours or of stock's, and passes on the status.
+ucs_status_t create_endpoint(const uct_ep_params_t& params,
+                             const std::function<ucs_status_t()>& create);
 
 }  // namespace ucshim::transport::tcp_first

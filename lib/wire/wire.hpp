@@ -29,6 +29,12 @@ public:
     virtual Result<bool> recognises(std::byte /*first*/) const noexcept { return true; }
     /// UCT often passes device addresses without a length. This reads only the first byte.
     virtual std::size_t device_address_size(const std::byte* address) const noexcept = 0;
+    /// The same for what follows the device address in a `protocol::Address`, on the wide format.
+    virtual std::size_t alternatives_size(const std::byte* /*first*/) const noexcept { return 0; }
+    /// Whether a well-formed device address is in our own network stack.
+    virtual bool is_local(Bytes /*device_address*/) const noexcept { return false; }
+    /// Whether peers can reach it by a stream where datagrams are blocked.
+    virtual bool takes_streams() const noexcept { return false; }
     /// The error gives the reason. Unlike the other calls, it may overlap with any.
     virtual Result<void> check_reachable(Bytes device_address) const noexcept = 0;
     virtual Performance performance() const noexcept = 0;
@@ -45,6 +51,10 @@ public:
     /// From now on `drain` gives up soon on a device that does not send.
     virtual void begin_closing() noexcept {}
 
+    /// In a forked child, which never uses the wire again: lets go of whatever would make the
+    /// parent look alive after it has ended.
+    virtual void close_in_child() noexcept {}
+
     /// Datagrams that the wire itself discarded, in either direction.
     virtual std::uint64_t drops() const noexcept = 0;
 };
@@ -56,6 +66,8 @@ struct Device {
     std::string address;
     unsigned mtu = 0;
     std::string skip_reason;  ///< empty if the device is usable
+    /// A device with a higher one is more likely to be wanted.
+    unsigned preference = 0;
 };
 
 /// Devices that share memory registrations. It outlives its wires.

@@ -10,11 +10,11 @@
 #include "base/parse.hpp"
 #include "base/setting_table.hpp"
 #include "commands.hpp"
-#include "device_list.hpp"
 #include "installation.hpp"
 #include "local_ucx.hpp"
 #include "output.hpp"
 #include "stock/release.hpp"
+#include "transport/device_list.hpp"
 
 namespace ucshim::tool {
 namespace {
@@ -70,7 +70,7 @@ Json text_or_null(const std::string& text) {
 Json list_transports(const Settings& settings, Problems& problems) {
     Json transports = Json::array();
     const std::string variable = origin_of("UCX_NET_DEVICES");
-    const DeviceList allowed(local_variable("UCX_NET_DEVICES"));
+    const transport::DeviceList allowed(local_variable("UCX_NET_DEVICES"));
     std::vector<wire::Device> all;
     bool any_is_usable = false;
     for (const transport::Module* module : modules) {

@@ -14,7 +14,7 @@
 #include "commands.hpp"
 #include "stock/stock.hpp"
 #include "stock/variables.hpp"
-#include "transport/component.hpp"
+#include "transport/udp_offer.hpp"
 
 namespace ucshim::tool {
 
@@ -41,7 +41,7 @@ LocalUcx load_ucx() {
         ucx.is_supported = found.support == stock::Support::supported;
         ucx.checks_routes = found.checks_routes();
     }
-    ucx.asks_for_udp = transport::asks_for_udp();
+    ucx.asks_for_udp = transport::udp_offer::is_named();
     for (const char* name : {"UCX_TLS", "UCX_NET_DEVICES"}) {
         ucx.variables[name] = stock::read_variable(name);
     }

@@ -10,7 +10,7 @@ root = (bindir.startswith('/') or libdir.startswith('/')) ? get_option('prefix')
 
 ucshim_command = executable(
   'ucshim',
-  'device_list.cpp', 'info.cpp', 'installation.cpp', 'main.cpp', 'local_ucx.cpp',
+  'info.cpp', 'installation.cpp', 'main.cpp', 'local_ucx.cpp',
   'check/check.cpp', 'check/coordinator.cpp', 'check/findings.cpp', 'check/host_list.cpp',
   'check/member.cpp',
   'ping/bandwidth.cpp', 'ping/control.cpp', 'ping/ping.cpp', 'ping/probes.cpp', 'ping/session.cpp',

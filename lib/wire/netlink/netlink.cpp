@@ -80,14 +80,20 @@ std::vector<Route> to_routes(rtnl_route* route) {
     }
     std::uint32_t mtu = 0;
     const bool has_mtu = rtnl_route_get_metric(route, RTAX_MTU, &mtu) == 0;
+    const nl_addr* source = rtnl_route_get_pref_src(route);
     std::vector<Route> routes;
     for (int index = 0; index < rtnl_route_get_nnexthops(route); ++index) {
         rtnl_nexthop* hop = rtnl_route_nexthop_n(route, index);
-        routes.push_back({.link = rtnl_route_nh_get_ifindex(hop),
-                          .is_local = type == RTN_LOCAL,
-                          .has_gateway = rtnl_route_nh_get_gateway(hop) != nullptr ||
-                                         rtnl_route_nh_get_via(hop) != nullptr,
-                          .mtu = has_mtu ? std::optional(mtu) : std::nullopt});
+        routes.push_back(
+            {.link = rtnl_route_nh_get_ifindex(hop),
+             .is_local = type == RTN_LOCAL,
+             .has_gateway =
+                 rtnl_route_nh_get_gateway(hop) != nullptr || rtnl_route_nh_get_via(hop) != nullptr,
+             .mtu = has_mtu ? std::optional(mtu) : std::nullopt,
+             .source = source != nullptr
+                           ? std::optional(IpAddress(bytes_at(nl_addr_get_binary_addr(source),
+                                                              nl_addr_get_len(source))))
+                           : std::nullopt});
     }
     return routes;
 }

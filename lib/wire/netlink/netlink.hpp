@@ -44,6 +44,8 @@ struct Route {
     bool has_gateway;
     /// The route's own MTU, set or discovered, if it has one.
     std::optional<unsigned> mtu;
+    /// What a socket that is bound to no address would send from.
+    std::optional<IpAddress> source;
 };
 
 struct RouteQuery {

@@ -13,7 +13,7 @@ namespace ucshim::wire::udp {
 
 /// Raise it with every change to udp's addresses or packets. Builds that differ in it take each
 /// other for unreachable, and read no further than the first byte of an address.
-inline constexpr unsigned format_version = 3;
+inline constexpr unsigned format_version = 4;
 
 /// IPv4 and IPv6.
 inline constexpr std::size_t max_families = 2;
@@ -32,9 +32,11 @@ struct DeviceAddress {  // NOLINT(bugprone-exception-escape): equal capacities c
     /// As `Wire`'s.
     static bool recognises(std::byte first);
     static std::size_t packed_size(std::byte first);
-    /// Fails if the bytes are malformed, or another version's.
+    static std::size_t packed_alternatives_size(std::byte first);
+    /// With or without the alternatives. Fails if the bytes are malformed, or another version's.
     static DeviceAddress unpack(Bytes packed);
-    decltype(protocol::Address::device) pack() const;
+    /// With as many alternatives as fit `room`.
+    decltype(protocol::Address::device) pack(std::size_t room = SIZE_MAX) const;
 
     /// "192.0.2.1", or "192.0.2.1 and 2001:db8::1".
     std::string to_string() const;
@@ -44,6 +46,10 @@ struct DeviceAddress {  // NOLINT(bugprone-exception-escape): equal capacities c
     unsigned mtu;
     /// Loopback and bridge addresses repeat from host to host, so `ip` alone identifies nothing.
     StackId stack;
+    /// It listens for TCP on its UDP port's number.
+    bool takes_streams = false;
+    /// Addresses of the host's other devices, at which that port is open too.
+    boost::container::static_vector<IpAddress, 9> alternatives;
 };
 
 /// The least MTU that every IPv4 host must accept.
@@ -59,6 +65,9 @@ union SocketAddress {
     SocketAddress() : v6{} {}
     SocketAddress(const IpAddress& ip, std::uint16_t port);
 
+    IpAddress ip() const {
+        return IpAddress(any.sa_family == AF_INET ? bytes_of(v4.sin_addr) : bytes_of(v6.sin6_addr));
+    }
     socklen_t size() const { return any.sa_family == AF_INET ? sizeof v4 : sizeof v6; }
     /// Both families keep it in the same place.
     std::uint16_t port() const { return ntohs(v4.sin_port); }

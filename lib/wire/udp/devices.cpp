@@ -1,9 +1,14 @@
 #include "wire/udp/devices.hpp"
 
+#include <linux/ethtool.h>
+#include <linux/sockios.h>
+#include <net/if.h>
+#include <sys/ioctl.h>
+
 #include <algorithm>
 #include <tuple>
 
-#include "base/error.hpp"
+#include "base/descriptor.hpp"
 #include "wire/udp/address.hpp"
 
 namespace ucshim::wire::udp {
@@ -59,21 +64,44 @@ std::string reason_to_skip(const netlink::Link& link, bool has_ip) {
     return {};
 }
 
+std::optional<unsigned> speed_of(const std::string& device, int socket) {
+    // Not from sysfs, which may show another network namespace.
+    ethtool_cmd command{.cmd = ETHTOOL_GSET};
+    ifreq request{};
+    device.copy(request.ifr_name, IFNAMSIZ - 1);
+    request.ifr_data = reinterpret_cast<char*>(&command);
+    if (ioctl(socket, SIOCETHTOOL, &request) < 0) {
+        return std::nullopt;
+    }
+    const unsigned speed = ethtool_cmd_speed(&command);
+    const bool is_known = speed != 0 && speed != static_cast<unsigned>(SPEED_UNKNOWN);
+    return is_known ? std::optional(speed) : std::nullopt;
+}
+
 }  // namespace
+
+unsigned NetworkDevice::preference() const {
+    const bool is_routable = !ips.empty() && !ips[0].is_loopback() && !ips[0].is_v4_link_local();
+    return is_routable ? megabits_per_second.value_or(1) : 0;
+}
 
 std::vector<NetworkDevice> list_devices(const Settings::Udp& settings) {
     const netlink::Socket netlink;
     const std::vector<netlink::Address> addresses = netlink.addresses();
+    // A socket of any family will do for asking a device's speed.
+    const Descriptor asker(socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, 0), "socket");
     std::vector<NetworkDevice> devices;
     for (const netlink::Link& link : netlink.links()) {
         const std::vector<IpAddress> ips = choose_ips(addresses, link, settings.families);
-        devices.push_back({link, ips, reason_to_skip(link, !ips.empty())});
+        devices.push_back({link, ips, reason_to_skip(link, !ips.empty()),
+                           ips.empty() ? std::nullopt : speed_of(link.name, asker.get())});
     }
     return devices;
 }
 
-NetworkDevice find_usable_device(std::string_view name, const Settings::Udp& settings) {
-    for (const NetworkDevice& device : list_devices(settings)) {
+const NetworkDevice& find_usable_device(std::string_view name,
+                                        std::span<const NetworkDevice> devices) {
+    for (const NetworkDevice& device : devices) {
         if (device.link.name != name) {
             continue;
         }

@@ -15,11 +15,16 @@ struct NetworkDevice {
     std::vector<IpAddress> ips;
     /// Empty if the device is usable.
     std::string skip_reason;
+    /// Empty for most virtual devices.
+    std::optional<unsigned> megabits_per_second;
+
+    /// As `Device`'s: by speed, with loopback and link-local devices last.
+    unsigned preference() const;
 };
 
 std::vector<NetworkDevice> list_devices(const Settings::Udp&);
 
 /// Fails, with the reason, unless the device exists and is usable.
-NetworkDevice find_usable_device(std::string_view name, const Settings::Udp&);
+const NetworkDevice& find_usable_device(std::string_view name, std::span<const NetworkDevice>);
 
 }  // namespace ucshim::wire::udp

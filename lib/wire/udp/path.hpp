@@ -1,59 +1,67 @@
 #pragma once
 
-#include "protocol/link.hpp"
 #include "wire/udp/router.hpp"
+#include "wire/udp/socket.hpp"
+#include "wire/udp/streams.hpp"
 
 namespace ucshim::wire::udp {
 
-class Path final : public protocol::Path {
+/// What both kinds of path have.
+class Path : public protocol::Path {
 public:
-    Path(const Socket& from, DeviceAddress device, const Candidate& chosen, std::uint16_t port)
-        : socket(from),
-          destination(chosen.destination.address, port),
-          can_segment(from.can_segment()),
-          peer(std::move(device)),
-          candidate(chosen) {
-        sender = port;
-    }
-
-    /// A local firewall rule shows only as an error on sending, so a timeout should quote it.
-    // NOLINTNEXTLINE(bugprone-exception-escape): `attempt` catches what the lambda throws.
-    std::string describe() const noexcept override {
-        const auto text = [&] {
-            std::string name = to_string(candidate.destination.address, destination.port());
-            if (last_error != 0) {
-                name += " (a send failed: " + std::generic_category().message(last_error) + ")";
-            }
-            return name;
-        };
-        return attempt(text).value_or("a udp peer");
-    }
-
-    /// Only a connected socket hears of ICMP errors without their disturbing other peers' traffic.
-    // NOLINTNEXTLINE(bugprone-exception-escape): `attempt` catches what the lambda throws.
-    bool is_refused() noexcept override {
-        const auto ask = [this] {
-            if (!asker_) {
-                asker_.emplace(::socket(destination.any.sa_family,
-                                        SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0),
-                               "socket");
-                std::ignore = connect(asker_->get(), &destination.any, destination.size());
-            }
-            return send(asker_->get(), nullptr, 0, 0) < 0 && errno == ECONNREFUSED;
-        };
-        return attempt(ask).value_or(false);
-    }
-
-    const Socket& socket;
+    const Candidate candidate;
     SocketAddress destination;
+
+protected:
+    Path(const Candidate& chosen, std::uint16_t port)
+        : candidate(chosen), destination(chosen.destination, port) {}
+
+    std::string describe_as(std::string_view kind, std::string_view trouble) const noexcept;
+    bool has_destination_of(const protocol::Path& other) const;
+};
+
+class DatagramPath final : public Path {
+public:
+    DatagramPath(Socket& from, const Candidate& chosen, std::uint16_t port)
+        : Path(chosen, port), socket(from), can_segment(from.can_segment()) {}
+
+    std::string describe() const noexcept override;
+    bool is_refused() noexcept override;
+    bool is_same_as(const protocol::Path& other) const noexcept override;
+
+    Socket& socket;
     /// False once the route has refused UDP_SEGMENT, as IPsec and some drivers do.
     bool can_segment;
     int last_error = 0;
-    DeviceAddress peer;
-    Candidate candidate;
 
 private:
     std::optional<Descriptor> asker_;
+};
+
+class StreamPath final : public Path {
+public:
+    /// One that connects when it is told to.
+    StreamPath(Streams& streams, const Candidate& chosen, std::uint16_t port,
+               protocol::Token token);
+    /// Back through a stream that exists.
+    StreamPath(std::shared_ptr<PacketStream> stream, const Candidate& chosen);
+
+    std::string describe() const noexcept override;
+    bool is_same_as(const protocol::Path& other) const noexcept override;
+    void connect(bool is_needed) noexcept override;
+    Connect connect_result() noexcept override;
+
+    /// Null until it has been connected.
+    PacketStream* stream() const { return stream_.get(); }
+
+private:
+    /// Null if it cannot connect.
+    Streams* streams_ = nullptr;
+    protocol::Token token_ = protocol::Token::none;
+    std::shared_ptr<PacketStream> stream_;
+    /// Why the last connection failed.
+    std::string trouble_;
+    bool was_refused_ = false;
 };
 
 }  // namespace ucshim::wire::udp

@@ -1,29 +1,30 @@
 #include "wire/udp/poller.hpp"
 
-#include <sys/epoll.h>
-
 namespace ucshim::wire::udp {
 
-Poller::Poller(std::span<const Socket> sockets, std::size_t headroom) {
+Poller::Poller(std::span<const Socket> sockets, const Epoll& poll_set, std::size_t headroom)
+    : poll_set_(poll_set) {
     for (const Socket& socket : sockets) {
         sources_.emplace_back(socket, headroom);
-    }
-    if (sockets.size() > 1) {
-        poll_set_.emplace(epoll_create1(EPOLL_CLOEXEC), "epoll_create1");
-        arm();
+        check_errno(poll_set.add(socket.descriptor()), "epoll_ctl");
     }
 }
 
-int Poller::event_descriptor() const {
-    return poll_set_ ? poll_set_->get() : sources_[0].socket.descriptor();
-}
-
-// A socket is readable for as long as it holds a datagram, so a lone one needs no arming.
 void Poller::arm() noexcept {
     is_armed_ = true;
     throttle_.reset();
     if (std::exchange(watched_bursts_left_, bursts_until_unwatched) == 0) {
-        control_poll_set(EPOLL_CTL_ADD);
+        for (const Source& source : sources_) {
+            std::ignore = poll_set_.add(source.socket.descriptor());  // It had room before.
+        }
+    }
+}
+
+void Poller::note_watched_burst() {
+    if (!is_armed_ && --watched_bursts_left_ == 0) {
+        for (const Source& source : sources_) {
+            poll_set_.remove(source.socket.descriptor());
+        }
     }
 }
 
@@ -41,10 +42,6 @@ std::size_t Poller::receive_in_turn(std::span<protocol::Arrival> arrivals) {
     if (count == 0 && is_armed_) {
         current_ = first ^ 1U;
         count = read_current(arrivals);
-        is_armed_ = count != 0;
-    }
-    if (count != 0 && !is_armed_ && watched_bursts_left_ != 0 && --watched_bursts_left_ == 0) {
-        control_poll_set(EPOLL_CTL_DEL);
     }
     return count;
 }
@@ -61,16 +58,6 @@ std::size_t Poller::read_current(std::span<protocol::Arrival> arrivals) {
         turn_length_ = 0;
     }
     return count;
-}
-
-void Poller::control_poll_set(int operation) const {
-    if (!poll_set_) {
-        return;
-    }
-    for (const Source& source : sources_) {
-        epoll_event event{.events = EPOLLIN};
-        epoll_ctl(poll_set_->get(), operation, source.socket.descriptor(), &event);
-    }
 }
 
 }  // namespace ucshim::wire::udp

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <optional>
-
+#include "base/event_fd.hpp"
 #include "wire/udp/poll_throttle.hpp"
 #include "wire/udp/receiver.hpp"
 
@@ -13,24 +12,29 @@ namespace ucshim::wire::udp {
 /// job that uses one IP family hardly notices the other.
 class Poller {
 public:
-    Poller(std::span<const Socket> sockets, std::size_t headroom);
+    /// From `arm` on, the sockets are in `poll_set`, with no tag.
+    Poller(std::span<const Socket> sockets, const Epoll& poll_set, std::size_t headroom);
 
     /// As `Link::receive`. After `arm`, it returns 0 only if every socket is empty.
     std::size_t receive(std::span<protocol::Arrival> arrivals) noexcept {
         if (!throttle_.allows_read(Clock::now)) {
             return 0;
         }
-        const std::size_t count =
-            poll_set_ ? receive_in_turn(arrivals) : sources_[0].receiver.receive(arrivals);
+        const std::size_t count = sources_.size() > 1 ? receive_in_turn(arrivals)
+                                                      : sources_[0].receiver.receive(arrivals);
         if (count != 0) {
             note_traffic();
+            if (watched_bursts_left_ != 0) [[unlikely]] {
+                note_watched_burst();
+            }
+        } else {
+            is_armed_ = false;
         }
         return count;
     }
     void note_traffic() { throttle_.reset(); }
 
     /// As `Wire`'s.
-    int event_descriptor() const;
     void arm() noexcept;
 
     std::uint64_t drops() const;
@@ -54,15 +58,14 @@ private:
 
     [[gnu::noinline]] std::size_t receive_in_turn(std::span<protocol::Arrival> arrivals);
     std::size_t read_current(std::span<protocol::Arrival> arrivals);
-    void control_poll_set(int operation) const;
+    [[gnu::noinline]] void note_watched_burst();
 
     boost::container::static_vector<Source, max_families> sources_;
-    /// Only for two sockets.
-    std::optional<Descriptor> poll_set_;
+    const Epoll& poll_set_;
     PollThrottle throttle_;
     unsigned current_ = 0;
     unsigned turn_length_ = 0;
-    unsigned watched_bursts_left_ = 0;
+    unsigned watched_bursts_left_ = bursts_until_unwatched;
     bool is_armed_ = false;
 };
 

@@ -8,6 +8,20 @@ namespace {
 
 constexpr std::string_view domain_name = "udp";
 
+/// One address of each other device that may be used, best first.
+std::vector<IpAddress> others_among(std::vector<NetworkDevice> devices, std::string_view own,
+                                    const protocol::LinkOptions& options) {
+    std::erase_if(devices, [&](const NetworkDevice& each) {
+        return each.link.name == own || !each.skip_reason.empty() || each.ips[0].is_loopback() ||
+               std::ranges::count(options.other_devices, each.link.name) == 0;
+    });
+    std::ranges::stable_sort(devices, std::greater(), &NetworkDevice::preference);
+    std::vector<IpAddress> ips;
+    std::ranges::transform(devices, std::back_inserter(ips),
+                           [](const NetworkDevice& each) { return each.ips[0]; });
+    return ips;
+}
+
 class UdpDomain final : public Domain {
 public:
     Result<std::unique_ptr<Registration>> register_memory(MutableBytes) noexcept override {
@@ -18,7 +32,9 @@ public:
         std::string_view device, const Settings& settings,
         const protocol::LinkOptions& options) noexcept override {
         return attempt([&]() -> std::unique_ptr<Wire> {
-            return std::make_unique<UdpWire>(find_usable_device(device, settings.udp), settings.udp,
+            const std::vector<NetworkDevice> all = list_devices(settings.udp);
+            return std::make_unique<UdpWire>(find_usable_device(device, all),
+                                             others_among(all, device, options), settings.udp,
                                              options);
         });
     }
@@ -35,7 +51,8 @@ public:
                                    .domain = std::string(domain_name),
                                    .address = found.ips.empty() ? "" : found.ips[0].to_string(),
                                    .mtu = found.link.mtu,
-                                   .skip_reason = found.skip_reason});
+                                   .skip_reason = found.skip_reason,
+                                   .preference = found.preference()});
             }
             return devices;
         });

@@ -109,7 +109,7 @@ bool Receiver::deliver(std::size_t index, protocol::Arrival& arrival) {
     arrival.segment_size = size;
     arrival.is_ce_marked = false;
     read_control(message.msg_hdr, arrival);
-    arrival.sender = slot.source.port();
+    arrival.origin = load<protocol::Origin>(&slot.source);
     return true;
 }
 

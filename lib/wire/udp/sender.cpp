@@ -14,14 +14,15 @@ using protocol::Slice;
 // The kernel's limit for one segmented send.
 constexpr std::size_t max_segments = 64;
 
-Path& path_of(const Datagram& datagram) {
-    return static_cast<Path&>(*datagram.path);
+DatagramPath& path_of(const Datagram& datagram) {
+    return static_cast<DatagramPath&>(*datagram.path);
 }
 
 std::span<const Datagram> first_run(std::span<const Datagram> datagrams) {
     const Datagram& first = datagrams.front();
-    const std::size_t limit =
-        path_of(first).can_segment ? std::min(datagrams.size(), max_segments) : 1;
+    const std::size_t limit = first.path->is_stream || path_of(first).can_segment
+                                  ? std::min(datagrams.size(), max_segments)
+                                  : 1;
     std::size_t bytes = first.size;
     std::size_t count = 1;
     for (; count < limit && datagrams[count - 1].size == first.size; ++count) {
@@ -58,12 +59,22 @@ MutableBytes flatten(std::span<const Datagram> run, std::byte* const start) {
     return {start, end};
 }
 
-void request_segments(msghdr& message, MutableBytes control, std::uint16_t size) {
-    message.msg_control = control.data();
-    message.msg_controllen = CMSG_LEN(sizeof size);
+/// `msg_control` has room for it.
+void add_control(msghdr& message, int level, int type, Bytes value) {
     const cmsghdr header{
-        .cmsg_len = message.msg_controllen, .cmsg_level = SOL_UDP, .cmsg_type = UDP_SEGMENT};
-    append(append(control.data(), bytes_of(header)), bytes_of(size));
+        .cmsg_len = CMSG_LEN(value.size()), .cmsg_level = level, .cmsg_type = type};
+    std::byte* const place = static_cast<std::byte*>(message.msg_control) + message.msg_controllen;
+    std::fill_n(place, CMSG_SPACE(value.size()), std::byte{});
+    append(append(place, bytes_of(header)), value);
+    message.msg_controllen += CMSG_SPACE(value.size());
+}
+
+void request_source(msghdr& message, const IpAddress& source) {
+    const void* const address = source.bytes().data();
+    source.is_v4() ? add_control(message, SOL_IP, IP_PKTINFO,
+                                 bytes_of(in_pktinfo{.ipi_spec_dst = load<in_addr>(address)}))
+                   : add_control(message, SOL_IPV6, IPV6_PKTINFO,
+                                 bytes_of(in6_pktinfo{.ipi6_addr = load<in6_addr>(address)}));
 }
 
 }  // namespace
@@ -71,10 +82,16 @@ void request_segments(msghdr& message, MutableBytes control, std::uint16_t size)
 std::size_t Sender::send(Datagrams datagrams) noexcept {
     Datagrams rest = datagrams;
     while (!rest.empty()) {
-        const bool is_one_small = rest.size() == 1 && rest.front().size <= flatten_limit;
+        if (rest.front().path->is_stream) [[unlikely]] {
+            rest = rest.subspan(send_frames(rest));
+            continue;
+        }
+        const bool is_one_small = rest.size() == 1 && rest.front().size <= flatten_limit &&
+                                  !path_of(rest.front()).candidate.source;
         std::size_t taken = is_one_small ? send_flattened(rest.front()) : send_runs(rest);
         if (taken == 0) [[unlikely]] {
             if (errno == EAGAIN) {
+                path_of(rest.front()).socket.relieve_if_stuck(Clock::now());
                 break;
             }
             taken = recover(first_run(rest), errno);
@@ -85,9 +102,24 @@ std::size_t Sender::send(Datagrams datagrams) noexcept {
     return datagrams.size() - rest.size();
 }
 
+std::size_t Sender::send_frames(Datagrams datagrams) {
+    const protocol::Path* const path = datagrams.front().path;
+    PacketStream* const stream = static_cast<const StreamPath*>(path)->stream();
+    std::size_t taken = 0;
+    while (taken < datagrams.size() && datagrams[taken].path == path) {
+        const Datagrams run = first_run(datagrams.subspan(taken));
+        drops_ += stream != nullptr && stream->add(run) ? 0 : run.size();
+        taken += run.size();
+    }
+    if (stream != nullptr) {
+        stream->flush();
+    }
+    return taken;
+}
+
 std::size_t Sender::send_flattened(const Datagram& datagram) {
     const Bytes flat = flatten({&datagram, 1}, flat_.data());
-    const Path& path = path_of(datagram);
+    const DatagramPath& path = path_of(datagram);
     return path.socket.send_to(flat, path.destination) < 0 ? 0 : 1;
 }
 
@@ -104,7 +136,7 @@ std::size_t Sender::send_runs(Datagrams datagrams) {
         const Datagrams run = first_run(datagrams.subspan(next));
         const bool is_small = run.front().size <= flatten_limit;
         const std::size_t size = (run.size() - 1) * run.front().size + run.back().size;
-        if (&path_of(run.front()).socket != &socket ||
+        if (run.front().path->is_stream || &path_of(run.front()).socket != &socket ||
             pieces + run.size() * pieces_per_datagram > max_pieces ||
             (is_small && flattened + size > flat_capacity)) {
             break;
@@ -120,9 +152,14 @@ std::size_t Sender::send_runs(Datagrams datagrams) {
         message = {.msg_name = &destination,
                    .msg_namelen = destination.size(),
                    .msg_iov = first_piece,
-                   .msg_iovlen = count};
+                   .msg_iovlen = count,
+                   .msg_control = controls_[runs].bytes.data()};
         if (run.size() > 1) {
-            request_segments(message, segment_sizes_[runs].bytes, run.front().size);
+            add_control(message, SOL_UDP, UDP_SEGMENT,
+                        bytes_of(static_cast<std::uint16_t>(run.front().size)));
+        }
+        if (const std::optional<IpAddress>& source = path_of(run.front()).candidate.source) {
+            request_source(message, *source);
         }
         pieces += count;
         next += run.size();
@@ -133,13 +170,13 @@ std::size_t Sender::send_runs(Datagrams datagrams) {
 }
 
 std::size_t Sender::recover(Datagrams run, int error) {
-    Path& path = path_of(run.front());
+    DatagramPath& path = path_of(run.front());
     const bool is_segmented = run.size() > 1;
 
     // Older kernels report an oversized segment as EINVAL.
     if (error == EMSGSIZE || (is_segmented && error == EINVAL)) {
         router_.note_lower_mtu();
-        const auto limit = attempt([&] { return router_.max_datagram(path.peer, path.candidate); });
+        const auto limit = attempt([&] { return router_.max_datagram(path.candidate); });
         path.max_datagram = std::min(path.max_datagram, limit.value_or(path.max_datagram));
         if (run.front().size > path.max_datagram) {
             return std::ranges::count_if(

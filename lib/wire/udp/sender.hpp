@@ -27,14 +27,18 @@ private:
     static constexpr std::size_t flatten_limit = 2048;
     static constexpr std::size_t flat_capacity = protocol::max_gso_size + flatten_limit;
 
-    /// The UDP_SEGMENT control message.
-    struct SegmentSize {
-        alignas(cmsghdr) std::array<std::byte, CMSG_SPACE(sizeof(std::uint16_t))> bytes;
+    /// The control messages for GSO and the source address.
+    struct Control {
+        alignas(cmsghdr) std::array<std::byte, CMSG_SPACE(sizeof(std::uint16_t)) +
+                                                   CMSG_SPACE(sizeof(in6_pktinfo))> bytes;
     };
 
     // These return how many datagrams left, or 0 with errno set for the first run.
     std::size_t send_flattened(const protocol::Datagram& datagram);
     std::size_t send_runs(Datagrams datagrams);
+
+    /// Takes all that go to the first one's stream.
+    [[gnu::noinline]] std::size_t send_frames(Datagrams datagrams);
 
     /// Returns how many datagrams to drop: none if the run is worth another try.
     [[gnu::cold]] std::size_t recover(Datagrams run, int error);
@@ -43,7 +47,7 @@ private:
     std::uint64_t drops_ = 0;
 
     std::array<mmsghdr, max_runs> messages_;
-    std::array<SegmentSize, max_runs> segment_sizes_;
+    std::array<Control, max_runs> controls_;
     std::array<iovec, max_pieces> pieces_;
     alignas(64) std::array<std::byte, flat_capacity + protocol::max_header_size> flat_;
 };

@@ -3,11 +3,11 @@
 #include <netinet/udp.h>
 #include <sys/syscall.h>
 
+#include <memory>
 #include <optional>
-#include <vector>
 
 #include "base/descriptor.hpp"
-#include "base/settings.hpp"
+#include "base/time.hpp"
 #include "wire/udp/address.hpp"
 
 // Older C libraries lack these, whatever the kernel has.
@@ -20,16 +20,37 @@
 
 namespace ucshim::wire::udp {
 
-/// A bound, non-blocking UDP socket that never fragments, with GSO and GRO if the kernel has them.
+int set_option(int descriptor, int level, int name, int value);
+
+/// A non-blocking socket of one IP family. `type` is SOCK_DGRAM or SOCK_STREAM.
+Descriptor open_socket(int family, int type);
+/// Binds it to every address of its family. Returns the port, or nothing if that is taken.
+std::optional<std::uint16_t> bind_to_any(const Descriptor& socket, int family, std::uint16_t port);
+
+/// A non-blocking UDP socket that never fragments, with GSO and GRO if the kernel has them.
 /// IP_RECVERR stays off, so no peer's ICMP error can fail a call made for another.
 class Socket {
 public:
-    /// One for each address, all on the same port. An address after the first that cannot be used
-    /// is left out. Fails if the port range is full.
-    static std::vector<Socket> bind_all(std::span<const IpAddress> ips, const Settings::Udp&);
+    Socket(int family, std::size_t buffer_size);
+
+    /// To every address of its family. False if the port is taken.
+    bool bind(std::uint16_t port);
+
+    /// Datagrams for a neighbour that does not answer ARP wait in the kernel for 3 s, and count
+    /// against the send buffer. A few vanished hosts would thus stop all sending. So call this
+    /// when a send finds no room: if nothing has left the buffer for a while, later sends use a new
+    /// socket on the same port.
+    void relieve_if_stuck(Time now) noexcept;
+
+    void close_in_child() const noexcept {
+        close(descriptor());
+        if (relief_) {
+            close(relief_->descriptor());
+        }
+    }
 
     int descriptor() const { return descriptor_.get(); }
-    const IpAddress& ip() const { return ip_; }
+    int family() const { return family_; }
     std::uint16_t port() const { return port_; }
     bool can_segment() const { return can_segment_; }
     /// What the kernel granted, which net.core.rmem_max caps silently.
@@ -38,17 +59,16 @@ public:
     std::uint32_t kernel_drops() const noexcept;
     /// Sent, and still in the queueing discipline or the NIC.
     std::size_t queued_bytes() const noexcept;
-    /// Empty for most virtual devices.
-    std::optional<unsigned> megabits_per_second(const std::string& device) const;
 
     // libc's wrappers are cancellation points: two atomic operations a call, and a way to unwind
     // through an interface that is half updated.
     long send_to(Bytes bytes, const SocketAddress& to) const noexcept {
-        return syscall(SYS_sendto, fd(), bytes.data(), bytes.size(), 0L, &to, long{to.size()});
+        return syscall(SYS_sendto, sending_fd_, bytes.data(), bytes.size(), 0L, &to,
+                       long{to.size()});
     }
     /// These two return how many messages went or came, or -1 with errno.
     long send(std::span<mmsghdr> messages) const noexcept {
-        return syscall(SYS_sendmmsg, fd(), messages.data(), messages.size(), 0L);
+        return syscall(SYS_sendmmsg, sending_fd_, messages.data(), messages.size(), 0L);
     }
     long receive(std::span<mmsghdr> messages) const noexcept {
         if (messages.size() > 1) {
@@ -60,22 +80,21 @@ public:
     }
 
 private:
-    Socket(const IpAddress& ip, std::size_t buffer_size);
-
-    /// Empty if the port is taken on any of the addresses.
-    static std::vector<Socket> bind_all_to(std::uint16_t port, std::span<const IpAddress> ips,
-                                           std::size_t buffer_size);
-    /// False if the port is taken.
-    bool bind_to(std::uint16_t port);
-
     long fd() const { return descriptor_.get(); }
-    int set_option(int level, int name, int value) const;
+    void open_relief();
 
     Descriptor descriptor_;
-    IpAddress ip_;
+    long sending_fd_ = descriptor_.get();
+    int family_;
+    std::size_t buffer_size_;
     std::uint16_t port_ = 0;
     bool can_segment_;
     std::size_t receive_buffer_;
+
+    std::unique_ptr<Socket> relief_;
+    /// What the send buffer has held since then.
+    std::size_t stuck_bytes_ = 0;
+    Time stuck_since_;
 };
 
 }  // namespace ucshim::wire::udp

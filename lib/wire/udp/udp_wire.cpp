@@ -1,5 +1,7 @@
 #include "wire/udp/udp_wire.hpp"
 
+#include <xxhash.h>
+
 #include <algorithm>
 #include <limits>
 
@@ -20,7 +22,8 @@ protocol::LinkTraits traits_of(const DeviceAddress& local) {
             .batch_bytes = 60 << 10,
             .batch_messages = 512,
             .copy_limit = 17 << 10,
-            .batch_growth = 5};
+            .batch_growth = 5,
+            .has_candidates = true};
 }
 
 /// An interface with only a link-local address usually leads to a management controller, or
@@ -32,7 +35,7 @@ constexpr Performance link_local_performance{
 /// the line rate less its headers: of 100 Mbit/s if the speed is unknown, and in newer versions
 /// at most 2,200 MiB/s. Each figure here is better than that, and the latency and overhead are
 /// several times those of shared memory and RDMA.
-Performance performance_of(const Router& router, const Socket& socket) {
+Performance performance_of(const Router& router, const NetworkDevice& device) {
     constexpr double shortest_frame_bytes = 72;
     constexpr double ethernet_framing_bytes = 38;
     constexpr double most_bytes_per_second = 2400U << 20U;
@@ -44,7 +47,7 @@ Performance performance_of(const Router& router, const Socket& socket) {
         return link_local_performance;
     }
     const netlink::Link& link = router.link();
-    const unsigned megabits = socket.megabits_per_second(link.name).value_or(
+    const unsigned megabits = device.megabits_per_second.value_or(
         link.is_loopback ? loopback_megabits : unknown_megabits);
     const double line_rate = megabits * 1e6 / 8;
     const double efficiency = max_payload(link.mtu, ip.address) /
@@ -71,20 +74,76 @@ struct Peer {
     std::uint16_t port;
 };
 
+/// Without repeats, and with the device's own first.
+std::vector<int> families_of(std::span<const IpAddress> own, std::span<const IpAddress> others) {
+    std::vector<int> families;
+    for (const std::span<const IpAddress> ips : {own, others}) {
+        for (const IpAddress& ip : ips) {
+            if (std::ranges::count(families, ip.family()) == 0) {
+                families.push_back(ip.family());
+            }
+        }
+    }
+    return families;
+}
+
+std::vector<int> families_of(const Port& port) {
+    std::vector<int> families;
+    std::ranges::transform(port.sockets, std::back_inserter(families), &Socket::family);
+    return families;
+}
+
+/// The oldest UCP has room for an IPv4 address alone.
+std::span<const IpAddress> ips_that_fit(const NetworkDevice& device, std::size_t room) {
+    const auto fits = [room](std::span<const IpAddress> ips) {
+        DeviceAddress address{};
+        for (const IpAddress& ip : ips) {
+            address.ip.push_back({ip});
+        }
+        return address.pack().size() <= room;
+    };
+    if (fits(device.ips)) {
+        return device.ips;
+    }
+    for (const IpAddress& ip : device.ips) {
+        if (fits({&ip, 1})) {
+            return {&ip, 1};
+        }
+    }
+    fail(UCS_ERR_UNSUPPORTED, "udp cannot use {}: this UCX has no room for an IPv6 address of ours",
+         device.link.name);
+}
+
 }  // namespace
 
-UdpWire::UdpWire(const NetworkDevice& device, const Settings::Udp& settings,
-                 const protocol::LinkOptions& options)
-    : sockets_(Socket::bind_all(device.ips, settings)),
-      router_(device.link, sockets_),
+UdpWire::UdpWire(const NetworkDevice& device, std::span<const IpAddress> others,
+                 const Settings::Udp& settings, const protocol::LinkOptions& options)
+    : port_(Port::open(families_of(ips_that_fit(device, options.address_room), others), settings)),
+      streams_(std::move(port_.listeners), poll_set_, options),
+      router_(device.link, ips_that_fit(device, options.address_room), families_of(port_)),
       traits_(traits_of(router_.local())),
-      address_{.queue = sockets_[0].port(), .device = router_.local().pack()},
-      performance_(performance_of(router_, sockets_[0])),
-      poller_(sockets_, options.headroom),
+      performance_(performance_of(router_, device)),
+      poller_(port_.sockets, poll_set_, options.headroom),
       sender_(router_) {
+    DeviceAddress own = router_.local();
+    own.takes_streams = streams_.is_listening();
+    const std::vector<int> families = families_of(port_);
+    for (const IpAddress& ip : others) {
+        if (own.alternatives.size() < own.alternatives.capacity() &&
+            std::ranges::count(families, ip.family()) != 0) {
+            own.alternatives.push_back(ip);
+        }
+    }
+    address_ = {port_.number(), own.pack(options.address_room)};
     log::debug("udp on {} is at {}, port {}, with MTU {} and a receive buffer of {} bytes",
-               device.link.name, router_.local().to_string(), address_.queue, device.link.mtu,
-               sockets_[0].receive_buffer());
+               device.link.name, own.to_string(), address_.queue, device.link.mtu,
+               port_.sockets[0].receive_buffer());
+}
+
+bool UdpWire::is_local(Bytes device_address) const noexcept {
+    return attempt(
+               [&] { return DeviceAddress::unpack(device_address).stack == router_.local().stack; })
+        .value_or(false);
 }
 
 Result<void> UdpWire::check_reachable(Bytes device_address) const noexcept {
@@ -110,11 +169,91 @@ Result<std::unique_ptr<protocol::Path>> UdpWire::resolve(const protocol::Address
                                                          unsigned) noexcept {
     return attempt([&]() -> std::unique_ptr<protocol::Path> {
         const Peer peer(address);
-        const Candidate best = router_.choose(peer.device);
-        auto path = std::make_unique<Path>(sockets_[best.source], peer.device, best, peer.port);
-        path->max_datagram = router_.max_datagram(peer.device, best);
-        return path;
+        return datagram_path(peer.device, router_.candidates(peer.device).front(), peer.port);
     });
+}
+
+std::vector<std::unique_ptr<protocol::Path>> UdpWire::candidates(const protocol::Address& address,
+                                                                 protocol::Token token) noexcept {
+    std::vector<std::unique_ptr<protocol::Path>> paths;
+    // Without a route there are none.
+    (void)attempt([&] {
+        const Peer peer(address);
+        const std::vector<Candidate> all = router_.candidates(peer.device);
+        for (const Candidate& each : all) {
+            paths.push_back(datagram_path(peer.device, each, peer.port));
+        }
+        for (const Candidate& each : peer.device.takes_streams ? all : std::vector<Candidate>()) {
+            paths.push_back(finish(std::make_unique<StreamPath>(streams_, each, peer.port, token),
+                                   peer.device));
+        }
+    });
+    return paths;
+}
+
+std::unique_ptr<protocol::Path> UdpWire::path_back(const protocol::Origin& origin,
+                                                   const protocol::Address& address) noexcept {
+    auto path = attempt([&]() -> std::unique_ptr<protocol::Path> {
+        const Peer peer(address);
+        if (const auto from = load<SocketAddress>(origin.data()); from.any.sa_family != AF_UNSPEC) {
+            return datagram_path(peer.device, router_.reflexive(peer.device, from.ip()),
+                                 from.port());
+        }
+        std::shared_ptr<PacketStream> stream = streams_.find(load<StreamOrigin>(origin.data()).id);
+        if (!stream) {
+            return nullptr;
+        }
+        const Candidate back = router_.reflexive(peer.device, stream->peer().ip());
+        return finish(std::make_unique<StreamPath>(std::move(stream), back), peer.device);
+    });
+    return std::move(path).value_or(nullptr);
+}
+
+std::unique_ptr<protocol::Path> UdpWire::datagram_path(const DeviceAddress& peer,
+                                                       const Candidate& candidate,
+                                                       std::uint16_t port) {
+    Socket& socket =
+        *std::ranges::find(port_.sockets, candidate.destination.family(), &Socket::family);
+    return finish(std::make_unique<DatagramPath>(socket, candidate, port), peer);
+}
+
+std::unique_ptr<protocol::Path> UdpWire::finish(std::unique_ptr<Path> path,
+                                                const DeviceAddress& peer) const {
+    path->max_datagram = router_.max_datagram(path->candidate);
+    if (peer.stack != router_.local().stack) {
+        const Bytes ip = path->candidate.destination.bytes();
+        path->host = XXH64(ip.data(), ip.size(), XXH64(&peer.stack, sizeof peer.stack, 0)) | 1U;
+    }
+    return path;
+}
+
+std::unique_ptr<protocol::ByteStream> UdpWire::open_stream(const protocol::Path& path,
+                                                           const protocol::Address& address,
+                                                           protocol::Token token) noexcept {
+    auto stream = attempt([&]() -> std::unique_ptr<protocol::ByteStream> {
+        const Peer peer(address);
+        const Candidate& candidate = static_cast<const Path&>(path).candidate;
+        return peer.device.takes_streams
+                   ? streams_.open_for_bulk(candidate.source, {candidate.destination, peer.port},
+                                            token)
+                   : nullptr;
+    });
+    return std::move(stream).value_or(nullptr);
+}
+
+/// The streams take at most half of the arrivals, so that they cannot starve the sockets.
+std::size_t UdpWire::receive_from_both(std::span<protocol::Arrival> arrivals) {
+    const auto [count, has_bulk_events] =
+        streams_.receive(arrivals.first((arrivals.size() + 1) / 2));
+    if (has_bulk_events) {
+        note_stream_event();
+    }
+    return count + (count < arrivals.size() ? poller_.receive(arrivals.subspan(count)) : 0);
+}
+
+void UdpWire::close_in_child() noexcept {
+    std::ranges::for_each(port_.sockets, &Socket::close_in_child);
+    streams_.close_in_child();
 }
 
 }  // namespace ucshim::wire::udp

@@ -10,10 +10,10 @@
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "commands.hpp"
-#include "device_list.hpp"
 #include "installation.hpp"
 #include "local_ucx.hpp"
 #include "output.hpp"
+#include "transport/device_list.hpp"
 
 namespace ucshim::tool {
 namespace {
@@ -47,7 +47,7 @@ wire::Device choose_device(const transport::Module& module, const Settings& sett
     const std::string_view transport = module.transport;
     std::vector<wire::Device> devices = value_or_fail(provider_of(module).devices(settings));
     const std::string list = option.empty() ? local_variable("UCX_NET_DEVICES") : option;
-    if (const DeviceList allowed(list); !allowed.is_all()) {
+    if (const transport::DeviceList allowed(list); !allowed.is_all()) {
         std::erase_if(devices, [&](const wire::Device& device) { return !allowed.allows(device); });
         if (devices.empty()) {
             fail(UCS_ERR_NO_DEVICE,

@@ -17,7 +17,8 @@
 #include "installation.hpp"
 #include "local_ucx.hpp"
 #include "run/mca_files.hpp"
-#include "transport/component.hpp"
+#include "transport/modules.hpp"
+#include "transport/udp_offer.hpp"
 
 namespace ucshim::tool {
 namespace {
@@ -248,8 +249,8 @@ void choose_transport(LaunchLine& line, const RunOptions& options) {
 /// its preload, so a list that counts on udp alone would leave them no transport.
 void keep_slurm_connected() {
     const std::string list = environment_variable("UCX_TLS");
-    if (transport::names_transport(list, transport::udp_module.transport) &&
-        !transport::names_transport(list, "tcp")) {
+    if (transport::udp_offer::names_transport(list, transport::udp_module.transport) &&
+        !transport::udp_offer::names_transport(list, "tcp")) {
         set_default("SLURM_PMIX_DIRECT_CONN_UCX", "false");
     }
 }

@@ -6,7 +6,7 @@
 
 #include "wire/wire.hpp"
 
-namespace ucshim::tool {
+namespace ucshim::transport {
 
 /// A value of UCX_NET_DEVICES: "all", some names, or "^" and the names to leave out.
 class DeviceList {
@@ -23,4 +23,4 @@ private:
     bool is_negated_;
 };
 
-}  // namespace ucshim::tool
+}  // namespace ucshim::transport

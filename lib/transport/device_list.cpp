@@ -1,4 +1,4 @@
-#include "device_list.hpp"
+#include "transport/device_list.hpp"
 
 #include <algorithm>
 #include <boost/algorithm/string/classification.hpp>
@@ -6,7 +6,7 @@
 
 #include "base/parse.hpp"
 
-namespace ucshim::tool {
+namespace ucshim::transport {
 namespace {
 
 /// Case matters, as it does to UCX.
@@ -40,4 +40,4 @@ std::vector<std::string> DeviceList::missing_from(std::span<const wire::Device> 
     return missing;
 }
 
-}  // namespace ucshim::tool
+}  // namespace ucshim::transport

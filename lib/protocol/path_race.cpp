@@ -1,0 +1,170 @@
+#include "protocol/path_race.hpp"
+
+#include <algorithm>
+
+#include "protocol/black_hole_detector.hpp"
+
+namespace ucshim::protocol {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Above the RTT of any network that a parallel job runs on. It doubles with each round.
+constexpr Duration first_round = 50ms;
+// So that a path which heals, or a process that ends, is noticed within a second.
+constexpr Duration longest_round = 250ms;
+// They take 350 ms. A refusal counts only then, when a slower path would have shown the peer alive.
+constexpr unsigned rounds_before_verdict = 3;
+// RFC 8305's least delay between attempts. A better path gets this much, and one more RTT.
+constexpr Duration head_start = 10ms;
+// Bounds what a peer can add by coming from ever new addresses.
+constexpr std::size_t most_candidates = 32;
+
+}  // namespace
+
+void send_path_test(Context& context, Path& path, Kind kind, Token to, PathTest test,
+                    std::size_t size) {
+    static constexpr std::array<std::byte, BlackHoleDetector::base_datagram> padding{};
+    constexpr std::uint32_t header = header_size(Format::wide, Kind::challenge);
+    constexpr std::uint32_t unpadded = header + sizeof test;
+    test.token = context.config.token;
+    test.set_sender(context.link.address());
+
+    Datagram datagram{.path = &path, .header_size = header, .slice_count = 1};
+    encode(Format::wide, {.content = {kind}, .token = to}, datagram.header.data());
+    datagram.size = std::max<std::uint32_t>(
+        std::min<std::size_t>({size, path.max_datagram, padding.size()}), unpadded);
+    datagram.slices[0] = {bytes_of(test).data(), sizeof test};
+    if (datagram.size > unpadded) {
+        datagram.slices[datagram.slice_count++] = {padding.data(), datagram.size - unpadded};
+    }
+    context.counters.datagrams += context.link.send({&datagram, 1});
+}
+
+PathRace::PathRace(Context& context, Cause cause, const Address& address, const Target& target,
+                   std::shared_ptr<Path> in_use)
+    : context_(context), cause_(cause), target_(target) {
+    for (std::unique_ptr<Path>& path : context.link.candidates(address, target.token)) {
+        const bool is_stream = path->is_stream;
+        candidates_.push_back({std::move(path), context.random(), is_stream});
+    }
+    const std::size_t index = insert(in_use);
+    in_use_ = index;
+    candidates_[index].path = std::move(in_use);
+    candidates_[index].is_waiting = false;
+}
+
+/// A new one goes between the datagram paths and the streams. Returns its index.
+std::size_t PathRace::insert(std::shared_ptr<Path> path) {
+    auto place = std::ranges::find_if(
+        candidates_, [&](const Candidate& each) { return each.path->is_same_as(*path); });
+    if (place != candidates_.end()) {
+        return place - candidates_.begin();
+    }
+    place = std::ranges::find_if(candidates_,
+                                 [](const Candidate& each) { return each.path->is_stream; });
+    const std::size_t index = place - candidates_.begin();
+    candidates_.insert(place, {std::move(path), context_.random(), false});
+    for (std::size_t* later : {&in_use_, &best_}) {
+        *later += *later != none && *later >= index ? 1 : 0;
+    }
+    return index;
+}
+
+void PathRace::add_reflexive(std::unique_ptr<Path> path) {
+    if (const std::size_t count = candidates_.size(); count < most_candidates) {
+        Candidate& candidate = candidates_[insert(std::move(path))];
+        // Only a new one is challenged at once, or two races could prompt each other for ever.
+        if (rounds_ != 0 && candidates_.size() != count) {
+            challenge(candidate);
+        }
+    }
+}
+
+Duration PathRace::run_round() {
+    round_started_ = context_.clock.now();
+    bool may_connect = rounds_ != 0 || cause_ == Cause::first_contact;
+    for (Candidate& candidate : candidates_) {
+        if (candidate.path->is_stream && (may_connect || !candidate.is_waiting)) {
+            candidate.path->connect(rounds_ != 0 || !candidate.is_waiting);
+            candidate.is_waiting = false;
+            may_connect = rounds_ != 0;
+        }
+        if (!candidate.is_waiting) {
+            challenge(candidate);
+        }
+    }
+    return std::min(first_round * (1U << std::min(rounds_++, rounds_before_verdict)),
+                    longest_round);
+}
+
+void PathRace::challenge(Candidate& candidate) {
+    send_path_test(context_, *candidate.path, Kind::challenge, target_.token,
+                   {.id = candidate.id,
+                    .path_index = target_.path_index,
+                    .is_triggered = cause_ == Cause::challenged},
+                   BlackHoleDetector::base_datagram);
+}
+
+bool PathRace::has_run_long() const {
+    return rounds_ > 2 * rounds_before_verdict;
+}
+
+std::optional<Duration> PathRace::on_response(std::uint64_t id) {
+    const std::size_t index =
+        std::ranges::find(candidates_, id, &Candidate::id) - candidates_.begin();
+    if (index == candidates_.size() || std::exchange(best_, std::min(best_, index)) != none) {
+        return std::nullopt;
+    }
+    for (Candidate& better : std::span(candidates_).first(best_)) {
+        if (!better.is_waiting) {
+            challenge(better);
+        }
+    }
+    return head_start + std::min(context_.clock.now() - round_started_, first_round);
+}
+
+std::shared_ptr<Path> PathRace::winner() const {
+    return best_ != none ? candidates_[best_].path : nullptr;
+}
+
+void PathRace::note_accepted_streams() {
+    for (const Candidate& each : candidates_) {
+        if (each.path->host != 0 && each.path->connect_result() == Path::Connect::accepted) {
+            context_.hosts[each.path->host].accepts_streams = true;
+        }
+    }
+}
+
+PathRace::Liveness PathRace::liveness(bool was_heard) {
+    Path& in_use = *candidates_[in_use_].path;
+    bool is_refused_there = false;
+    bool is_refused_everywhere = true;
+    for (const Candidate& each : candidates_) {
+        const Path::Connect result = each.path->connect_result();
+        if (result == Path::Connect::accepted) {
+            return Liveness::stopped;
+        }
+        const bool is_refused = result == Path::Connect::refused;
+        is_refused_there = is_refused_there || (is_refused && each.path->host == in_use.host);
+        is_refused_everywhere = is_refused_everywhere && (is_refused || !each.path->is_stream);
+    }
+    if (!is_refused_there || !(was_heard || is_refused_everywhere)) {
+        return Liveness::unknown;
+    }
+    // A firewall may refuse streams too. So the host must have accepted one before, or refuse
+    // datagrams as well. That takes ICMP, which is rate-limited and often filtered.
+    const bool is_confirmed =
+        in_use.is_stream || context_.hosts[in_use.host].accepts_streams || in_use.is_refused();
+    return is_confirmed && rounds_ >= rounds_before_verdict ? Liveness::ended : Liveness::unknown;
+}
+
+std::string PathRace::describe() const {
+    std::string text;
+    for (const Candidate& each : candidates_) {
+        text += (text.empty() ? "" : ", ") + each.path->describe();
+    }
+    return text;
+}
+
+}  // namespace ucshim::protocol

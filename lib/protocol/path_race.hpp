@@ -1,0 +1,91 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "protocol/context.hpp"
+
+namespace ucshim::protocol {
+
+/// Sends a challenge or a response of about `size` bytes. It is lost if the link is full.
+void send_path_test(Context& context, Path& path, Kind kind, Token to, PathTest test,
+                    std::size_t size);
+
+/// One search for the best path that works, after Happy Eyeballs (RFC 8305).
+///
+/// Each round sends a challenge on every candidate. Streams cost a connection, so they join in the
+/// second round. The first response ends the rounds: the better candidates get one more challenge
+/// and a short time to answer, and then the best that has answered wins. As in QUIC (RFC 9000,
+/// 8.2), challenges are unpredictable and padded, so a response proves that the peer is at that
+/// address and that full packets get there.
+///
+/// While nothing answers, the streams show what the peer's kernel knows. It accepts them for a
+/// process that is stopped, and refuses them for one that has ended.
+class PathRace {
+public:
+    enum class Cause : std::uint8_t {
+        /// One stream starts at once, which also shows whether the host accepts streams.
+        first_contact,
+        silence,
+        /// The peer's challenge came by another path than ours.
+        challenged,
+    };
+    /// Whom the challenges are for.
+    struct Target {
+        Token token = Token::none;
+        std::uint8_t path_index = 0;
+    };
+    enum class Liveness : std::uint8_t { unknown, stopped, ended };
+
+    PathRace(Context& context, Cause cause, const Address& address, const Target& target,
+             std::shared_ptr<Path> in_use);
+
+    /// Adds where a packet of the peer came from: ICE's peer-reflexive candidate (RFC 8445).
+    void add_reflexive(std::unique_ptr<Path> path);
+
+    /// Sends the next round, and returns how long to wait.
+    Duration run_round();
+    /// Whether a few RTTs and retransmitted SYNs would have been enough for an answer.
+    bool has_run_long() const;
+    /// If this is the first answer, returns how long to wait for better ones.
+    std::optional<Duration> on_response(std::uint64_t id);
+    /// The peer has acknowledged a packet, which is as good as a response on the path in use.
+    void on_progress() { best_ = std::min(best_, in_use_); }
+
+    /// Null while none has answered.
+    std::shared_ptr<Path> winner() const;
+    bool is_won_by_best() const { return best_ == 0; }
+    /// Notes in the context which hosts have accepted a stream.
+    void note_accepted_streams();
+    /// `was_heard` says whether the path in use is known to have led to the peer.
+    Liveness liveness(bool was_heard);
+    /// The candidates, for people.
+    std::string describe() const;
+
+private:
+    struct Candidate {
+        std::shared_ptr<Path> path;
+        std::uint64_t id;
+        /// It is a stream that has yet to be connected.
+        bool is_waiting;
+    };
+
+    static constexpr std::size_t none = SIZE_MAX;
+
+    std::size_t insert(std::shared_ptr<Path> path);
+    void challenge(Candidate& candidate);
+
+    Context& context_;
+    const Cause cause_;
+    const Target target_;
+    /// Best first.
+    std::vector<Candidate> candidates_;
+    std::size_t in_use_ = none;
+    std::size_t best_ = none;
+    unsigned rounds_ = 0;
+    Time round_started_;
+};
+
+}  // namespace ucshim::protocol

@@ -1,0 +1,172 @@
+#include "protocol/path_selector.hpp"
+
+#include <algorithm>
+
+namespace ucshim::protocol {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Routes and neighbours change, so a new connection resolves afresh, but not each of a burst.
+constexpr Duration path_lifetime = 100ms;
+// Longer than a peer's background thread waits for an application that has no core.
+constexpr Duration silence_before_race = 80ms;
+// RFC 9002's threshold of persistent congestion, rounded up.
+constexpr int rtts_before_race = 4;
+// A few packets in this time cost a busy peer nothing measurable.
+constexpr Duration retry_interval = 1s;
+// RFC 8445's interval, and half of the time for which Linux's NAT remembers a UDP flow at least.
+constexpr Duration keepalive_interval = 15s;
+
+}  // namespace
+
+Result<void> PathSelector::on_contact(const Address& address, const PathRace::Target& target,
+                                      const Origin* origin) {
+    const bool is_new = !has_path();
+    address_ = address;
+    target_ = target;
+    liveness_ = PathRace::Liveness::unknown;
+    if (is_new || (!race_ && !has_moved_ && context_.clock.now() - resolved_at_ > path_lifetime)) {
+        if (Result<void> resolved = resolve(origin); !resolved) {
+            return resolved;
+        }
+    }
+    if (!context_.traits.has_candidates) {
+        return {};
+    }
+    if (is_new && path_->host != 0) {
+        plan_keepalive();
+        if (context_.hosts[path_->host].needs_race) {
+            start_race(PathRace::Cause::first_contact);
+        }
+    }
+    if (origin != nullptr) {
+        on_request_from(context_.link.path_back(*origin, address_), false);
+    }
+    return {};
+}
+
+Result<void> PathSelector::resolve(const Origin* origin) {
+    Result<std::unique_ptr<Path>> path = context_.link.resolve(address_, target_.path_index);
+    if (!path && origin != nullptr) {
+        // Behind a NAT, the peer's own address may lead nowhere.
+        if (std::unique_ptr<Path> back = context_.link.path_back(*origin, address_)) {
+            path = std::move(back);
+            has_moved_ = true;
+        }
+    }
+    if (!path) {
+        return tl::unexpected(path.error());
+    }
+    path_ = std::move(*path);
+    resolved_at_ = context_.clock.now();
+    return {};
+}
+
+void PathSelector::on_request_from(std::unique_ptr<Path> back, bool is_triggered) {
+    if (!back) {
+        return;
+    }
+    if (!is_triggered && !back->is_same_as(*path_)) {
+        start_race(PathRace::Cause::challenged);
+    }
+    if (race_) {
+        race_->add_reflexive(std::move(back));
+    }
+}
+
+void PathSelector::on_silence(Duration silence, Duration rtt, Token token) {
+    if (context_.traits.has_candidates && !race_ &&
+        silence >= std::max(silence_before_race, rtts_before_race * rtt)) {
+        target_.token = token;
+        start_race(PathRace::Cause::silence);
+    }
+}
+
+void PathSelector::retry_better_paths() {
+    next_retry_ = context_.clock.now() + retry_interval;
+    start_race(PathRace::Cause::silence);
+}
+
+/// Its first round waits for the timer, since a batch may be half built now. Without memory there
+/// is no race, and the next silence asks again.
+void PathSelector::start_race(PathRace::Cause cause) noexcept {
+    if (!race_ && attempt([&] {
+            race_ = std::make_unique<PathRace>(context_, cause, address_, target_, path_);
+        })) {
+        set_timer({});
+    }
+}
+
+void PathSelector::on_response(std::uint64_t id) {
+    if (const std::optional<Duration> wait = race_ ? race_->on_response(id) : std::nullopt) {
+        liveness_ = PathRace::Liveness::unknown;
+        set_timer(*wait);
+    }
+}
+
+void PathSelector::on_timer() {
+    if (!race_) {
+        // A peer that refuses our streams may be behind a NAT or a stateful firewall. Once that has
+        // forgotten the flow, nothing of ours would get through.
+        if (!context_.hosts[path_->host].accepts_streams && !path_->is_stream) {
+            send_path_test(context_, *path_, Kind::challenge, target_.token,
+                           {.path_index = target_.path_index, .is_triggered = 1}, 0);
+            plan_keepalive();
+        }
+        return;
+    }
+    set_timer(retry_interval);  // In case memory runs out below.
+    race_->note_accepted_streams();
+    if (race_->winner() ||
+        (race_->has_run_long() && std::ranges::none_of(users_, &PathUser::expects_answer))) {
+        return finish_race();
+    }
+    liveness_ = race_->liveness(was_heard_);
+    if (liveness_ == PathRace::Liveness::ended) {
+        std::ranges::for_each(users_, &PathUser::on_peer_ended);
+    }
+    set_timer(race_->run_round());
+}
+
+void PathSelector::finish_race() {
+    const std::unique_ptr<PathRace> race = std::move(race_);
+    liveness_ = PathRace::Liveness::unknown;
+    if (std::shared_ptr<Path> winner = race->winner()) {
+        was_heard_ = true;
+        has_moved_ = !race->is_won_by_best();
+        next_retry_ = has_moved_ ? context_.clock.now() + retry_interval : never;
+        context_.hosts[path_->host].needs_race = has_moved_;
+        if (winner != path_) {
+            move_to(std::move(winner));
+        }
+    }
+    plan_keepalive();
+}
+
+void PathSelector::move_to(std::shared_ptr<Path> path) {
+    const std::string before = describe();
+    ++context_.counters.moves;
+    context_.counters.stream_peers += path->is_stream ? 1 : 0;
+    context_.counters.stream_peers -=
+        path_->is_stream && context_.counters.stream_peers != 0 ? 1 : 0;
+    path_ = std::move(path);
+    black_hole_ = {};
+    std::ranges::for_each(users_, &PathUser::on_path_changed);
+    if (has_moved_) {
+        context_.warnings.add(Warnings::Kind::path_moved,
+                              fmt::format("{} does not answer, so its traffic has moved to {}",
+                                          before, path_->describe()));
+    }
+}
+
+void PathSelector::plan_keepalive() {
+    path_->host != 0 ? set_timer(keepalive_interval) : Timer::unlink();
+}
+
+std::string PathSelector::describe() const {
+    return name_.pid == 0 ? path_->describe()
+                          : fmt::format("{} ({})", path_->describe(), name_.describe());
+}
+
+}  // namespace ucshim::protocol

@@ -1,0 +1,91 @@
+#pragma once
+
+#include "protocol/black_hole_detector.hpp"
+#include "protocol/path_race.hpp"
+
+namespace ucshim::protocol {
+
+/// Whatever has packets on a peer's path, and has to hear what becomes of it.
+class PathUser : public ListHook<PathUser> {
+public:
+    virtual bool expects_answer() = 0;
+    /// What is in flight is probably lost, and what was learnt of the old path no longer holds.
+    virtual void on_path_changed() = 0;
+    virtual void on_peer_ended() = 0;
+
+protected:
+    ~PathUser() = default;
+};
+
+/// Keeps one peer on the best path that works. Sequence numbers belong to connections, not to
+/// paths, so a move can neither lose nor reorder a message.
+///
+/// It starts a PathRace at the first contact with a machine, when the peer falls silent, when the
+/// peer's own packets come by another path, and now and then while it sends on a path that is not
+/// the best. Nothing but challenges goes to a new address until that has answered.
+class PathSelector : public Timer {
+public:
+    PathSelector(Context& context, const ProcessName& name)
+        : Timer(Purpose::paths), context_(context), name_(name) {}
+
+    bool has_path() const { return path_ != nullptr; }
+    Path& path() const { return *path_; }
+    const Address& address() const { return address_; }
+    BlackHoleDetector& black_hole() { return black_hole_; }
+    void add_user(PathUser& user) { users_.push_back(user); }
+
+    /// For each new connection. `origin` is that of its CREQ, or null. Fails if there is no route.
+    Result<void> on_contact(const Address& address, const PathRace::Target& target,
+                            const Origin* origin);
+    /// A CREQ or a challenge has come by this path. One that ours has prompted starts no race.
+    void on_request_from(std::unique_ptr<Path> back, bool is_triggered);
+    void on_response(std::uint64_t id);
+    /// The peer has acknowledged a packet.
+    void on_progress() {
+        was_heard_ = true;
+        if (race_) [[unlikely]] {
+            race_->on_progress();
+            liveness_ = PathRace::Liveness::unknown;
+        }
+    }
+    /// An ACK has been overdue for `silence`.
+    void on_silence(Duration silence, Duration rtt, Token token);
+    void on_packet_sent(Time now) {
+        if (now >= next_retry_) [[unlikely]] {
+            retry_better_paths();
+        }
+    }
+    void on_timer();
+
+    PathRace::Liveness liveness() const { return liveness_; }
+    /// The path in use, and the peer's name if that is known.
+    std::string describe() const;
+    /// The paths that the present race is trying.
+    std::string describe_tried() const { return race_ ? race_->describe() : path_->describe(); }
+
+private:
+    Result<void> resolve(const Origin* origin);
+    void start_race(PathRace::Cause cause) noexcept;
+    [[gnu::noinline]] void retry_better_paths();
+    void finish_race();
+    void move_to(std::shared_ptr<Path> path);
+    void plan_keepalive();
+    void set_timer(Duration delay) { context_.timers.set(*this, context_.clock.now() + delay); }
+
+    std::shared_ptr<Path> path_;
+    /// `never` while the path is the best.
+    Time next_retry_ = never;
+    std::unique_ptr<PathRace> race_;
+    bool was_heard_ = false;
+    bool has_moved_ = false;
+    PathRace::Liveness liveness_ = PathRace::Liveness::unknown;
+    BlackHoleDetector black_hole_;
+    Context& context_;
+    const ProcessName& name_;
+    List<PathUser, PathUser> users_;
+    Time resolved_at_;
+    PathRace::Target target_;
+    Address address_;
+};
+
+}  // namespace ucshim::protocol

@@ -1,0 +1,199 @@
+#include "wire/udp/streams.hpp"
+
+#include <sys/resource.h>
+
+namespace ucshim::wire::udp {
+namespace {
+
+// In one poll, so that a flood of connections leaves time for the job.
+constexpr unsigned most_accepts = 64;
+
+/// A new descriptor has the lowest number that is free, so that tells how many are in use.
+bool leaves_descriptors(const Descriptor& newest) {
+    rlimit limit{};
+    return getrlimit(RLIMIT_NOFILE, &limit) != 0 ||
+           2 * static_cast<rlim_t>(newest.get()) < limit.rlim_cur;
+}
+
+Descriptor connect_to(const std::optional<IpAddress>& source, const SocketAddress& to,
+                      bool is_needed) {
+    if (!is_needed && !leaves_descriptors(Descriptor(eventfd(0, EFD_CLOEXEC), "eventfd"))) {
+        fail(UCS_ERR_NO_RESOURCE, "descriptors are short");
+    }
+    return TcpStream::connect(source, to);
+}
+
+}  // namespace
+
+Streams::Streams(std::vector<Descriptor> listeners, const Epoll& poll_set,
+                 const protocol::LinkOptions& options)
+    : listeners_(std::move(listeners)),
+      poll_set_(poll_set),
+      token_(options.token),
+      headroom_(options.headroom) {
+    for (const Descriptor& listener : listeners_) {
+        check_errno(poll_set.add(listener.get(), this, EPOLLIN | EPOLLET), "epoll_ctl");
+    }
+}
+
+std::shared_ptr<PacketStream> Streams::open_for_packets(const std::optional<IpAddress>& source,
+                                                        const SocketAddress& to,
+                                                        protocol::Token token, bool is_needed) {
+    return add_packet_stream(connect_to(source, to, is_needed), Hello{.token = token}, to);
+}
+
+std::unique_ptr<protocol::ByteStream> Streams::open_for_bulk(const std::optional<IpAddress>& source,
+                                                             const SocketAddress& to,
+                                                             protocol::Token token) {
+    return add_bulk_stream(connect_to(source, to, false),
+                           Hello{.purpose = Hello::Purpose::bulk, .token = token});
+}
+
+std::shared_ptr<PacketStream> Streams::add_packet_stream(Descriptor socket,
+                                                         std::optional<Hello> unsent,
+                                                         const SocketAddress& peer) {
+    const PacketStream::Id id{++last_id_};
+    // Spread over the streams that have been added since the last time.
+    if (by_id_.size() >= 2 * kept_ids_) {
+        std::erase_if(by_id_, [](const auto& entry) { return entry.second.expired(); });
+        std::erase_if(accepted_, [](const auto& entry) { return entry.second->has_ended(); });
+        kept_ids_ = by_id_.size();
+    }
+    std::shared_ptr<PacketStream> stream =
+        std::make_unique<PacketStream>(std::move(socket), poll_set_, unsent, id, peer);
+    by_id_.emplace(id, stream);
+    all_.push_back(*stream);
+    return stream;
+}
+
+std::unique_ptr<TcpStream> Streams::add_bulk_stream(Descriptor socket,
+                                                    std::optional<Hello> unsent) {
+    auto stream =
+        std::make_unique<TcpStream>(std::move(socket), poll_set_, Hello::Purpose::bulk, unsent);
+    all_.push_back(*stream);
+    return stream;
+}
+
+std::unique_ptr<protocol::ByteStream> Streams::take_accepted_bulk() {
+    if (accepted_bulk_.empty()) {
+        return nullptr;
+    }
+    std::unique_ptr<TcpStream> stream = std::move(accepted_bulk_.front());
+    accepted_bulk_.pop_front();
+    return stream;
+}
+
+std::shared_ptr<PacketStream> Streams::find(PacketStream::Id id) const {
+    const auto found = by_id_.find(id);
+    return found != by_id_.end() ? found->second.lock() : nullptr;
+}
+
+Streams::Received Streams::receive(std::span<protocol::Arrival> arrivals) noexcept {
+    bool has_bulk_events = false;
+    // What finds no memory now is found again: streams are read until they would block.
+    (void)attempt([&] {
+        if (readable_.empty() && arrived_.empty()) {
+            has_bulk_events = poll();
+        }
+        while (!readable_.empty() && arrived_.empty()) {
+            read_next();
+        }
+    });
+    const auto count = static_cast<std::ptrdiff_t>(std::min(arrivals.size(), arrived_.size()));
+    std::move(arrived_.begin(), arrived_.begin() + count, arrivals.begin());
+    arrived_.erase(arrived_.begin(), arrived_.begin() + count);
+    must_look_ = must_look_ || !arrived_.empty();
+    return {static_cast<std::size_t>(count), has_bulk_events};
+}
+
+/// True if a bulk stream has had an event.
+bool Streams::poll() {
+    std::array<epoll_event, 64> room;
+    const std::span<const epoll_event> events = poll_set_.ready(room);
+    must_look_ = events.size() == room.size();
+    bool has_bulk_events = false;
+    for (const epoll_event& event : events) {
+        if (event.data.ptr == this) {
+            has_backlog_ = true;
+        } else if (auto* const stream = static_cast<TcpStream*>(event.data.ptr)) {
+            throttle_.reset();
+            stream->note_events(event.events);
+            if (stream->purpose() == Hello::Purpose::bulk) {
+                has_bulk_events = true;
+            } else {
+                readable_.push_back(static_cast<PacketStream*>(stream)->id());
+            }
+        }
+    }
+    return (has_backlog_ && accept_all()) || has_bulk_events;
+}
+
+/// True if a bulk stream waits to be taken.
+bool Streams::accept_all() {
+    has_backlog_ = false;
+    for (const Descriptor& listener : listeners_) {
+        int error = 0;
+        for (unsigned count = 0; count < most_accepts && error == 0; ++count) {
+            SocketAddress peer;
+            socklen_t size = sizeof peer;
+            const auto socket =
+                static_cast<int>(syscall(SYS_accept4, long{listener.get()}, &peer, &size,
+                                         long{SOCK_NONBLOCK | SOCK_CLOEXEC}));
+            error = socket < 0 && errno != ECONNABORTED ? errno : 0;
+            if (socket >= 0) {
+                (void)attempt([&] { admit({socket, "accept"}, peer); });
+            }
+        }
+        // Without descriptors, the connections wait until something else makes us poll.
+        has_backlog_ = has_backlog_ || error != EAGAIN;
+        must_look_ = must_look_ || error == 0;
+    }
+    return !accepted_bulk_.empty();
+}
+
+void Streams::admit(Descriptor socket, const SocketAddress& peer) {
+    Hello hello;
+    if (syscall(SYS_read, long{socket.get()}, &hello, sizeof hello) != sizeof hello ||
+        hello.version != format_version || hello.token != token_) {
+        return;
+    }
+    if (hello.purpose == Hello::Purpose::packets) {
+        const auto stream = add_packet_stream(std::move(socket), std::nullopt, peer);
+        readable_.push_back(stream->id());
+        accepted_.emplace(stream->id(), stream);
+    } else if (hello.purpose == Hello::Purpose::bulk && leaves_descriptors(socket)) {
+        accepted_bulk_.push_back(add_bulk_stream(std::move(socket), std::nullopt));
+    }
+}
+
+void Streams::read_next() {
+    scratch_.resize(2 * protocol::max_gso_size);
+    const PacketStream::Id id = readable_.front();
+    const std::shared_ptr<PacketStream> stream = find(id);
+    if (stream) {
+        stream->flush();
+        stream->receive(scratch_, [&](FrameHeader header, Bytes body) {
+            BufferRef buffer = Buffer::on_heap(headroom_ + body.size());
+            const MutableBytes bytes = buffer->bytes().subspan(headroom_);
+            append(bytes.data(), body);
+            protocol::Arrival& arrival = arrived_.emplace_back(
+                protocol::Arrival{std::move(buffer), bytes, header.segment_size});
+            append(arrival.origin.data(), bytes_of(StreamOrigin{.id = id}));
+        });
+        if (stream->is_readable()) {
+            readable_.push_back(id);
+        } else if (stream->has_ended()) {
+            accepted_.erase(id);
+        }
+    }
+    readable_.pop_front();
+}
+
+void Streams::close_in_child() const noexcept {
+    for (const Descriptor& listener : listeners_) {
+        close(listener.get());
+    }
+    std::ranges::for_each(all_, &TcpStream::close_in_child);
+}
+
+}  // namespace ucshim::wire::udp
