@@ -429,13 +429,13 @@ void Connection::on_unanswered() {
     if (is_peer_gone_) {
         return fail("has closed its interface before taking all our messages");
     }
-    if (paths.liveness() == PathRace::Liveness::ended ||
+    if (paths.liveness(remote_.token) == PathRace::Liveness::ended ||
         (context_.is_shutting_down && recovery.silence() > silence_worth_asking &&
          paths.path().is_refused())) {
         has_peer_ended_ = true;
         return fail("has ended: its host refuses us");
     }
-    if (paths.liveness() == PathRace::Liveness::stopped &&
+    if (paths.liveness(remote_.token) == PathRace::Liveness::stopped &&
         recovery.silence() >= std::min(settings.timeout / 2, silence_worth_telling)) {
         sender_->forget_silence();
         context_.warnings.add(

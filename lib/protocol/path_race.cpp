@@ -42,16 +42,17 @@ void send_path_test(Context& context, Path& path, Kind kind, Token to, PathTest 
 }
 
 PathRace::PathRace(Context& context, Cause cause, const Address& address, const Target& target,
-                   std::shared_ptr<Path> in_use)
+                   std::shared_ptr<Path> in_use, Token in_use_for)
     : context_(context), cause_(cause), target_(target) {
     for (std::unique_ptr<Path>& path : context.link.candidates(address, target.token)) {
         const bool is_stream = path->is_stream;
-        candidates_.push_back({std::move(path), context.random(), is_stream});
+        candidates_.push_back({std::move(path), context.random(), is_stream, true});
     }
     const std::size_t index = insert(in_use);
     in_use_ = index;
     candidates_[index].path = std::move(in_use);
     candidates_[index].is_waiting = false;
+    candidates_[index].is_targets = in_use_for == target.token;
 }
 
 /// A new one goes between the datagram paths and the streams. Returns its index.
@@ -64,7 +65,7 @@ std::size_t PathRace::insert(std::shared_ptr<Path> path) {
     place = std::ranges::find_if(candidates_,
                                  [](const Candidate& each) { return each.path->is_stream; });
     const std::size_t index = place - candidates_.begin();
-    candidates_.insert(place, {std::move(path), context_.random(), false});
+    candidates_.insert(place, {std::move(path), context_.random()});
     for (std::size_t* later : {&in_use_, &best_}) {
         *later += *later != none && *later >= index ? 1 : 0;
     }
@@ -84,13 +85,13 @@ void PathRace::add_reflexive(std::unique_ptr<Path> path) {
 Duration PathRace::run_round() {
     round_started_ = context_.clock.now();
     bool may_connect = rounds_ != 0 || cause_ == Cause::first_contact;
-    for (Candidate& candidate : candidates_) {
-        if (candidate.path->is_stream && (may_connect || !candidate.is_waiting)) {
-            candidate.path->connect(rounds_ != 0 || !candidate.is_waiting);
-            candidate.is_waiting = false;
-            may_connect = rounds_ != 0;
-        }
+    // They take turns to be first, in case the link has no room for all.
+    for (std::size_t count = 0; count < candidates_.size(); ++count) {
+        Candidate& candidate = candidates_[(rounds_ + count) % candidates_.size()];
+        const bool is_new = std::exchange(candidate.is_waiting, candidate.is_waiting && !may_connect);
         if (!candidate.is_waiting) {
+            may_connect = may_connect && (rounds_ != 0 || !is_new);
+            candidate.path->connect(rounds_ != 0 || !is_new);
             challenge(candidate);
         }
     }
@@ -125,12 +126,12 @@ std::optional<Duration> PathRace::on_response(std::uint64_t id) {
 }
 
 std::shared_ptr<Path> PathRace::winner() const {
-    return best_ != none ? candidates_[best_].path : nullptr;
+    return best_ != none && rounds_ != 0 ? candidates_[best_].path : nullptr;
 }
 
 void PathRace::note_accepted_streams() {
     for (const Candidate& each : candidates_) {
-        if (each.path->host != 0 && each.path->connect_result() == Path::Connect::accepted) {
+        if (each.is_outgoing && each.path->connect_result() == Path::Connect::accepted) {
             context_.hosts[each.path->host].accepts_streams = true;
         }
     }
@@ -142,12 +143,12 @@ PathRace::Liveness PathRace::liveness(bool was_heard) {
     bool is_refused_everywhere = true;
     for (const Candidate& each : candidates_) {
         const Path::Connect result = each.path->connect_result();
-        if (result == Path::Connect::accepted) {
+        if (result == Path::Connect::accepted && each.is_targets) {
             return Liveness::stopped;
         }
         const bool is_refused = result == Path::Connect::refused;
         is_refused_there = is_refused_there || (is_refused && each.path->host == in_use.host);
-        is_refused_everywhere = is_refused_everywhere && (is_refused || !each.path->is_stream);
+        is_refused_everywhere = is_refused_everywhere && (is_refused || !each.path->is_stream || !each.is_outgoing);
     }
     if (!is_refused_there || !(was_heard || is_refused_everywhere)) {
         return Liveness::unknown;
@@ -155,7 +156,7 @@ PathRace::Liveness PathRace::liveness(bool was_heard) {
     // A firewall may refuse streams too. So the host must have accepted one before, or refuse
     // datagrams as well. That takes ICMP, which is rate-limited and often filtered.
     const bool is_confirmed =
-        in_use.is_stream || context_.hosts[in_use.host].accepts_streams || in_use.is_refused();
+        context_.hosts[in_use.host].accepts_streams || in_use.is_refused();
     return is_confirmed && rounds_ >= rounds_before_verdict ? Liveness::ended : Liveness::unknown;
 }
 

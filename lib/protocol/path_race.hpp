@@ -39,8 +39,12 @@ public:
     };
     enum class Liveness : std::uint8_t { unknown, stopped, ended };
 
+    /// `in_use_for` is the token of the process that `in_use` was found for. It may have had an
+    /// earlier life at the same address.
     PathRace(Context& context, Cause cause, const Address& address, const Target& target,
-             std::shared_ptr<Path> in_use);
+             std::shared_ptr<Path> in_use, Token in_use_for);
+
+    Token token() const { return target_.token; }
 
     /// Adds where a packet of the peer came from: ICE's peer-reflexive candidate (RFC 8445).
     void add_reflexive(std::unique_ptr<Path> path);
@@ -54,7 +58,7 @@ public:
     /// The peer has acknowledged a packet, which is as good as a response on the path in use.
     void on_progress() { best_ = std::min(best_, in_use_); }
 
-    /// Null while none has answered.
+    /// Null while none has answered, and before the first round.
     std::shared_ptr<Path> winner() const;
     bool is_won_by_best() const { return best_ == 0; }
     /// Notes in the context which hosts have accepted a stream.
@@ -69,7 +73,11 @@ private:
         std::shared_ptr<Path> path;
         std::uint64_t id;
         /// It is a stream that has yet to be connected.
-        bool is_waiting;
+        bool is_waiting = false;
+        /// It is the link's own candidate, so that we would be the one to connect it.
+        bool is_outgoing = false;
+        /// It is known to end at our target, if anywhere.
+        bool is_targets = true;
     };
 
     static constexpr std::size_t none = SIZE_MAX;

@@ -24,9 +24,8 @@ Result<void> PathSelector::on_contact(const Address& address, const PathRace::Ta
                                       const Origin* origin) {
     const bool is_new = !has_path();
     address_ = address;
-    target_ = target;
-    liveness_ = PathRace::Liveness::unknown;
     if (is_new || (!race_ && !has_moved_ && context_.clock.now() - resolved_at_ > path_lifetime)) {
+        target_ = target;
         if (Result<void> resolved = resolve(origin); !resolved) {
             return resolved;
         }
@@ -37,11 +36,11 @@ Result<void> PathSelector::on_contact(const Address& address, const PathRace::Ta
     if (is_new && path_->host != 0) {
         plan_keepalive();
         if (context_.hosts[path_->host].needs_race) {
-            start_race(PathRace::Cause::first_contact);
+            start_race(PathRace::Cause::first_contact, target.token);
         }
     }
     if (origin != nullptr) {
-        on_request_from(context_.link.path_back(*origin, address_), false);
+        on_request_from(context_.link.path_back(*origin, address_), target.token, false);
     }
     return {};
 }
@@ -63,37 +62,43 @@ Result<void> PathSelector::resolve(const Origin* origin) {
     return {};
 }
 
-void PathSelector::on_request_from(std::unique_ptr<Path> back, bool is_triggered) {
+void PathSelector::on_request_from(std::unique_ptr<Path> back, Token token, bool is_triggered) {
     if (!back) {
         return;
     }
     if (!is_triggered && !back->is_same_as(*path_)) {
-        start_race(PathRace::Cause::challenged);
+        start_race(PathRace::Cause::challenged, token);
     }
-    if (race_) {
+    if (race_ && race_->token() == token) {
         race_->add_reflexive(std::move(back));
     }
 }
 
 void PathSelector::on_silence(Duration silence, Duration rtt, Token token) {
-    if (context_.traits.has_candidates && !race_ &&
+    if (context_.traits.has_candidates &&
         silence >= std::max(silence_before_race, rtts_before_race * rtt)) {
-        target_.token = token;
-        start_race(PathRace::Cause::silence);
+        start_race(PathRace::Cause::silence, token);
     }
 }
 
 void PathSelector::retry_better_paths() {
     next_retry_ = context_.clock.now() + retry_interval;
-    start_race(PathRace::Cause::silence);
+    start_race(PathRace::Cause::silence, target_.token);
 }
 
 /// Its first round waits for the timer, since a batch may be half built now. Without memory there
 /// is no race, and the next silence asks again.
-void PathSelector::start_race(PathRace::Cause cause) noexcept {
-    if (!race_ && attempt([&] {
-            race_ = std::make_unique<PathRace>(context_, cause, address_, target_, path_);
+void PathSelector::start_race(PathRace::Cause cause, Token token) noexcept {
+    // A race for an earlier life of the peer can never be won, and must not keep out the present.
+    if (race_ && (race_->token() == token || !race_->has_run_long())) {
+        return;
+    }
+    if (attempt([&] {
+            race_ = std::make_unique<PathRace>(context_, cause, address_,
+                                               PathRace::Target{token, target_.path_index}, path_,
+                                               target_.token);
         })) {
+        liveness_ = PathRace::Liveness::unknown;
         set_timer({});
     }
 }
@@ -131,9 +136,9 @@ void PathSelector::on_timer() {
 
 void PathSelector::finish_race() {
     const std::unique_ptr<PathRace> race = std::move(race_);
-    liveness_ = PathRace::Liveness::unknown;
     if (std::shared_ptr<Path> winner = race->winner()) {
         was_heard_ = true;
+        target_.token = race->token();
         has_moved_ = !race->is_won_by_best();
         next_retry_ = has_moved_ ? context_.clock.now() + retry_interval : never;
         context_.hosts[path_->host].needs_race = has_moved_;

@@ -37,8 +37,9 @@ public:
     /// For each new connection. `origin` is that of its CREQ, or null. Fails if there is no route.
     Result<void> on_contact(const Address& address, const PathRace::Target& target,
                             const Origin* origin);
-    /// A CREQ or a challenge has come by this path. One that ours has prompted starts no race.
-    void on_request_from(std::unique_ptr<Path> back, bool is_triggered);
+    /// A CREQ or a challenge has come by this path, from the process with this token. One that ours
+    /// has prompted starts no race.
+    void on_request_from(std::unique_ptr<Path> back, Token token, bool is_triggered);
     void on_response(std::uint64_t id);
     /// The peer has acknowledged a packet.
     void on_progress() {
@@ -57,7 +58,10 @@ public:
     }
     void on_timer();
 
-    PathRace::Liveness liveness() const { return liveness_; }
+    /// Of the process with this token. Connections to its earlier lives share the peer.
+    PathRace::Liveness liveness(Token token) const {
+        return race_ && race_->token() == token ? liveness_ : PathRace::Liveness::unknown;
+    }
     /// The path in use, and the peer's name if that is known.
     std::string describe() const;
     /// The paths that the present race is trying.
@@ -65,7 +69,7 @@ public:
 
 private:
     Result<void> resolve(const Origin* origin);
-    void start_race(PathRace::Cause cause) noexcept;
+    void start_race(PathRace::Cause cause, Token token) noexcept;
     [[gnu::noinline]] void retry_better_paths();
     void finish_race();
     void move_to(std::shared_ptr<Path> path);
@@ -84,6 +88,7 @@ private:
     const ProcessName& name_;
     List<PathUser, PathUser> users_;
     Time resolved_at_;
+    /// The process that the path was found for.
     PathRace::Target target_;
     Address address_;
 };

@@ -61,7 +61,7 @@ bool PeerTable::on_path_test(Kind kind, Bytes body, const Origin& origin) {
     send_path_test(context_, *back, Kind::response, test.token, test,
                    header_size(Format::wide, kind) + body.size());
     if (known != peers_.end()) {
-        known->second.paths_.on_request_from(std::move(back), test.is_triggered != 0);
+        known->second.paths_.on_request_from(std::move(back), test.token, test.is_triggered != 0);
     }
     return true;
 }

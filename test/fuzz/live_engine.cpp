@@ -1,6 +1,7 @@
 // The input is a script for an engine's user and for a peer that knows every secret and says
 // whatever it likes. Afterwards the user closes everything, and nothing may be left.
 
+#include "fuzz/script.hpp"
 #include "fuzz/targets.hpp"
 #include "protocol/simulated_link.hpp"
 
@@ -9,41 +10,14 @@ namespace {
 
 using namespace simulation;
 
-class Script {
-public:
-    explicit Script(Bytes input) : rest_(input) {}
-
-    bool is_over() const { return rest_.empty(); }
-
-    Bytes bytes(std::size_t most) {
-        const Bytes taken = rest_.first(std::min(most, rest_.size()));
-        rest_ = rest_.subspan(taken.size());
-        return taken;
-    }
-
-    /// Zeros, once it is over.
-    template <class T = std::uint8_t>
-    T take() {
-        std::array<std::byte, sizeof(T)> raw{};
-        append(raw.data(), bytes(raw.size()));
-        return std::bit_cast<T>(raw);
-    }
-
-    /// Mostly a step or two.
-    std::int32_t offset() {
-        const std::uint8_t code = take();
-        return code < 250 ? code % 6 - 1 : take<std::int16_t>();
-    }
-
-private:
-    Bytes rest_;
-};
-
 class Session {
 public:
     explicit Session(Bytes input) : script_(input) {
         network_.filter = [this](const Packet& packet) {
-            headers_of(format_, packet);
+            if (const Kind kind = headers_of(format_, packet).front().content.kind;
+                kind == Kind::challenge) {
+                last_challenge_ = load<PathTest>(&packet.bytes[header_size(format_, kind)]).id;
+            }
             return false;
         };
     }
@@ -105,6 +79,11 @@ private:
                                                      address_of(sender_),
                                                      script_.take() % 4U});
             add({encoded.data(), encoded.size()});
+        } else if (is_path_test(header.content.kind)) {
+            PathTest test{
+                .token = peer_token, .id = last_challenge_, .is_triggered = script_.take()};
+            test.set_sender(address_of(sender_));
+            add(bytes_of(test));
         } else if (header.content.kind == Kind::sack) {
             const std::int64_t now = engine_.last_time().time_since_epoch().count();
             add(bytes_of(Sack{script_.take(), script_.take(), script_.take<std::uint16_t>(),
@@ -134,7 +113,7 @@ private:
 
     /// A header that some connection would believe, give or take its numbers.
     Header any_header() {
-        Header header{.content = {static_cast<Kind>(1 + script_.take() % 12)},
+        Header header{.content = {static_cast<Kind>(1 + script_.take() % 14)},
                       .ack_request = script_.take() % 2 != 0,
                       .psn = first_psn_,
                       .token = engine_.token()};
@@ -183,7 +162,10 @@ private:
         default:
             break;
         }
-        link_.arrive({sender_, 1, std::move(packet)});
+        link_.arrive({.from = sender_,
+                      .to = 1,
+                      .bytes = std::move(packet),
+                      .route = {.subnet = code / 16 % 2}});
         if (code % 16 != 5) {
             receive(code < 64 ? Caller::application : Caller::background);
         }
@@ -312,7 +294,7 @@ private:
         engine_.resume_peers();
         for (Delivery& delivery : deliveries) {
             MutableBytes rest = delivery.payload.bytes;
-            require(delivery.is_bundle || delivery.handler < handler_count,
+            require(delivery.is_bundle || delivery.handler <= rma_handler,
                     "there is no such handler");
             if (delivery.is_bundle) {
                 while (!rest.empty()) {
@@ -351,10 +333,12 @@ private:
                         {.format = format_,
                          .max_datagram = 4096,
                          .send_queue = 4U << script_.take() % 8,
-                         .device_delay = 1us}};
+                         .device_delay = 1us,
+                         .subnets = format_ == Format::wide ? script_.take() % 3U : 0}};
     Engine engine_{link_, network_, make_config()};
     std::vector<Connection*> owned_;
     Port sender_ = 2;
+    std::uint64_t last_challenge_ = 0;
     int completions_due_ = 0;
 };
 

@@ -1,6 +1,6 @@
 # libFuzzer needs clang, whatever builds the rest. One translation unit keeps that build short.
-fuzz_sources = files('live_engine.cpp', 'parsers.cpp')
-fuzzed_sources = protocol_sources + files(
+fuzz_sources = files('live_engine.cpp', 'live_transfers.cpp', 'parsers.cpp')
+fuzzed_sources = protocol_sources + rma_sources + files(
   '../../lib/base/buffer.cpp', '../../lib/base/log.cpp', '../../lib/base/parse.cpp',
   '../../lib/containers/arbiter.cpp',
   '../../lib/containers/conn_match.cpp', '../../lib/containers/frag_list.cpp',
@@ -23,12 +23,14 @@ fuzzer = custom_target(
                            '-lfmt'])
 
 # Never built: it puts the targets into the compilation database, for the linters.
-static_library('fuzz_targets', fuzz_sources, dependencies: simulator_dep, build_by_default: false)
+static_library('fuzz_targets', fuzz_sources, dependencies: [simulator_dep, rma_dep],
+               build_by_default: false)
 
-foreach target, runs : {'packet': 100000, 'address': 30000, 'engine': 3000}
+foreach target, runs : {'packet': 100000, 'address': 30000, 'frames': 100000,
+                       'engine': 3000, 'rma': 1500}
   test('fuzz ' + target, find_program('env'),
        args: ['FUZZ_TARGET=' + target, fuzzer, '-seed=1', '-runs=@0@'.format(runs),
               '-len_control=0', '-use_cmp=0', '-use_memmem=0', '-malloc_limit_mb=64',
-              '-max_len=@0@'.format(target == 'engine' ? 1024 : 128)],
+              '-max_len=@0@'.format(target in ['engine', 'rma'] ? 1024 : 128)],
        suite: 'fuzz', timeout: 600)
 endforeach

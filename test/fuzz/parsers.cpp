@@ -6,6 +6,7 @@
 #include "fuzz/targets.hpp"
 #include "protocol/network.hpp"
 #include "wire/udp/address.hpp"
+#include "wire/udp/frame_parser.hpp"
 #include "wire/verbs/address.hpp"
 
 namespace ucshim::fuzz {
@@ -17,7 +18,7 @@ void parse_body(Format format, Kind kind, Bytes body) {
     if (kind == Kind::bundle) {
         std::vector<std::byte> copy(body.begin(), body.end());
         for (MutableBytes rest = copy; !rest.empty();) {
-            require(take_record(rest).handler < handler_count, "a record has no such handler");
+            require(take_record(rest).handler <= rma_handler, "a record has no such handler");
         }
     } else if (is_handshake(kind)) {
         if (const auto handshake = decode_handshake(format, kind, body)) {
@@ -52,11 +53,14 @@ Result<DeviceAddress> parse_address(Bytes input) {
 using Target = void (*)(Bytes);
 
 Target chosen_target() {
-    const std::map<std::string_view, Target> targets{
-        {"packet", parse_packet}, {"address", parse_addresses}, {"engine", drive_engine}};
+    const std::map<std::string_view, Target> targets{{"packet", parse_packet},
+                                                     {"address", parse_addresses},
+                                                     {"frames", parse_frames},
+                                                     {"engine", drive_engine},
+                                                     {"rma", drive_transfers}};
     const char* name = std::getenv("FUZZ_TARGET");
     if (name == nullptr || !targets.contains(name)) {
-        std::fputs("FUZZ_TARGET must be packet, address or engine\n", stderr);
+        std::fputs("FUZZ_TARGET must be packet, address, frames, engine or rma\n", stderr);
         std::_Exit(2);
     }
     return targets.at(name);
@@ -82,6 +86,28 @@ void parse_packet(Bytes input) {
                 "a header changes when it is written again");
         parse_body(format, header.content.kind, input.subspan(size));
     }
+}
+
+/// The first byte says how the reads cut the rest, which must make no difference.
+void parse_frames(Bytes input) {
+    const auto frames_of = [&](std::size_t read_size) {
+        wire::udp::FrameParser parser;
+        std::vector<std::pair<unsigned, std::vector<std::byte>>> frames;
+        bool is_valid = true;
+        for (Bytes rest = input.subspan(1); is_valid && !rest.empty();) {
+            const Bytes read = rest.first(std::min(read_size, rest.size()));
+            rest = rest.subspan(read.size());
+            is_valid = parser.parse(read, [&](wire::udp::FrameHeader header, Bytes body) {
+                require(body.size() == header.size && header.segment_size != 0,
+                        "a frame is malformed");
+                frames.emplace_back(header.segment_size, std::vector(body.begin(), body.end()));
+            });
+        }
+        return std::pair(is_valid, frames);
+    };
+    require(input.empty() ||
+                frames_of(1 + std::to_integer<std::size_t>(input[0])) == frames_of(SIZE_MAX),
+            "frames depend on how a stream is read");
 }
 
 void parse_addresses(Bytes input) {

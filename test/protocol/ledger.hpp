@@ -53,7 +53,6 @@ class Node : public Station {
 public:
     Node(Network& network, Ledger& ledger, Port port) : Station(network, port), ledger_(ledger) {}
 
-    virtual Token token() const { return Token::none; }
     virtual std::uint32_t max_message() const = 0;
 
     virtual Stream& connect(Port to, Token token) = 0;

@@ -45,7 +45,8 @@ std::vector<Header> headers_of(Format format, Packet datagram) {
     return headers;
 }
 
-Station::Station(Network& network, Port port) : network_(network), port_(port) {
+Station::Station(Network& network, Port port)
+    : life(++network.lives_), network_(network), port_(port) {
     network.stations_.resize(std::max<std::size_t>(network.stations_.size(), port + 1));
     network.stations_[port] = this;
 }
@@ -63,7 +64,18 @@ void Station::wake_at(Time time) {
     }
 }
 
+bool Network::passes_tcp(Port from, Port to, Subnet subnet) const {
+    return std::ranges::none_of(std::array{station(from), station(to)}, [&](const Station* end) {
+        return end != nullptr && (end->is_cut_off || end->obstacles[subnet].is_unplugged ||
+                                  end->obstacles[subnet].drops_tcp);
+    });
+}
+
 bool Network::loses(const Packet& packet) {
+    const Route& route = packet.route;
+    if (route.stream != 0) {
+        return station(packet.to) == nullptr || !passes_tcp(packet.from, packet.to, route.subnet);
+    }
     if (burst_left_ == 0 && dice.chance(conditions.bursts)) {
         burst_left_ = 1 + dice.below(16);
     }
@@ -73,7 +85,13 @@ bool Network::loses(const Packet& packet) {
     }
     const Station* sender = station(packet.from);
     const Station* receiver = station(packet.to);
-    return receiver == nullptr || receiver->is_cut_off || sender->is_cut_off ||
+    if (receiver == nullptr || receiver->is_cut_off || sender->is_cut_off) {
+        return true;
+    }
+    const Station::Obstacles& out = sender->obstacles[route.subnet];
+    const Station::Obstacles& in = receiver->obstacles[route.subnet];
+    return out.is_unplugged || out.drops_udp_out || in.is_unplugged || in.drops_udp_in ||
+           route.to_mapping != receiver->nat_mapping ||
            packet.bytes.size() > conditions.black_hole || dice.chance(conditions.loss);
 }
 
@@ -94,6 +112,9 @@ void Network::carry(Packet&& packet) {
         return;
     }
     Duration delay = conditions.delay;
+    if (packet.route.stream != 0) {
+        return inject(std::move(packet), delay);
+    }
     if (conditions.bytes_per_second != 0) {
         Station& target = *station(packet.to);
         if (std::exchange(target.hop_rate_, conditions.bytes_per_second) !=

@@ -48,11 +48,27 @@ private:
 
 using Port = std::uint32_t;
 
+/// One of the networks to which every station has an address. They are numbered best first.
+using Subnet = std::uint32_t;
+
+/// What a path's packets have in their outer headers.
+struct Route {
+    Subnet subnet = 0;
+    /// Not 0 on a TCP stream.
+    std::uint32_t stream = 0;
+    /// The addresses that NATs have given the two ends; 0 for a station's own.
+    std::uint32_t from_mapping = 0;
+    std::uint32_t to_mapping = 0;
+
+    bool operator==(const Route&) const = default;
+};
+
 struct Packet {
     Port from;
     Port to;
     std::vector<std::byte> bytes;
     bool is_ce_marked = false;
+    Route route;
 };
 
 /// Of the packets in a datagram that an engine has sent. A malformed one is a violation.
@@ -79,6 +95,7 @@ struct Conditions {
 };
 
 class Network;
+class SimulatedLink;
 
 /// Whatever lives at a port.
 class Station {
@@ -95,10 +112,27 @@ public:
     /// Nothing gets in or out.
     bool is_cut_off = false;
 
-protected:
+    /// What stands between it and one subnet.
+    struct Obstacles {
+        bool is_unplugged = false;
+        bool drops_udp_in = false;
+        bool drops_udp_out = false;
+        bool drops_tcp = false;
+        bool resets_tcp = false;
+    };
+    std::array<Obstacles, 3> obstacles{};
+    /// Not 0 behind a NAT, which lets in only what is sent to this mapping, and no stream.
+    std::uint32_t nat_mapping = 0;
+
+    /// Tells it from an earlier station at its port.
+    const std::uint64_t life;
+    virtual Token token() const { return Token::none; }
+    /// Null if it has none.
+    virtual SimulatedLink* simulated_link() { return nullptr; }
     /// Makes `run` happen by then.
     void wake_at(Time time);
 
+protected:
     Network& network_;
 
 private:
@@ -124,6 +158,8 @@ public:
 
     /// Subjects a packet to the filter and the conditions.
     void carry(Packet&& packet);
+    /// Whether TCP's packets get between the two. A port without a station is a host all the same.
+    bool passes_tcp(Port from, Port to, Subnet subnet) const;
     /// Delivers it regardless.
     void inject(Packet packet, Duration delay = {});
 
@@ -147,6 +183,9 @@ public:
     /// Of every packet's time, ends and bytes: equal digests show that behaviour has not changed.
     std::size_t digest = 0;
     std::uint64_t wake_ups = 0;
+    std::uint32_t streams_opened = 0;
+    /// Bulk streams move nothing, as in TCP's retransmission timeout.
+    bool stalls_streams = false;
 
 private:
     friend Station;
@@ -171,6 +210,7 @@ private:
     std::uint64_t event_count_ = 0;
     std::vector<Station*> stations_;
     unsigned burst_left_ = 0;
+    std::uint64_t lives_ = 0;
 };
 
 }  // namespace ucshim::simulation

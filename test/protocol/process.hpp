@@ -43,6 +43,7 @@ public:
     State state() const { return state_; }
     void set_state(State state);
 
+    SimulatedLink* simulated_link() override { return &link_; }
     Token token() const override { return engine_.token(); }
     std::uint32_t max_message() const override { return engine_.max_message(); }
     bool has_backlog() const override { return state_ != State::polling || has_returned_; }
@@ -58,7 +59,7 @@ public:
     void close(Stream& stream) override;
     /// Shuts down, and runs the network until all is acknowledged or the time is up.
     bool leave(Duration limit);
-    /// CloseSignals the interface as lib/transport does, and returns how long that took.
+    /// Closes the interface as lib/transport does, and returns how long that took.
     Duration shut_down();
     std::vector<std::string> take_warnings();
 

@@ -43,6 +43,8 @@ public:
             totals.messages += stream.delivered;
             totals.failed_connections += stream.failure ? 1 : 0;
         }
+        for_each_process(
+            [&](Process& process) { totals.moves += process.engine().counters().moves; });
     }
 
 private:
@@ -69,6 +71,10 @@ private:
         if (format_ == Format::wide && dice_.chance(0.15)) {
             healthy_.black_hole = dice_.pick({1232U, 1472U});
         }
+        if (format_ == Format::wide && dice_.chance(0.5)) {
+            subnets_ = 1 + dice_.below(3);
+            lifeline_ = {dice_.below(subnets_), dice_.chance(0.5)};
+        }
         for (unsigned count = 2 + dice_.below(2); count != 0; --count) {
             nodes_.push_back(make_process(next_port_++));
         }
@@ -82,7 +88,7 @@ private:
     }
 
     std::unique_ptr<Node> make_process(Port port) {
-        Hardware hardware{.format = format_, .max_datagram = max_datagram_};
+        Hardware hardware{.format = format_, .max_datagram = max_datagram_, .subnets = subnets_};
         if (!has_stock_ && dice_.chance(0.1)) {
             hardware.max_datagram = std::min(max_datagram_, dice_.pick({1024U, 1472U}));
         }
@@ -113,7 +119,9 @@ private:
 
     void act() {
         const unsigned roll = dice_.below(100);
-        if (roll < 15 || handles_.empty()) {
+        if (subnets_ != 0 && dice_.chance(0.1)) {
+            change_paths(any_node());
+        } else if (roll < 15 || handles_.empty()) {
             open_connection();
         } else if (roll < 88) {
             use(dice_.below(handles_.size()));
@@ -122,6 +130,18 @@ private:
         } else if (const std::size_t index = dice_.below(nodes_.size()); ours(*nodes_[index])) {
             disturb(index);
         }
+    }
+
+    /// Paths die, heal, block one direction and change address. Races take longer than most steps.
+    void change_paths(Station& station) {
+        note("has other paths", station.port());
+        if (dice_.chance(0.2)) {
+            station.nat_mapping = dice_.chance(0.3) ? 0 : ++mappings_;
+        } else {
+            station.obstacles[dice_.below(subnets_)] = {dice_.chance(0.3), dice_.chance(0.3),
+                                                        dice_.chance(0.3), dice_.chance(0.2)};
+        }
+        network_.run_for(dice_.pick<Duration>({0ms, 20ms, 200ms, 1500ms}));
     }
 
     void open_connection() {
@@ -254,7 +274,15 @@ private:
 
     void heal() {
         network_.conditions = healthy_;
-        for_each_process(restore);
+        for_each_process([&](Process& process) {
+            restore(process);
+            // Only one path is sure to work again.
+            Station::Obstacles& obstacles = process.obstacles[lifeline_.subnet];
+            obstacles.is_unplugged = false;
+            lifeline_.is_tcp ? obstacles.drops_tcp = false
+                             : obstacles.drops_udp_in = obstacles.drops_udp_out = false;
+            process.nat_mapping = 0;
+        });
     }
 
     bool is_excused(const Stream& stream) const {
@@ -353,6 +381,12 @@ private:
     std::uint32_t max_datagram_ = 0;
     Psn first_psn_;
     Conditions healthy_;
+    Subnet subnets_ = 0;
+    struct {
+        Subnet subnet = 0;
+        bool is_tcp = false;
+    } lifeline_;
+    std::uint32_t mappings_ = 0;
     Port next_port_ = 1;
     std::vector<std::unique_ptr<Node>> nodes_;
     std::vector<Handle> handles_;

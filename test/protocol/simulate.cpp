@@ -41,9 +41,9 @@ int main(int argc, char** argv) try {
     }
     fmt::print(
         "{} seeds from {}, {} failed: {} messages in {} packets; {} connections ended in an "
-        "error; trace digest {:016x}\n",
+        "error; {} moves to another path; trace digest {:016x}\n",
         played, first, failures, totals.messages, totals.packets, totals.failed_connections,
-        totals.digest);
+        totals.moves, totals.digest);
     return failures == 0 ? 0 : 1;
 } catch (const std::exception& error) {
     std::fputs(error.what(), stderr);

@@ -5,14 +5,64 @@ namespace {
 
 constexpr std::size_t device_address_size = 3;
 
+/// What an `Origin` holds.
+struct Source {
+    Port port;
+    Route route;
+};
+
 struct SimulatedPath final : Path {
-    std::string describe() const noexcept override { return "port " + std::to_string(port); }
+    std::string describe() const noexcept override {
+        return "port " + std::to_string(port) +
+               (host != 0 ? " on subnet " + std::to_string(route.subnet) : "") +
+               (route.to_mapping != 0 ? " through a NAT" : "") + (is_stream ? " by TCP" : "");
+    }
     bool is_refused() noexcept override {
         return network->conditions.reports_closed_ports && network->station(port) == nullptr;
     }
+    bool is_same_as(const Path& other) const noexcept override {
+        const auto& theirs = static_cast<const SimulatedPath&>(other);
+        return theirs.is_stream == is_stream && theirs.route.subnet == route.subnet &&
+               theirs.route.to_mapping == route.to_mapping &&
+               (can_connect() && theirs.can_connect() ? theirs.token == token : theirs.route.stream == route.stream);
+    }
+
+    bool can_connect() const { return token != Token::none; }
+    bool is_open() const {
+        const Station* const station = network->station(port);
+        return route.stream != 0 && station != nullptr && station->life == life;
+    }
+    void connect(bool /*is_needed*/) noexcept override {
+        if (!can_connect() || is_open()) {
+            return;
+        }
+        route.stream = 0;
+        const Station* const station = network->station(port);
+        if (!network->passes_tcp(from, port, route.subnet) ||
+            (station != nullptr && station->nat_mapping != 0)) {
+            return;
+        }
+        was_refused = station == nullptr || station->obstacles[route.subnet].resets_tcp;
+        // Another life of the station closes it for its token.
+        if (!was_refused && station->token() == token) {
+            route.stream = ++network->streams_opened;
+            life = station->life;
+        }
+    }
+    Connect connect_result() noexcept override {
+        return is_open() && network->passes_tcp(from, port, route.subnet) ? Connect::accepted
+               : was_refused                                              ? Connect::refused
+                                                                          : Connect::unanswered;
+    }
 
     Network* network = nullptr;
+    Port from = 0;
     Port port = 0;
+    Route route;
+    Token token = Token::none;
+    /// Of the station that has accepted the stream.
+    std::uint64_t life = 0;
+    bool was_refused = false;
 };
 
 struct SimulatedRegistration final : Registration {
@@ -29,7 +79,8 @@ LinkTraits traits_of(const Hardware& hardware) {
                 .batch_bytes = 60 << 10,
                 .batch_messages = 512,
                 .copy_limit = 17 << 10,
-                .batch_growth = 5};
+                .batch_growth = 5,
+                .has_candidates = hardware.subnets != 0};
     }
     return {Format::stock, hardware.max_datagram, 4096, 0, 1us, 16 << 10, 16, 512, 32, 4, 256};
 }
@@ -66,11 +117,90 @@ Result<std::unique_ptr<Path>> SimulatedLink::resolve(const Address& address, uns
     if (address.queue == unreachable) {
         return tl::unexpected(Error{UCS_ERR_UNREACHABLE, "no route"});
     }
+    return make_path(address.queue, {}, false, Token::none);
+}
+
+std::unique_ptr<Path> SimulatedLink::make_path(Port to, const Route& route, bool is_stream,
+                                               Token token) {
     auto path = std::make_unique<SimulatedPath>();
     path->network = &network_;
+    path->from = address_.queue;
+    path->sender = path->port = to;
+    path->route = route;
+    path->is_stream = is_stream;
+    path->token = token;
+    path->life = network_.station(to) != nullptr ? network_.station(to)->life : 0;
+    path->host =
+        traits_.has_candidates ? std::uint64_t{to} << 32 | route.to_mapping << 2 | route.subnet : 0;
     path->max_datagram = traits_.max_datagram;
-    path->sender = path->port = address.queue;
     return path;
+}
+
+std::vector<std::unique_ptr<Path>> SimulatedLink::candidates(const Address& address,
+                                                             Token token) noexcept {
+    std::vector<std::unique_ptr<Path>> paths;
+    for (const bool is_stream : {false, true}) {
+        for (Subnet subnet = 0; subnet < hardware_.subnets; ++subnet) {
+            paths.push_back(
+                make_path(address.queue, {subnet}, is_stream, is_stream ? token : Token::none));
+        }
+    }
+    return paths;
+}
+
+std::unique_ptr<Path> SimulatedLink::path_back(const Origin& origin, const Address&) noexcept {
+    const auto [port, route] = load<Source>(origin.data());
+    return traits_.has_candidates ? make_path(port,
+                                              {route.subnet, route.stream, 0,
+                                               route.stream == 0 ? route.from_mapping : 0},
+                                              route.stream != 0, Token::none)
+                                  : nullptr;
+}
+
+std::unique_ptr<ByteStream> SimulatedLink::open_stream(const Path& path, const Address& address,
+                                                       Token token) noexcept {
+    if (refuses_streams || !traits_.has_candidates) {
+        return nullptr;
+    }
+    const auto make_end = [](SimulatedLink& link) {
+        auto end =
+            std::make_unique<SimulatedStream>(link.network_, [&link] { link.on_stream_event(); });
+        link.streams_.push_back(*end);
+        return end;
+    };
+    auto ours = make_end(*this);
+    if (Station* const station = network_.station(address.queue);
+        station != nullptr && station->token() == token && station->nat_mapping == 0 &&
+        !station->simulated_link()->refuses_streams) {
+        SimulatedLink& theirs = *station->simulated_link();
+        ours->join(*theirs.backlog_.emplace_back(make_end(theirs)),
+                   [&network = network_, from = address_.queue, to = address.queue,
+                    subnet = static_cast<const SimulatedPath&>(path).route.subnet] {
+                       return network.passes_tcp(from, to, subnet);
+                   });
+        theirs.on_stream_event();
+    }
+    return ours;
+}
+
+std::unique_ptr<ByteStream> SimulatedLink::accept_stream() noexcept {
+    if (backlog_.empty()) {
+        return nullptr;
+    }
+    std::unique_ptr<ByteStream> stream = std::move(backlog_.front());
+    backlog_.pop_front();
+    return stream;
+}
+
+void SimulatedLink::on_stream_event() {
+    has_unseen_event_ = true;
+    if (Station* const station = network_.station(address_.queue)) {
+        station->wake_at(network_.now());
+    }
+}
+
+void SimulatedLink::cut_streams() {
+    std::ranges::for_each(streams_, &SimulatedStream::cut);
 }
 
 void SimulatedLink::Outgoing::read_slices() {
@@ -86,8 +216,15 @@ std::size_t SimulatedLink::send(std::span<const Datagram> datagrams) noexcept {
     }
     const std::size_t count = std::min(datagrams.size(), hardware_.send_queue - outgoing_.size());
     for (const Datagram& datagram : datagrams.first(count)) {
+        const auto& path = static_cast<const SimulatedPath&>(*datagram.path);
+        if (path.is_stream && !path.is_open()) {
+            continue;
+        }
         Outgoing& entry = outgoing_.emplace_back();
-        entry.packet = {address_.queue, static_cast<const SimulatedPath*>(datagram.path)->port};
+        entry.packet = {.from = address_.queue, .to = path.port, .route = path.route};
+        if (const Station* const own = network_.station(address_.queue)) {
+            entry.packet.route.from_mapping = own->nat_mapping;
+        }
         entry.packet.bytes.reserve(datagram.size);
         entry.packet.bytes.assign(datagram.header.begin(),
                                   datagram.header.begin() + datagram.header_size);
@@ -139,7 +276,7 @@ std::size_t SimulatedLink::count_coalescable() const {
     const Packet& first = incoming_.front();
     std::size_t count = 1;
     while (traits_.format == Format::wide && count < std::min<std::size_t>(incoming_.size(), 16) &&
-           incoming_[count].from == first.from &&
+           incoming_[count].from == first.from && incoming_[count].route == first.route &&
            incoming_[count].is_ce_marked == first.is_ce_marked && !incoming_[count].bytes.empty() &&
            incoming_[count].bytes.size() <= first.bytes.size() &&
            incoming_[count - 1].bytes.size() == first.bytes.size()) {
@@ -152,12 +289,16 @@ std::size_t SimulatedLink::receive(std::span<Arrival> arrivals) noexcept {
     if (loans_.size() > 2 * loans_kept_ + 16) {
         loans_kept_ = buffers_on_loan();
     }
+    if (std::exchange(has_unseen_event_, false)) {
+        note_stream_event();
+    }
     std::size_t filled = 0;
     for (; filled < arrivals.size() && !incoming_.empty(); ++filled) {
         Arrival& arrival = arrivals[filled];
         require(!arrival.buffer, "an arrival still holds its last buffer");
         const std::size_t count = count_coalescable();
         arrival.sender = incoming_.front().from;
+        append(arrival.origin.data(), bytes_of(Source{arrival.sender, incoming_.front().route}));
         arrival.is_ce_marked = incoming_.front().is_ce_marked && traits_.format == Format::wide;
         arrival.segment_size = incoming_.front().bytes.size();
         const std::size_t size =

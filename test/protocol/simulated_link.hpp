@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "protocol/network.hpp"
+#include "protocol/simulated_stream.hpp"
 
 namespace ucshim::simulation {
 
@@ -14,6 +14,8 @@ struct Hardware {
     std::size_t send_queue = SIZE_MAX;
     /// How long datagrams wait in the send queue. Stable slices are read only then.
     Duration device_delay{};
+    /// With any, the link has candidate paths and streams. On the wide format only.
+    Subnet subnets = 0;
 };
 
 Address address_of(Port port);
@@ -32,6 +34,10 @@ public:
     Result<std::unique_ptr<Registration>> register_memory(MutableBytes) noexcept override;
     Result<PeerKey> identify(const Address& address, unsigned path_index) const noexcept override;
     Result<std::unique_ptr<Path>> resolve(const Address& address, unsigned) noexcept override;
+    std::vector<std::unique_ptr<Path>> candidates(const Address&, Token) noexcept override;
+    std::unique_ptr<Path> path_back(const Origin&, const Address&) noexcept override;
+    std::unique_ptr<ByteStream> open_stream(const Path&, const Address&, Token) noexcept override;
+    std::unique_ptr<ByteStream> accept_stream() noexcept override;
     std::size_t send(std::span<const Datagram> datagrams) noexcept override;
     std::size_t receive(std::span<Arrival> arrivals) noexcept override;
     void drain() noexcept override;
@@ -46,6 +52,14 @@ public:
     /// Receive buffers that the engine has not let go of.
     std::size_t buffers_on_loan();
 
+    /// The next `receive` finds that a bulk stream is ready.
+    void on_stream_event();
+    std::size_t open_streams() const { return streams_.size(); }
+    /// Ends every bulk stream, as a reset would.
+    void cut_streams();
+
+    /// As when descriptors are short.
+    bool refuses_streams = false;
     /// Has no route.
     Port unreachable = 0;
     bool refuses_memory = false;
@@ -64,6 +78,7 @@ private:
         return traits_.datagram_cost + traits_.byte_cost * packet.bytes.size();
     }
     std::size_t count_coalescable() const;
+    std::unique_ptr<Path> make_path(Port to, const Route& route, bool is_stream, Token token);
 
     Network& network_;
     Hardware hardware_;
@@ -76,6 +91,9 @@ private:
     std::uint64_t overflows_ = 0;
     std::vector<BufferRef> loans_;
     std::size_t loans_kept_ = 0;
+    bool has_unseen_event_ = false;
+    List<SimulatedStream, SimulatedStream> streams_;
+    std::deque<std::unique_ptr<SimulatedStream>> backlog_;
 };
 
 }  // namespace ucshim::simulation

@@ -52,6 +52,7 @@ inline std::vector<uct_md_resource_desc_t> domains_of(uct_component_h component,
 struct FoundDomain {
     uct_md_h domain;
     std::string device;
+    uct_component_h component;
 };
 
 /// Opens the domain that has the device, or the first device if none is named.
@@ -70,7 +71,7 @@ inline FoundDomain open_domain(const std::string& transport, const std::string& 
             check(uct_md_open(component, resource.md_name, config, &domain));
             uct_config_release(config);
             if (std::string found = find_device(domain, transport, device); !found.empty()) {
-                return {domain, std::move(found)};
+                return {domain, std::move(found), component};
             }
             uct_md_close(domain);
         }

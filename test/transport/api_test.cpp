@@ -105,7 +105,7 @@ TEST_CASE_METHOD(Pair, "what is past a limit is refused, and the stream goes on"
           UCS_ERR_INVALID_PARAM);
     CHECK(uct_ep_am_zcopy(endpoint, 0, memory.data(), limits.max_hdr + 1, nullptr, 0, 0, nullptr) ==
           UCS_ERR_INVALID_PARAM);
-    CHECK(from.interface->ops.ep_put_short(endpoint, "", 0, 0, 0) == UCS_ERR_UNSUPPORTED);
+    CHECK(from.interface->ops.ep_get_short(endpoint, nullptr, 0, 0, 0) == UCS_ERR_UNSUPPORTED);
 
     send(both, endpoint, "next");
     receive(1);

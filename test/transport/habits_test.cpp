@@ -417,7 +417,7 @@ TEST_CASE("timers run though every poll is busy with a request that cannot finis
     flush({&node, &other}, stuck);
 }
 
-TEST_CASE("a timeout that no one handles ends the process, and names the peer") {
+TEST_CASE("a lost peer that no one handles ends the process, and names the peer") {
     Child peer(idle_peer);
     const auto theirs = peer.hear<Addresses>();
     Child survivor([&](Child& parent) {
@@ -436,8 +436,13 @@ TEST_CASE("a timeout that no one handles ends the process, and names the peer") 
     survivor.tell('k');
     const int status = survivor.wait();
     CHECK((WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT));
-    CHECK_THAT(survivor.log(), Contains("pid ") && Contains("answered before") &&
-                                   Contains("resends") && Contains("UCX_UD_TIMEOUT=1s"));
+    CHECK_THAT(survivor.log(), Contains("pid "));
+    if (transport_name() == "udp") {
+        CHECK_THAT(survivor.log(), Contains("has ended"));
+    } else {
+        CHECK_THAT(survivor.log(), Contains("answered before") && Contains("resends") &&
+                                       Contains("UCX_UD_TIMEOUT=1s"));
+    }
 }
 
 TEST_CASE("a job that is stopped for longer than the timeout goes on") {

@@ -7,7 +7,7 @@ node_dep = declare_dependency(
   dependencies: headers_dep)
 
 transport_test = executable('transport_test', 'api_test.cpp', 'habits_test.cpp',
-                            'ud_symbols_test.cpp', 'address_test.cpp',
+                            'ud_symbols_test.cpp', 'address_test.cpp', 'put_get_test.cpp',
                             dependencies: [catch_dep, node_dep], override_options: test_options)
 
 # The test links no UCX, so loading libuct behind ours is what puts it under stock UCX.

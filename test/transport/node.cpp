@@ -49,6 +49,7 @@ Node::Node(const Options& options) : owns_worker_(options.beside == nullptr) {
     const std::string transport = transport_name();
     const FoundDomain found = open_domain(transport, options.device);
     domain = found.domain;
+    component = found.component;
     if (owns_worker_) {
         check(ucs_async_context_create(options.async_mode, &async));
         check(uct_worker_create(async, options.thread_mode, &worker));

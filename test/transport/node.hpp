@@ -96,6 +96,7 @@ public:
 
     ucs_async_context_t* async = nullptr;
     uct_worker_h worker = nullptr;
+    uct_component_h component = nullptr;
     uct_md_h domain = nullptr;
     uct_iface_h interface = nullptr;
     uct_iface_attr_t attributes{};

@@ -1,5 +1,6 @@
 test('udp wire', isolate,
-     args: executable('udp_test', 'udp_test.cpp', 'kernel_spy.cpp',
+     args: executable('udp_test', 'udp_test.cpp', 'udp_route_test.cpp', 'udp_stream_test.cpp',
+                      'kernel_spy.cpp',
                       dependencies: [catch_dep, udp_wire_dep], override_options: test_options),
      suite: 'unit', timeout: 300)
 

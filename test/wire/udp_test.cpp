@@ -1,144 +1,13 @@
-#include <poll.h>
-#include <sys/mount.h>
+// udp's datagrams and sockets.
+
 #include <sys/socket.h>
 
-#include <catch2/catch.hpp>
-#include <future>
-#include <map>
 #include <numeric>
-#include <vector>
 
-#include "kernel_spy.hpp"
-#include "support/network_namespace.hpp"
-#include "wire/udp/poll_throttle.hpp"
-#include "wire/udp/provider.hpp"
-#include "wire/udp/socket.hpp"
+#include "udp_fixture.hpp"
 
-namespace ucshim::wire {
+namespace ucshim::wire::udp_fixture {
 namespace {
-
-using Catch::Contains;
-using test::NetworkNamespace;
-namespace spy = test::kernel_spy;
-using Payload = std::vector<std::byte>;
-using Sizes = std::vector<std::size_t>;
-
-constexpr std::size_t headroom = 100;
-constexpr int patience_ms = 20'000;
-
-Result<std::unique_ptr<Wire>> try_open(const NetworkNamespace& host, const char* device,
-                                       const Settings& settings = Settings::defaults()) {
-    static const auto domain = value_or_fail(udp::provider().open_domain("udp"));
-    return host.inside([&] { return domain->open_wire(device, settings, {headroom}); });
-}
-
-std::unique_ptr<Wire> open(const NetworkNamespace& host, const char* device,
-                           const Settings& settings = Settings::defaults()) {
-    return value_or_fail(try_open(host, device, settings));
-}
-
-std::unique_ptr<protocol::Path> path(Wire& from, const Wire& to) {
-    return value_or_fail(from.resolve(to.address(), 0));
-}
-
-/// "yes", or why not.
-std::string reaches(const Wire& from, const Wire& to) {
-    const auto& device = to.address().device;
-    const Result<void> result = from.check_reachable({device.data(), device.size()});
-    return result ? "yes" : result.error().message;
-}
-
-/// Datagrams of distinct bytes, each a header and up to four slices.
-struct Burst {
-    Burst() = default;
-    Burst(protocol::Path& to, const Sizes& sizes) {
-        for (const std::size_t size : sizes) {
-            add(to, size);
-        }
-    }
-
-    void add(protocol::Path& to, std::size_t size) {
-        Payload& payload = payloads.emplace_back(size);
-        for (std::size_t index = 0; index < size; ++index) {
-            payload[index] = std::byte((payloads.size() * 31 + index) % 251);
-        }
-        protocol::Datagram datagram{.path = &to,
-                                    .header_size = std::uint8_t(std::min<std::size_t>(size, 24)),
-                                    .size = std::uint32_t(size)};
-        append(datagram.header.data(), Bytes(payload).first(datagram.header_size));
-        for (Bytes rest = Bytes(payload).subspan(datagram.header_size); !rest.empty();) {
-            const std::size_t part = std::min(rest.size(), size / protocol::max_slices + 1);
-            datagram.slices[datagram.slice_count++] = {rest.data(), std::uint32_t(part)};
-            rest = rest.subspan(part);
-        }
-        datagrams.push_back(datagram);
-    }
-
-    bool send(Wire& wire) const { return wire.send(datagrams) == datagrams.size(); }
-
-    std::vector<Payload> payloads;
-    std::vector<protocol::Datagram> datagrams;
-};
-
-bool is_readable(const Wire& wire, int timeout_ms) {
-    pollfd event{.fd = wire.event_descriptor(), .events = POLLIN};
-    return poll(&event, 1, timeout_ms) == 1;
-}
-
-/// Waits for `count` datagrams. Every arrival is kept, so a buffer lent twice would show.
-struct Received {
-    Received(Wire& wire, std::size_t count) {
-        while (payloads().size() < count && is_readable(wire, patience_ms)) {
-            std::array<protocol::Arrival, 5> batch;
-            std::move(batch.begin(), batch.begin() + wire.receive(batch),
-                      std::back_inserter(arrivals));
-        }
-    }
-
-    std::vector<Payload> payloads() const {
-        std::vector<Payload> all;
-        for (const protocol::Arrival& arrival : arrivals) {
-            for (Bytes rest = arrival.bytes; !rest.empty();) {
-                const Bytes one = rest.first(std::min<size_t>(rest.size(), arrival.segment_size));
-                all.emplace_back(one.begin(), one.end());
-                rest = rest.subspan(one.size());
-            }
-        }
-        return all;
-    }
-
-    std::vector<protocol::Arrival> arrivals;
-};
-
-bool carries(Wire& from, protocol::Path& way, Wire& to, const Sizes& sizes) {
-    const Burst burst(way, sizes);
-    return burst.send(from) && Received(to, sizes.size()).payloads() == burst.payloads;
-}
-
-/// Two hosts on one subnet, on devices named "net".
-struct Subnet {
-    explicit Subnet(bool is_v6 = false, unsigned near_mtu = 1500, unsigned far_mtu = 1500)
-        : far_ip(is_v6 ? "2001:db8::2" : "192.0.2.2") {
-        near.connect(far, "net");
-        const char* suffix = is_v6 ? "/64 nodad" : "/24";
-        const auto set_up = [&](const NetworkNamespace& host, std::string ip, unsigned mtu) {
-            host.run(fmt::format("ip link set net mtu {}; ip address add dev net {}{}", mtu, ip,
-                                 suffix));
-        };
-        set_up(near, is_v6 ? "2001:db8::1" : "192.0.2.1", near_mtu);
-        set_up(far, far_ip, far_mtu);
-    }
-
-    std::string far_ip;
-    NetworkNamespace near;
-    NetworkNamespace far;
-};
-
-/// Like a container bridge: up, with an address, and leading nowhere.
-void add_bridge(const NetworkNamespace& host, const NetworkNamespace& container, const char* ip) {
-    host.connect(container, "docker0");
-    host.run(fmt::format("ip address add {}/24 dev docker0", ip));
-}
 
 TEST_CASE("udp carries datagrams of any mix of sizes, whole and in order") {
     const bool is_v6 = GENERATE(false, true);
@@ -179,7 +48,7 @@ TEST_CASE("udp on loopback") {
         REQUIRE(inbox.arrivals.size() == 1);
         const protocol::Arrival& arrival = inbox.arrivals[0];
         CHECK(arrival.segment_size == 1000);
-        CHECK(arrival.sender == path(*to, *from)->sender);
+        CHECK(to->path_back(arrival.origin, from->address())->is_same_as(*path(*to, *from)));
         CHECK(arrival.bytes.data() >= arrival.buffer->data() + headroom);
     }
     SECTION("does not spend a large buffer on a small datagram") {
@@ -223,7 +92,7 @@ TEST_CASE("udp on loopback") {
     }
     SECTION("sends unsegmented where the kernel refuses to segment") {
         const int on = 1;
-        REQUIRE(setsockopt(from->event_descriptor(), SOL_SOCKET, SO_NO_CHECK, &on, sizeof on) == 0);
+        REQUIRE(setsockopt(socket_of(*way), SOL_SOCKET, SO_NO_CHECK, &on, sizeof on) == 0);
         CHECK(carries(*from, *way, *to, {700, 700, 700}));
         CHECK(from->drops() == 0);
     }
@@ -236,7 +105,7 @@ TEST_CASE("udp on loopback") {
         std::vector<protocol::Address> bad(6, to->address());
         bad[0].queue = 0;
         bad[1].queue = 65'536;
-        bad[2].device.pop_back();
+        bad[2].device.resize(bad[2].device.size() - 2);
         bad[3].device[0] ^= std::byte{4};    // the version
         bad[4].device[3] = std::byte{0};     // the MTU's high byte
         bad[5].device[11] = std::byte{224};  // multicast
@@ -289,150 +158,6 @@ TEST_CASE("udp stops taking datagrams while its send queue is full") {
     CHECK(from->drops() == 0);
 }
 
-TEST_CASE("udp sizes datagrams by both ends and the route") {
-    const bool is_v6 = GENERATE(false, true);
-    const std::size_t headers = is_v6 ? 48 : 28;
-    const Subnet subnet(is_v6, 9000, 1500);
-    const auto near = open(subnet.near, "net");
-    const auto far = open(subnet.far, "net");
-    const auto way = path(*near, *far);
-    CHECK(way->max_datagram == 1500 - headers);
-    CHECK(path(*far, *near)->max_datagram == 1500 - headers);
-
-    subnet.near.run(GENERATE(true, false)
-                        ? fmt::format("ip route add {} dev net mtu 1280", subnet.far_ip)
-                        : "ip link set net mtu 1280");
-    CHECK(path(*near, *far)->max_datagram == 1280 - headers);
-
-    const Burst burst(*way, GENERATE(Sizes{1400, 1400, 50}, Sizes{1400, 50}, Sizes{50, 1400}));
-    CHECK(burst.send(*near));
-    CHECK(way->max_datagram == 1280 - headers);
-    CHECK(near->drops() == burst.datagrams.size() - 1);
-    CHECK(Received(*far, 1).payloads().at(0).size() == 50);
-    CHECK(carries(*near, *way, *far, Sizes(3, way->max_datagram)));
-}
-
-TEST_CASE("udp never takes a local address for a remote peer") {
-    const Subnet subnet;
-    const std::array<NetworkNamespace, 2> containers;
-    add_bridge(subnet.near, containers[0], "172.17.0.1");
-    subnet.near.run("ip route add default via 192.0.2.2");
-    const auto net = open(subnet.near, "net");
-    const auto bridge = open(subnet.near, "docker0");
-    const auto loopback = open(subnet.near, "lo");
-    const auto far_net = open(subnet.far, "net");
-
-    CHECK(reaches(*net, *far_net) == "yes");
-    CHECK(reaches(*far_net, *net) == "yes");
-    CHECK_THAT(reaches(*loopback, *open(subnet.far, "lo")), Contains("loopback"));
-    CHECK_THAT(reaches(*loopback, *far_net), Contains("loopback"));
-    CHECK_THAT(reaches(*bridge, *far_net), Contains("no route to it leaves through"));
-    CHECK_THAT(reaches(*far_net, *bridge), Contains("no route"));
-    CHECK_THAT(far_net->resolve(bridge->address(), 0).error().message,
-               Contains("192.0.2.2") && Contains("172.17.0.1"));
-
-    SECTION("the peer's bridge has the address of ours") {
-        add_bridge(subnet.far, containers[1], "172.17.0.1");
-        const auto far_bridge = open(subnet.far, "docker0");
-        CHECK_THAT(reaches(*bridge, *far_bridge), Contains("also one of ours"));
-        CHECK_THAT(reaches(*net, *far_bridge), Contains("also one of ours"));
-        CHECK_FALSE(bridge->resolve(far_bridge->address(), 0).has_value());
-    }
-    SECTION("the peer's bridge matches only our default route") {
-        add_bridge(subnet.far, containers[1], "172.18.0.1");
-        CHECK_THAT(reaches(*net, *open(subnet.far, "docker0")), Contains("no gateway"));
-    }
-    SECTION("two ranks of one machine reach each other on any device") {
-        for (const char* device : {"lo", "net", "docker0"}) {
-            const auto neighbour = open(subnet.near, device);
-            CHECK(reaches(*net, *neighbour) == "yes");
-            CHECK(carries(*net, *path(*net, *neighbour), *neighbour, {8}));
-        }
-    }
-}
-
-TEST_CASE("udp reaches a peer through a router, and learns the path's MTU from it") {
-    const NetworkNamespace left;
-    const NetworkNamespace router;
-    const NetworkNamespace right;
-    router.connect(left, "left");
-    router.connect(right, "right");
-    left.run("ip address add 192.0.2.2/24 dev left; ip route add default via 192.0.2.1");
-    right.run("ip address add 198.51.100.2/24 dev right; ip route add default via 198.51.100.1");
-    router.run(
-        "ip address add 192.0.2.1/24 dev left; ip address add 198.51.100.1/24 dev right;"
-        "ip link set right mtu 1280; echo 1 >/proc/sys/net/ipv4/ip_forward");
-    const auto from = open(left, "left");
-    const auto to = open(right, "right");
-    REQUIRE(reaches(*from, *to) == "yes");
-
-    const auto way = path(*from, *to);
-    // The router's ICMP message precedes the small datagram, and the next send learns of it.
-    while (way->max_datagram == 1472) {
-        REQUIRE(Burst(*way, {1472}).send(*from));
-        REQUIRE(carries(*from, *way, *to, {8}));
-    }
-    CHECK(way->max_datagram == 1252);
-    CHECK(carries(*from, *way, *to, Sizes(3, 1252)));
-}
-
-TEST_CASE("udp reaches a peer whose default route names no gateway, or a nexthop object") {
-    const NetworkNamespace left;
-    const NetworkNamespace right;
-    left.connect(right, "net");
-    left.run("ip address add 192.0.2.2/24 dev net; ip route add default via 192.0.2.1");
-    right.run("ip address add 198.51.100.2/24 dev net");
-    right.run(
-        GENERATE("ip route add default dev net",
-                 "echo 0 >/proc/sys/net/ipv4/nexthop_compat_mode;"
-                 "ip nexthop add id 1 via 198.51.100.1 dev net; ip route add default nhid 1"));
-    CHECK(reaches(*open(left, "net"), *open(right, "net")) == "yes");
-    CHECK(reaches(*open(right, "net"), *open(left, "net")) == "yes");
-}
-
-TEST_CASE("udp takes an interface's own address, wherever the kernel lists an alias") {
-    const NetworkNamespace host;
-    const NetworkNamespace other;
-    host.connect(other, "net");
-    host.run(fmt::format("ip address add dev net {}; ip address add dev net 192.0.2.1/24",
-                         GENERATE("169.254.7.1/16 scope link", "203.0.113.1/32 label net:vip")));
-    const auto wire = open(host, "net");
-    CHECK_THAT(path(*wire, *wire)->describe(), Contains("192.0.2.1"));
-}
-
-TEST_CASE("udp ranks a link-local address last, but uses it if there is no other") {
-    const Subnet subnet;
-    subnet.near.connect(subnet.far, "cable");
-    subnet.near.run("ip address add 169.254.0.1/16 dev cable");
-    subnet.far.run("ip address add 169.254.0.2/16 dev cable");
-
-    SECTION("alone on its device") {
-        const auto from = open(subnet.near, "cable");
-        const auto to = open(subnet.far, "cable");
-        CHECK(reaches(*from, *to) == "yes");
-        CHECK(carries(*from, *path(*from, *to), *to, {8}));
-        const Performance routable = open(subnet.near, "net")->performance();
-        CHECK(from->performance().latency_seconds > 2 * routable.latency_seconds);
-        CHECK(from->performance().bytes_per_second < 10e6 / 8);
-    }
-    SECTION("beside a routable one of either family") {
-        const auto [prefix, suffix] = GENERATE(
-            table<std::string, std::string>({{"2001:db8::", "/64 nodad"}, {"198.51.100.", "/24"}}));
-        subnet.near.run("ip address add dev cable " + prefix + "1" + suffix);
-        subnet.far.run("ip address add dev cable " + prefix + "2" + suffix);
-        const auto from = open(subnet.near, "cable");
-        CHECK_THAT(path(*from, *open(subnet.far, "cable"))->describe(), Contains(prefix));
-        CHECK(from->performance().latency_seconds ==
-              open(subnet.near, "net")->performance().latency_seconds);
-    }
-    SECTION("never through a router") {
-        subnet.near.run("ip route add default via 192.0.2.2");
-        subnet.far.run("ip route add 203.0.113.0/24 via 169.254.0.1");
-        CHECK_THAT(reaches(*open(subnet.near, "net"), *open(subnet.far, "cable")),
-                   Contains("link-local"));
-    }
-}
-
 Settings with_families(std::vector<int> families) {
     Settings settings = Settings::defaults();
     settings.udp.families = std::move(families);
@@ -464,7 +189,8 @@ TEST_CASE("udp on a dual-stack device") {
             CHECK(reaches(*dual, *peer) == "yes");
             CHECK(reaches(*peer, *dual) == "yes");
             REQUIRE(Burst(*path(*peer, *dual), {8}).send(*peer));
-            CHECK(Received(*dual, 1).arrivals.at(0).sender == path(*dual, *peer)->sender);
+            CHECK(dual->path_back(Received(*dual, 1).arrivals.at(0).origin, peer->address())
+                      ->is_same_as(*path(*dual, *peer)));
         }
     }
     SECTION("heeds UCX_TCP_AF_PRIO") {
@@ -529,11 +255,11 @@ TEST_CASE("udp on a dual-stack device") {
             };
             int field = 0;
             socklen_t size = sizeof field;
-            getsockopt(peer->event_descriptor(), level, option, &field, &size);
+            getsockopt(socket_of(*path(*peer, *dual)), level, option, &field, &size);
             CHECK(field == 0b10);
             CHECK_FALSE(is_marked());
             field = 0b11;  // As a router would set it.
-            setsockopt(peer->event_descriptor(), level, option, &field, size);
+            setsockopt(socket_of(*path(*peer, *dual)), level, option, &field, size);
             CHECK(is_marked());
         }
     }
@@ -562,28 +288,6 @@ TEST_CASE("udp on a dual-stack device") {
     }
 }
 
-TEST_CASE("udp runs where /proc is hidden, and still tells hosts apart") {
-    const char* const hidden = GENERATE("/proc/sys", "/proc");
-    const auto open_hidden = [&](const NetworkNamespace& host, const char* device) {
-        const auto in_sandbox = [&] {
-            check_errno(unshare(CLONE_NEWNS), "unshare");
-            check_errno(mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), "mount");
-            check_errno(mount("none", hidden, "tmpfs", 0, nullptr), "mount");
-            const auto domain = value_or_fail(udp::provider().open_domain("udp"));
-            return value_or_fail(domain->open_wire(device, Settings::defaults(), {headroom}));
-        };
-        return host.inside([&] { return std::async(std::launch::async, in_sandbox).get(); });
-    };
-    const Subnet subnet;
-    const auto near = open_hidden(subnet.near, "net");
-    const auto far = open_hidden(subnet.far, "net");
-    CHECK(reaches(*near, *far) == "yes");
-    CHECK(carries(*near, *path(*near, *far), *far, {8}));
-    const auto loopback = open_hidden(subnet.near, "lo");
-    CHECK(reaches(*loopback, *open_hidden(subnet.near, "lo")) == "yes");
-    CHECK_THAT(reaches(*loopback, *open_hidden(subnet.far, "lo")), Contains("loopback"));
-}
-
 TEST_CASE("udp runs on a kernel without GRO or GSO") {
     const NetworkNamespace host;
     const auto modern = open(host, "lo");
@@ -601,41 +305,6 @@ TEST_CASE("udp runs on a kernel without GRO or GSO") {
     const Received inbox(to, 3);
     CHECK((inbox.payloads() == burst.payloads));
     CHECK(inbox.arrivals.size() == 3);
-}
-
-TEST_CASE("udp asks the kernel about a peer once, and again when its routes change") {
-    const Subnet subnet;
-    subnet.near.silence("net");
-    const NetworkNamespace container;
-    add_bridge(subnet.far, container, "172.17.0.1");
-    const auto from = open(subnet.near, "net");
-    const auto to = open(subnet.far, "net");
-    const auto bridge = open(subnet.far, "docker0");
-    const auto requests_for_endpoint = [&] {
-        const std::size_t before = spy::netlink_requests;
-        REQUIRE(reaches(*from, *to) == "yes");
-        REQUIRE(reaches(*from, *bridge) != "yes");
-        path(*from, *to);
-        return spy::netlink_requests - before;
-    };
-    CHECK(requests_for_endpoint() > 0);
-    std::size_t later = 0;
-    for (int endpoint = 0; endpoint < 100; ++endpoint) {
-        later += requests_for_endpoint();
-    }
-    CHECK(later == 0);
-
-    const auto [breaks, mends] = GENERATE(table<const char*, const char*>(
-        {{"ip route add unreachable 192.0.2.2", "ip route delete unreachable 192.0.2.2"},
-         {"ip rule add to 192.0.2.2 prohibit", "ip rule delete to 192.0.2.2 prohibit"},
-         {"ip link set net down", "ip link set net up"},
-         {"ip address add 192.0.2.2/32 dev lo", "ip address delete 192.0.2.2/32 dev lo"}}));
-    subnet.near.run(breaks);
-    CHECK(reaches(*from, *to) != "yes");
-    // The change that matters comes after more notifications than the kernel holds for us.
-    subnet.near.run("seq -f 'route add 10.0.0.%g dev lo' 100 | ip -batch -");
-    subnet.near.run(mends);
-    CHECK(reaches(*from, *to) == "yes");
 }
 
 TEST_CASE("a quiet socket is read ever more seldom, but no datagram waits for long") {
@@ -671,39 +340,45 @@ TEST_CASE("udp keeps to its port range") {
     CHECK(try_open(host, "lo", settings).has_value());
 }
 
-TEST_CASE("udp says why it skips a device") {
-    const NetworkNamespace host;
-    const NetworkNamespace other;
-    host.connect(other, "bare");
-    host.connect(other, "tiny");
-    host.run(
-        "ip link set tiny mtu 500; ip address add 192.0.2.1/24 dev tiny;"
-        "ip link add idle type veth peer name unplugged; ip link set unplugged up");
-
-    std::map<std::string, std::string> reasons;
-    for (const Device& device :
-         value_or_fail(host.inside([] { return udp::provider().devices(Settings::defaults()); }))) {
-        reasons[device.name] = device.skip_reason;
+TEST_CASE("udp goes on sending when vanished hosts hold its send buffer") {
+    const Subnet subnet;
+    Settings settings = Settings::defaults();
+    settings.udp.socket_buffer = 4096;
+    const auto from = open(subnet.near, "net", settings);
+    const auto healthy = open(subnet.near, "net");
+    const auto dead_way = path(*from, *open(subnet.far, "net"));
+    subnet.far.run("ip address flush dev net");
+    subnet.near.run("ip ntable change name arp_cache dev net retrans 60000");
+    while (Burst(*dead_way, {1000}).send(*from)) {
     }
-    CHECK(reasons.at("lo").empty());
-    CHECK_THAT(reasons.at("idle"), Contains("down"));
-    CHECK_THAT(reasons.at("unplugged"), Contains("no carrier"));
-    CHECK_THAT(reasons.at("bare"), Contains("no IPv4 or routable IPv6 address"));
-    CHECK_THAT(reasons.at("tiny"), Contains("MTU of 500"));
-    CHECK_THAT(try_open(host, "idle").error().message, Contains(reasons.at("idle")));
-    CHECK_THAT(try_open(host, "absent").error().message, Contains("no such network interface"));
+    const auto way = path(*from, *healthy);
+    int tries = 0;
+    while (!subnet.near.inside([&] { return Burst(*way, {8}).send(*from); })) {
+        REQUIRE(++tries < patience_ms);
+        usleep(1000);
+    }
+    const Received inbox(*healthy, 1);
+    // It still comes from our port, and whatever is sent there still reaches us.
+    const auto back = healthy->path_back(inbox.arrivals.at(0).origin, from->address());
+    CHECK(back->is_same_as(*path(*healthy, *from)));
+    for (int sender = 0; sender < 10; ++sender) {
+        const auto other = open(subnet.near, "net");
+        CHECK(carries(*other, *path(*other, *from), *from, {8}));
+    }
 }
 
-TEST_CASE("udp ranks above the host's tcp on the same device, and below RDMA") {
-    const Subnet subnet;
-    constexpr double veth_line_rate = 10e9 / 8;
-    const Performance ours = open(subnet.near, "net")->performance();
-    CHECK(ours.latency_seconds < 5.2e-6 + 72 / veth_line_rate);
-    CHECK(ours.latency_seconds > 2e-6);
-    CHECK(ours.overhead_seconds < 50e-6);
-    CHECK(ours.bytes_per_second > veth_line_rate * 1460 / 1538);
-    CHECK(ours.bytes_per_second < veth_line_rate);
+TEST_CASE("udp takes no TCP port that stock's tcp may need") {
+    const NetworkNamespace host;
+    Settings settings = Settings::defaults();
+    settings.udp.port_range = {7000, 7001};
+    settings.udp.tcp_port_range = {6000, 7000};
+    const auto inside = open(host, "lo", settings);
+    const auto outside = open(host, "lo", settings);
+    CHECK_FALSE(inside->takes_streams());
+    CHECK(outside->takes_streams());
+    CHECK(outside->candidates(inside->address(), token).size() == 1);
+    CHECK(inside->candidates(outside->address(), token).size() == 2);
 }
 
 }  // namespace
-}  // namespace ucshim::wire
+}  // namespace ucshim::wire::udp_fixture

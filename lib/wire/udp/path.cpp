@@ -72,7 +72,7 @@ bool StreamPath::is_same_as(const protocol::Path& other) const noexcept {
     }
     const auto& theirs = static_cast<const StreamPath&>(other);
     return streams_ != nullptr && theirs.streams_ != nullptr
-               ? theirs.candidate.source == candidate.source
+               ? theirs.candidate.source == candidate.source && theirs.token_ == token_
                : theirs.stream_ == stream_;
 }
 
