@@ -308,6 +308,8 @@ void Sender::on_link_full(TxPacket* packet) {
         recovery_.mark_lost(*packet);
     } else if (connection_.state() == Connection::State::connected) {
         connection_.receive_queue().owe_sack();
+        // It may have been a probe, and the link may be just as full at every timeout.
+        owes_probe_ = owes_probe_ || recovery_.silence() != Duration{};
     }
     make_ready();
 }

@@ -104,8 +104,9 @@ void Network::carry(Packet&& packet) {
     const bool is_lost = (filter && !filter(packet)) || loses(packet);
     if (prints_packets) {
         const auto* start = reinterpret_cast<const std::uint8_t*>(packet.bytes.data());
-        fmt::print("{:.6f} {}>{} {:5} bytes {} {:02x}\n", in_seconds(now_ - Time(1h)), packet.from,
-                   packet.to, packet.bytes.size(), is_lost ? "lost" : "    ",
+        fmt::print("{:.6f} {}>{} subnet {} stream {} {:5} bytes {} {:02x}\n",
+                   in_seconds(now_ - Time(1h)), packet.from, packet.to, packet.route.subnet,
+                   packet.route.stream, packet.bytes.size(), is_lost ? "lost" : "    ",
                    fmt::join(start, start + std::min<std::size_t>(packet.bytes.size(), 32), ""));
     }
     if (is_lost) {

@@ -24,7 +24,8 @@ struct SimulatedPath final : Path {
         const auto& theirs = static_cast<const SimulatedPath&>(other);
         return theirs.is_stream == is_stream && theirs.route.subnet == route.subnet &&
                theirs.route.to_mapping == route.to_mapping &&
-               (can_connect() && theirs.can_connect() ? theirs.token == token : theirs.route.stream == route.stream);
+               (can_connect() && theirs.can_connect() ? theirs.token == token
+                                                      : theirs.route.stream == route.stream);
     }
 
     bool can_connect() const { return token != Token::none; }
@@ -133,6 +134,11 @@ std::unique_ptr<Path> SimulatedLink::make_path(Port to, const Route& route, bool
     path->host =
         traits_.has_candidates ? std::uint64_t{to} << 32 | route.to_mapping << 2 | route.subnet : 0;
     path->max_datagram = traits_.max_datagram;
+    // As with udp, whose addresses give their MTU.
+    if (Station* const peer = network_.station(to); traits_.has_candidates && peer != nullptr) {
+        path->max_datagram =
+            std::min(path->max_datagram, peer->simulated_link()->traits_.max_datagram);
+    }
     return path;
 }
 

@@ -34,11 +34,11 @@ public:
     }
 
     std::optional<std::size_t> read(MutableBytes to) noexcept override {
-        if (received_.empty() && other_ == nullptr) {
+        const bool has_bytes = !received_.empty() && !network_.stalls_streams && is_passable_();
+        if (!has_bytes && other_ == nullptr) {
             return std::nullopt;
         }
-        const std::size_t count =
-            network_.stalls_streams || !is_passable_() ? 0 : std::min(to.size(), received_.size());
+        const std::size_t count = has_bytes ? std::min(to.size(), received_.size()) : 0;
         std::copy_n(received_.begin(), count, to.begin());
         received_.erase(received_.begin(), received_.begin() + static_cast<std::ptrdiff_t>(count));
         if (count != 0 && other_ != nullptr) {
