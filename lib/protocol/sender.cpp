@@ -277,7 +277,7 @@ bool Sender::transmit_ack(Packetizer& packetizer, const Packetizer::Route& route
         context_.counters.probes += owes_probe_ ? 1 : 0;
     }
     receive_queue.on_ack_sent();
-    owes_probe_ = false;
+    was_last_ack_a_probe_ = std::exchange(owes_probe_, false);
     return true;
 }
 
@@ -308,8 +308,8 @@ void Sender::on_link_full(TxPacket* packet) {
         recovery_.mark_lost(*packet);
     } else if (connection_.state() == Connection::State::connected) {
         connection_.receive_queue().owe_sack();
-        // It may have been a probe, and the link may be just as full at every timeout.
-        owes_probe_ = owes_probe_ || recovery_.silence() != Duration{};
+        // The link may be just as full at every timeout.
+        owes_probe_ = owes_probe_ || was_last_ack_a_probe_;
     }
     make_ready();
 }

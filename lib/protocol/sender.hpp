@@ -198,6 +198,7 @@ private:
     /// The last packet must request an ACK, or a probe must.
     bool must_request_ack_ = false;
     bool owes_probe_ = false;
+    bool was_last_ack_a_probe_ = false;
 };
 
 }  // namespace ucshim::protocol

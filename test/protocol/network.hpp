@@ -59,6 +59,8 @@ struct Route {
     /// The addresses that NATs have given the two ends; 0 for a station's own.
     std::uint32_t from_mapping = 0;
     std::uint32_t to_mapping = 0;
+    /// The sender's `Station::life`.
+    std::uint32_t from_life = 0;
 
     bool operator==(const Route&) const = default;
 };
@@ -125,7 +127,7 @@ public:
     std::uint32_t nat_mapping = 0;
 
     /// Tells it from an earlier station at its port.
-    const std::uint64_t life;
+    const std::uint32_t life;
     virtual Token token() const { return Token::none; }
     /// Null if it has none.
     virtual SimulatedLink* simulated_link() { return nullptr; }
@@ -210,7 +212,7 @@ private:
     std::uint64_t event_count_ = 0;
     std::vector<Station*> stations_;
     unsigned burst_left_ = 0;
-    std::uint64_t lives_ = 0;
+    std::uint32_t lives_ = 0;
 };
 
 }  // namespace ucshim::simulation

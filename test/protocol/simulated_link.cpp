@@ -62,7 +62,7 @@ struct SimulatedPath final : Path {
     Route route;
     Token token = Token::none;
     /// Of the station that has accepted the stream.
-    std::uint64_t life = 0;
+    std::uint32_t life = 0;
     bool was_refused = false;
 };
 
@@ -130,7 +130,7 @@ std::unique_ptr<Path> SimulatedLink::make_path(Port to, const Route& route, bool
     path->route = route;
     path->is_stream = is_stream;
     path->token = token;
-    path->life = network_.station(to) != nullptr ? network_.station(to)->life : 0;
+    path->life = route.from_life;
     path->host =
         traits_.has_candidates ? std::uint64_t{to} << 32 | route.to_mapping << 2 | route.subnet : 0;
     path->max_datagram = traits_.max_datagram;
@@ -156,11 +156,12 @@ std::vector<std::unique_ptr<Path>> SimulatedLink::candidates(const Address& addr
 
 std::unique_ptr<Path> SimulatedLink::path_back(const Origin& origin, const Address&) noexcept {
     const auto [port, route] = load<Source>(origin.data());
-    return traits_.has_candidates ? make_path(port,
-                                              {route.subnet, route.stream, 0,
-                                               route.stream == 0 ? route.from_mapping : 0},
-                                              route.stream != 0, Token::none)
-                                  : nullptr;
+    return traits_.has_candidates
+               ? make_path(port,
+                           {route.subnet, route.stream, 0,
+                            route.stream == 0 ? route.from_mapping : 0, route.from_life},
+                           route.stream != 0, Token::none)
+               : nullptr;
 }
 
 std::unique_ptr<ByteStream> SimulatedLink::open_stream(const Path& path, const Address& address,
@@ -230,6 +231,7 @@ std::size_t SimulatedLink::send(std::span<const Datagram> datagrams) noexcept {
         entry.packet = {.from = address_.queue, .to = path.port, .route = path.route};
         if (const Station* const own = network_.station(address_.queue)) {
             entry.packet.route.from_mapping = own->nat_mapping;
+            entry.packet.route.from_life = own->life;
         }
         entry.packet.bytes.reserve(datagram.size);
         entry.packet.bytes.assign(datagram.header.begin(),
