@@ -293,7 +293,7 @@ std::optional<Payload> Connection::on_packet(const Header& header, Payload&& bod
     note_heard();
     if (sender_ != nullptr && state_ == State::connected && sender_->on_ack(header.ack)) {
         is_confirmed_ = true;
-        peer_->paths().on_progress();
+        peer_->paths().on_progress(remote_.token);
     }
     std::optional<Payload> whole;
     if (has_psn(kind)) [[likely]] {

@@ -41,10 +41,10 @@ public:
     /// has prompted starts no race.
     void on_request_from(std::unique_ptr<Path> back, Token token, bool is_triggered);
     void on_response(std::uint64_t id);
-    /// The peer has acknowledged a packet.
-    void on_progress() {
+    /// The process with this token has acknowledged a packet.
+    void on_progress(Token token) {
         was_heard_ = true;
-        if (race_) [[unlikely]] {
+        if (race_ && race_->token() == token) [[unlikely]] {
             race_->on_progress();
             liveness_ = PathRace::Liveness::unknown;
         }

@@ -129,6 +129,7 @@ void Sender::enqueue_control(Kind kind, Bytes body) {
 }
 
 bool Sender::transmit(Packetizer& packetizer, Train train) {
+    ack_in_batch_ = {};
     if (queue().has_open_bundle()) {
         segment_bundle();
     }
@@ -265,8 +266,7 @@ bool Sender::transmit_ack(Packetizer& packetizer, const Packetizer::Route& route
             const std::size_t room = route.mtu - header_size(context_.traits.format, kind);
             const Time stamp = owes_probe_ ? context_.clock.read() : Time{};
             return receive_queue.write_sack(context_, space.first(std::min(space.size(), room)),
-                                            stamp.time_since_epoch().count(),
-                                            std::exchange(echo_, 0));
+                                            stamp.time_since_epoch().count(), echo_);
         };
         const bool wakes_peer = owes_probe_ && recovery_.pto() >= context_.config.ud.min_poke_time;
         if (!packetizer.add_ack(route,
@@ -277,7 +277,7 @@ bool Sender::transmit_ack(Packetizer& packetizer, const Packetizer::Route& route
         context_.counters.probes += owes_probe_ ? 1 : 0;
     }
     receive_queue.on_ack_sent();
-    was_last_ack_a_probe_ = std::exchange(owes_probe_, false);
+    ack_in_batch_ = {std::exchange(echo_, 0), std::exchange(owes_probe_, false)};
     return true;
 }
 
@@ -309,7 +309,8 @@ void Sender::on_link_full(TxPacket* packet) {
     } else if (connection_.state() == Connection::State::connected) {
         connection_.receive_queue().owe_sack();
         // The link may be just as full at every timeout.
-        owes_probe_ = owes_probe_ || was_last_ack_a_probe_;
+        owes_probe_ = owes_probe_ || ack_in_batch_.is_probe;
+        echo_ = std::max(echo_, ack_in_batch_.echo);
     }
     make_ready();
 }

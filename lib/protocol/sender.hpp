@@ -198,7 +198,11 @@ private:
     /// The last packet must request an ACK, or a probe must.
     bool must_request_ack_ = false;
     bool owes_probe_ = false;
-    bool was_last_ack_a_probe_ = false;
+    /// What is owed again if the link refuses the ACK that it was last given.
+    struct {
+        std::int64_t echo = 0;
+        bool is_probe = false;
+    } ack_in_batch_;
 };
 
 }  // namespace ucshim::protocol

@@ -9,7 +9,10 @@ namespace {
 uct_iface_t make_idle() {
     uct_iface_ops_t ops = refusing_operations();
     ops.iface_query = [](uct_iface_h, uct_iface_attr_t* attributes) {
-        *attributes = {.bandwidth = {.shared = 1}, .dev_num_paths = 1};
+        // UCP insists on some way to connect.
+        *attributes = {.cap = {.flags = UCT_IFACE_FLAG_CONNECT_TO_IFACE},
+                       .bandwidth = {.shared = 1},
+                       .dev_num_paths = 1};
         return UCS_OK;
     };
     ops.iface_flush = [](uct_iface_h, unsigned, uct_completion_t*) { return UCS_OK; };
