@@ -17,6 +17,8 @@ constexpr Duration longest_round = 250ms;
 constexpr unsigned rounds_before_verdict = 3;
 // RFC 8305's least delay between attempts. A better path gets this much, and one more RTT.
 constexpr Duration head_start = 10ms;
+// At 10% loss each way, a path that works fails them all once in 800 races.
+constexpr unsigned rounds_before_demotion = 4;
 // Bounds what a peer can add by coming from ever new addresses.
 constexpr std::size_t most_candidates = 32;
 
@@ -84,11 +86,23 @@ void PathRace::add_reflexive(std::unique_ptr<Path> path) {
 
 Duration PathRace::run_round() {
     round_started_ = context_.clock.now();
+    if (!std::exchange(is_round_answered_, false) && !has_in_use_answered_) {
+        best_ = none;
+    }
+    if (best_ != none && rounds_ != 0) {
+        for (Candidate& candidate : std::span(candidates_).first(best_ + 1)) {
+            if (!candidate.is_waiting) {
+                challenge(candidate);
+            }
+        }
+        return longest_round;
+    }
     bool may_connect = rounds_ != 0 || cause_ == Cause::first_contact;
     // They take turns to be first, in case the link has no room for all.
     for (std::size_t count = 0; count < candidates_.size(); ++count) {
         Candidate& candidate = candidates_[(rounds_ + count) % candidates_.size()];
-        const bool is_new = std::exchange(candidate.is_waiting, candidate.is_waiting && !may_connect);
+        const bool is_new =
+            std::exchange(candidate.is_waiting, candidate.is_waiting && !may_connect);
         if (!candidate.is_waiting) {
             may_connect = may_connect && (rounds_ != 0 || !is_new);
             candidate.path->connect(rounds_ != 0 || !is_new);
@@ -111,22 +125,35 @@ bool PathRace::has_run_long() const {
     return rounds_ > 2 * rounds_before_verdict;
 }
 
+void PathRace::note_answer(std::size_t index) {
+    best_ = std::min(best_, index);
+    has_in_use_answered_ = has_in_use_answered_ || index == in_use_;
+}
+
 std::optional<Duration> PathRace::on_response(std::uint64_t id) {
     const std::size_t index =
         std::ranges::find(candidates_, id, &Candidate::id) - candidates_.begin();
-    if (index == candidates_.size() || std::exchange(best_, std::min(best_, index)) != none) {
+    if (index == candidates_.size()) {
         return std::nullopt;
     }
-    for (Candidate& better : std::span(candidates_).first(best_)) {
-        if (!better.is_waiting) {
-            challenge(better);
-        }
+    note_answer(index);
+    if (std::exchange(is_round_answered_, true)) {
+        return std::nullopt;
     }
+    ++rounds_answered_;
     return head_start + std::min(context_.clock.now() - round_started_, first_round);
 }
 
 std::shared_ptr<Path> PathRace::winner() const {
-    return best_ != none && rounds_ != 0 ? candidates_[best_].path : nullptr;
+    if (best_ == none || rounds_ == 0 ||
+        (best_ > in_use_ && rounds_answered_ < rounds_before_demotion)) {
+        return nullptr;
+    }
+    // Streams are all alike, and so are reflexive paths. Moving among them could go on for ever.
+    const Candidate& best = candidates_[best_];
+    const bool is_no_better =
+        best.path->is_stream || (!best.is_outgoing && !candidates_[in_use_].path->is_stream);
+    return has_in_use_answered_ && is_no_better ? candidates_[in_use_].path : best.path;
 }
 
 void PathRace::note_accepted_streams() {
@@ -138,6 +165,9 @@ void PathRace::note_accepted_streams() {
 }
 
 PathRace::Liveness PathRace::liveness(bool was_heard) {
+    if (best_ != none) {
+        return Liveness::unknown;
+    }
     Path& in_use = *candidates_[in_use_].path;
     bool is_refused_there = false;
     bool is_refused_everywhere = true;
@@ -148,15 +178,15 @@ PathRace::Liveness PathRace::liveness(bool was_heard) {
         }
         const bool is_refused = result == Path::Connect::refused;
         is_refused_there = is_refused_there || (is_refused && each.path->host == in_use.host);
-        is_refused_everywhere = is_refused_everywhere && (is_refused || !each.path->is_stream || !each.is_outgoing);
+        is_refused_everywhere =
+            is_refused_everywhere && (is_refused || !each.path->is_stream || !each.is_outgoing);
     }
     if (!is_refused_there || !(was_heard || is_refused_everywhere)) {
         return Liveness::unknown;
     }
     // A firewall may refuse streams too. So the host must have accepted one before, or refuse
     // datagrams as well. That takes ICMP, which is rate-limited and often filtered.
-    const bool is_confirmed =
-        context_.hosts[in_use.host].accepts_streams || in_use.is_refused();
+    const bool is_confirmed = context_.hosts[in_use.host].accepts_streams || in_use.is_refused();
     return is_confirmed && rounds_ >= rounds_before_verdict ? Liveness::ended : Liveness::unknown;
 }
 

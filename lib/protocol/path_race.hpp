@@ -16,10 +16,12 @@ void send_path_test(Context& context, Path& path, Kind kind, Token to, PathTest 
 /// One search for the best path that works, after Happy Eyeballs (RFC 8305).
 ///
 /// Each round sends a challenge on every candidate. Streams cost a connection, so they join in the
-/// second round. The first response ends the rounds: the better candidates get one more challenge
-/// and a short time to answer, and then the best that has answered wins. As in QUIC (RFC 9000,
-/// 8.2), challenges are unpredictable and padded, so a response proves that the peer is at that
-/// address and that full packets get there.
+/// second round. After the first response, the better candidates get a short time to answer too,
+/// and then the best that has answered wins. If that is worse than the path in use, it has to win
+/// several rounds: a peer that is short of CPU drops datagrams, but loses nothing of a stream.
+///
+/// As in QUIC (RFC 9000, 8.2), challenges are unpredictable and padded, so a response proves that
+/// the peer is at that address and that full packets get there.
 ///
 /// While nothing answers, the streams show what the peer's kernel knows. It accepts them for a
 /// process that is stopped, and refuses them for one that has ended.
@@ -53,12 +55,12 @@ public:
     Duration run_round();
     /// Whether a few RTTs and retransmitted SYNs would have been enough for an answer.
     bool has_run_long() const;
-    /// If this is the first answer, returns how long to wait for better ones.
+    /// If this is the answer that its round waited for, returns how long to wait for better ones.
     std::optional<Duration> on_response(std::uint64_t id);
     /// The peer has acknowledged a packet, which is as good as a response on the path in use.
-    void on_progress() { best_ = std::min(best_, in_use_); }
+    void on_progress() { note_answer(in_use_); }
 
-    /// Null while none has answered, and before the first round.
+    /// Null until it is decided.
     std::shared_ptr<Path> winner() const;
     bool is_won_by_best() const { return best_ == 0; }
     /// Notes in the context which hosts have accepted a stream.
@@ -84,6 +86,7 @@ private:
 
     std::size_t insert(std::shared_ptr<Path> path);
     void challenge(Candidate& candidate);
+    void note_answer(std::size_t index);
 
     Context& context_;
     const Cause cause_;
@@ -92,7 +95,10 @@ private:
     std::vector<Candidate> candidates_;
     std::size_t in_use_ = none;
     std::size_t best_ = none;
+    bool has_in_use_answered_ = false;
+    bool is_round_answered_ = false;
     unsigned rounds_ = 0;
+    unsigned rounds_answered_ = 0;
     Time round_started_;
 };
 

@@ -74,7 +74,7 @@ const std::vector<std::string>& Component::domains() {
         // A machine without rdma-core is ordinary. A bad setting or a missing UDP module is not.
         const Error& error = devices.error();
         if (&module_ == &udp_module && stock::is_loaded(stock::Library::ucp) &&
-            !udp_offer::is_named()) {
+            udp_offer::has_tcp_beside()) {
             udp_offer::explain_absence(error.message);
         } else if (&module_ == &verbs_module && error.status == UCS_ERR_NO_DEVICE) {
             log::diag("{}", error.message);

@@ -427,9 +427,15 @@ void Interface::serve_async_context() {
 }
 
 void Interface::log_warnings() {
+    using Kind = protocol::Warnings::Kind;
+    // One fault of the network or of a peer shows on every interface.
+    static constinit std::atomic<bool> has_told_of_move = false;
+    static constinit std::atomic<bool> has_told_of_stop = false;
     for (const auto& [kind, text] : engine_.warnings().take()) {
-        kind == protocol::Warnings::Kind::unwanted_messages ? log::diag("{}: {}", name(), text)
-                                                            : log::warn("{}: {}", name(), text);
+        const bool is_minor = kind == Kind::unwanted_messages ||
+                              (kind == Kind::path_moved && has_told_of_move.exchange(true)) ||
+                              (kind == Kind::peer_stopped && has_told_of_stop.exchange(true));
+        is_minor ? log::diag("{}: {}", name(), text) : log::warn("{}: {}", name(), text);
     }
 }
 

@@ -74,6 +74,10 @@ bool is_named() {
     return any_list_names(udp_module.transport);
 }
 
+bool has_tcp_beside() {
+    return !is_named() || any_list_names("tcp");
+}
+
 bool is_listed(const Settings& settings) {
     if (settings.offer_udp || !has_ucp() || is_named()) {
         return settings.offer_udp.value_or(true);
@@ -91,7 +95,7 @@ void note_stock_resource(const uct_tl_resource_desc_t& resource) {
 }
 
 std::vector<wire::Device> choose_devices(std::vector<wire::Device> devices) {
-    if (!has_ucp() || (is_named() && !any_list_names("tcp"))) {
+    if (!has_ucp() || !has_tcp_beside()) {
         return devices;
     }
     const DeviceList allowed = allowed_devices();
@@ -128,7 +132,7 @@ std::optional<Role> role_of(uct_worker_h worker, std::string_view device,
         }
     }
     const bool has_tcp = std::ranges::count(role.other_devices, device) != 0;
-    role.is_optional = has_tcp && !is_named();
+    role.is_optional = has_tcp;
     role.is_unasked = !is_named() && !settings.offer_udp;
     role.avoids_own_host = has_shared_memory && role.is_optional;
     role.offers_small_rma = !has_rdma && (!has_shared_memory || role.avoids_own_host);

@@ -16,6 +16,9 @@ bool names_transport(std::string_view list, std::string_view transport);
 /// Whether the user's list of transports for UCP names `udp`.
 bool is_named();
 
+/// Whether that list leaves UCP stock's tcp too, unless it leaves out `udp`.
+bool has_tcp_beside();
+
 /// Whether UCT lists the component.
 bool is_listed(const Settings& settings);
 

@@ -8,7 +8,7 @@ pair = ['--pair', '--hosts', '2', '--library', libucshim, '--timeout', '120']
 peers = ['--expect', '(?s)(ucp_peers: passed.*){2}', '--', ucp_peers]
 # Connecting alone takes a few messages.
 busy = ['--expect', 'ucshim transport=\S+ device=\S+ messages=\d{3}']
-udp_offered = ['--tls', '^sm', '--env', 'UCSHIM_UDP=y']
+udp_offered = ['--tls', '^sm']
 dual_stack = ['--ipv6', '--dual-stack-server', '--env', 'LISTEN_AT=::']
 # The connection manager needs tcp, until the two ends have chosen again. The test device's
 # events do not cross network namespaces.
@@ -68,7 +68,7 @@ memcheck = ['valgrind', '--quiet', '--error-exitcode=1', '--exit-on-first-error=
 foreach offer, case : {
   'UCX_TLS=udp': [['--tls', 'udp'], 'stream'],
   'UCX_TLS=udp,tcp': [['--tls', 'udp,tcp'], 'tag'],
-  'UCSHIM_UDP=y': [['--tls', 'all', '--env', 'UCSHIM_UDP=y'], 'am'],
+  'the preload alone': [udp_offered, 'am'],
 }
   foreach family, options : {'IPv4': [[], []], 'IPv6': [['--ipv6'], ['-6']]}
     test(f'ucp_client_server under Valgrind, @offer@, @family@', run_job,
