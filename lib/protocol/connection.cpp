@@ -87,6 +87,7 @@ void Connection::connect(PeerRef peer, Token token) {
 
 void Connection::pair(PeerRef peer, const Credentials& remote) {
     peer_ = std::move(peer);
+    peer_->paths().announce(remote.token);
     establish(remote);
 }
 

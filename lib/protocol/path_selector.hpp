@@ -37,6 +37,13 @@ public:
     /// For each new connection. `origin` is that of its CREQ, or null. Fails if there is no route.
     Result<void> on_contact(const Address& address, const PathRace::Target& target,
                             const Origin* origin);
+    /// For a connection without a CREQ. A peer that speaks first could not otherwise learn where a
+    /// NAT has put us.
+    void announce(Token token) {
+        if (path_->host != 0) {
+            start_race(PathRace::Cause::silence, token);
+        }
+    }
     /// A CREQ or a challenge has come by this path, from the process with this token. One that ours
     /// has prompted starts no race.
     void on_request_from(std::unique_ptr<Path> back, Token token, bool is_triggered);

@@ -74,7 +74,9 @@ class Ping(Case):
         for side, advice in ((1, "on the way there"), (0, "on the way back")):
             self.use_network(self.conditions)
             drop(self.network.hosts[side], "")
-            self.expect(self.ping("--timeout", "5s"), 1, err="no answer from 192.0.2.2:.*" + advice)
+            self.expect(self.ping("--timeout", "2s", "--duration", "20ms"), 3,
+                        f"no answer from UDP 192.0.2.2:.*{advice}\npath in use +TCP 192.0.2.2:.*\n"
+                        + BANDWIDTH)
 
     def test_the_documented_ports_are_enough(self) -> None:
         for host in self.network.hosts:

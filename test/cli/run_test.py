@@ -14,7 +14,7 @@ from pathlib import Path
 from harness import LIBRARY, PROGRAM, TIMEOUT, Case, Outcome, finish, read_until, wait_for
 
 STATS = ("ucshim transport=udp device=eth0 messages=10 datagrams=8 resends=2 drops=1 probes=0 "
-         "received=3\n")
+         "received=3 moves=0 tcp_peers=0 stream_bytes=0\n")
 SUMMARY = ("ucshim: udp on eth0 carried 20 messages in 16 datagrams for 2 interfaces; "
            "4 retransmitted (25.00%), 2 dropped\n")
 
@@ -247,18 +247,25 @@ class Summary(Run):
                               env={"UCSHIM_STATS": "y"})
         self.assertEqual(outcome.err, 2 * STATS + SUMMARY)
 
+    def test_the_summary_tells_of_streams_and_moves(self) -> None:
+        stats = STATS.replace("moves=0 tcp_peers=0 stream_bytes=0",
+                              "moves=3 tcp_peers=1 stream_bytes=2500000")
+        self.expect(finish(self.script('printf %s "$1" >&2', stats)), 0,
+                    err="; 2.5 MB of puts and gets by TCP; 3 moves to another path, "
+                        "leaving 1 peer on TCP\n")
+
     def test_a_failure_may_have_lost_some_figures(self) -> None:
         self.expect(finish(self.script('printf %s "$1" >&2; exit 1', 2 * STATS)), 1,
                     err=r"2 dropped\nucshim: figures may be missing: the command failed")
 
     def test_silence_is_not_taken_for_no_traffic(self) -> None:
         self.expect(self.ucshim("run", "-t", "udp", "true", env={"OMPI_MCA_pml": "ucx,ob1"}), 0,
-                    err="^ucshim: no figures came: the program may not use UCX")
+                    err="^ucshim: no figures came: .*the program may not use UCX")
 
     def test_reasons_for_carrying_nothing(self) -> None:
         cases: list[tuple[list[str], dict[str, str], str]] = [
-            ([], {"UCX_IB_GID_INDEX": "255"}, "no usable RDMA port, and udp needs --transport udp"),
-            ([], {"UCSHIM_UD_VERBS": "n"}, "UCSHIM_UD_VERBS switches ud_verbs off"),
+            ([], {"UCX_IB_GID_INDEX": "255", "UCSHIM_UDP": "n"}, "no usable RDMA port, and udp is off"),
+            ([], {"UCSHIM_UD_VERBS": "n", "UCSHIM_UDP": "n"}, "switch both transports off"),
             ([], {"OMPI_MCA_pml": "ob1"}, "your own pml setting"),
         ]
         for options, env, reason in cases:

@@ -104,6 +104,15 @@ TEST_CASE_METHOD(TwoSubnets, "answers go to where a NAT has put the peer, also a
     CHECK(held.size() == 1);
 }
 
+TEST_CASE_METHOD(TwoSubnets, "a paired connection can speak first to a peer behind a NAT") {
+    a.nat_mapping = 1;
+    a.close(connect(a, b));
+    network.run_for(10s);
+    const auto [from_b, from_a] = pair_up(b, a);
+    b.send(from_b, 100);
+    CHECK(completes(from_b, 1s));
+}
+
 TEST_CASE_METHOD(TwoSubnets, "an address that has not answered gets nothing but small tests") {
     Stream& forth = connect(a, b);
     Stream& back = connect(b, a);

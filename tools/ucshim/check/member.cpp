@@ -44,7 +44,7 @@ public:
         control.report_failure_of([&] {
             const Session session(control, order.plan, settings_, options_.devices);
             const PathReport path = probe_path(session);
-            const auto [out, back] = measure_bandwidth(session, path.largest_datagram);
+            const auto [out, back, path_in_use] = measure_bandwidth(session, path.largest_datagram);
             control.send(EndOfTest{});
             copy_text(report.fault, path.describe_fault());
             report.path_mtu = path.mtu();

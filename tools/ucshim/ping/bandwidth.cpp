@@ -18,6 +18,7 @@ protocol::Config engine_config(const Session& session) {
     protocol::Config config{.ud = session.settings().ud,
                             .seed = session.plan().token + session.wire().address().queue,
                             .name = {.pid = static_cast<std::uint32_t>(getpid())}};
+    gethostname(config.name.host.data(), config.name.host.size() - 1);
     config.ud.timeout = session.plan().timeout;
     if (session.wire().traits().format == protocol::Format::wide) {
         config.token = protocol::Token{session.plan().token};
@@ -86,6 +87,8 @@ public:
         return session_.control().receive<Transfer>();
     }
 
+    std::string describe_path() const { return connection_.peer()->path().describe(); }
+
 private:
     bool has_room() const { return connection_.admit() == UCS_OK; }
 
@@ -126,7 +129,7 @@ private:
 Bandwidth measure_bandwidth(const Session& session, std::uint32_t largest_datagram) {
     session.control().send(largest_datagram);
     Stream stream(session, largest_datagram);
-    return {stream.send(), stream.receive()};
+    return {stream.send(), stream.receive(), stream.describe_path()};
 }
 
 void serve_bandwidth(const Session& session) {

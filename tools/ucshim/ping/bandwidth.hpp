@@ -17,6 +17,8 @@ struct Transfer {
 struct Bandwidth {
     Transfer out;
     Transfer back;
+    /// The one that the engine has ended up on.
+    std::string path;
 };
 
 /// Streams messages through the protocol engine, each way in turn, and so finds what a job would

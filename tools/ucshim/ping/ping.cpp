@@ -56,12 +56,21 @@ Verdict lead(const Control& control, const PingOptions& options, const Settings&
 
     const Session session(control, plan, settings, options.devices);
     print_row("path", session.description());
-    const PathReport path = probe_path(session);
-    print_path(path);
-    const Bandwidth bandwidth = measure_bandwidth(session, path.largest_datagram);
+    const Result<PathReport> path = attempt([&] { return probe_path(session); });
+    if (path) {
+        print_path(*path);
+    } else if (path.error().status == UCS_ERR_UNREACHABLE && session.wire().traits().has_candidates) {
+        print_row("reachable", path.error().message);  // A job would look for another path.
+    } else {
+        throw Failure(path.error());
+    }
+    const Bandwidth bandwidth =
+        measure_bandwidth(session, path ? path->largest_datagram : session.max_datagram());
+    print_row("path in use", bandwidth.path);
     print_transfer("out", bandwidth.out);
     print_transfer("back", bandwidth.back);
-    const Verdict verdict = path.describe_fault().empty() ? Verdict::sound : Verdict::degraded;
+    const Verdict verdict =
+        path && path->describe_fault().empty() ? Verdict::sound : Verdict::degraded;
     control.send(verdict);
     return verdict;
 }

@@ -179,7 +179,7 @@ private:
             return;
         }
         const bool was_heard = report_.largest_datagram != 0;
-        fail(UCS_ERR_UNREACHABLE, "no answer from {} in {:g} s: {}", session_.path().describe(),
+        fail(was_heard ? UCS_ERR_TIMED_OUT : UCS_ERR_UNREACHABLE, "no answer from {} in {:g} s: {}", session_.path().describe(),
              in_seconds(session_.plan().timeout),
              was_heard ? "the path has stopped working"
              : finish().probes == 0

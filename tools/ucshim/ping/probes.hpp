@@ -40,7 +40,8 @@ struct PathReport {
     std::uint64_t arrived;
 };
 
-/// Fails if nothing comes back, saying in which direction.
+/// Fails with UCS_ERR_UNREACHABLE if nothing comes back, saying in which direction. The test can go
+/// on after that failure, and after no other.
 PathReport probe_path(const Session& session);
 
 /// The listener's part in `probe_path`.

@@ -73,7 +73,14 @@ Session::Session(const Control& control, const Plan& plan, const Settings& setti
     const transport::Module& module = module_of(printable(plan.transport));
     device_ = choose_device(module, settings, devices, control.local_interface());
     domain_ = value_or_fail(provider_of(module).open_domain(device_.domain));
-    wire_ = value_or_fail(domain_->open_wire(device_.name, settings, {}));
+    protocol::LinkOptions options{.token = protocol::Token{plan.token}};
+    const transport::DeviceList allowed(devices.empty() ? local_variable("UCX_NET_DEVICES") : devices);
+    for (const wire::Device& each : value_or_fail(provider_of(module).devices(settings))) {
+        if (allowed.allows(each)) {
+            options.other_devices.push_back(each.name);
+        }
+    }
+    wire_ = value_or_fail(domain_->open_wire(device_.name, settings, options));
 
     const protocol::Address& address = wire_->address();
     WireAddress ours{.queue = address.queue,
@@ -102,7 +109,7 @@ std::uint32_t Session::header_overhead() const {
         return 0;  // A verbs MTU counts the payload alone.
     }
     // A device may have both families, so only the path tells. IPv6 is written "[address]:port".
-    const bool is_ipv6 = path_->describe().starts_with('[');
+    const bool is_ipv6 = path_->describe().find('[') != std::string::npos;
     return (is_ipv6 ? sizeof(ip6_hdr) : sizeof(iphdr)) + sizeof(udphdr);
 }
 

@@ -224,10 +224,8 @@ void choose_transport(LaunchLine& line, const RunOptions& options) {
     std::string list = options.transport;
     if (options.transport == transport::udp_module.transport) {
         // UCX_TLS also reaches processes that have no udp: those on an unsupported UCX, which we
-        // cannot foresee, and those without the preload. Where there is udp, UCP ranks it above
-        // tcp, but for large messages it would take any transport that has put.
+        // cannot foresee, and those without the preload.
         list += ",tcp";
-        set_default("UCX_TCP_PUT_ENABLE", "n");
     }
     list += options.all_traffic ? ",self" : ",sm,self";
     const auto replace = [&](const std::string& old) -> const std::string& {

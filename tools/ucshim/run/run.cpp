@@ -87,24 +87,31 @@ std::string why_nothing(const RunOptions& options, const Settings& settings, con
     if (open_mpi_avoids_ucx(options.command)) {
         return "your own pml setting keeps Open MPI off UCX";
     }
-    const bool offers_udp = settings.offer_udp.value_or(
-        options.transport.empty() ? local_ucx().asks_for_udp
-                                  : options.transport == transport::udp_module.transport);
+    const bool offers_udp =
+        settings.offer_udp.value_or(true) && options.transport != transport::verbs_module.transport;
     if (!offers_udp && !settings.replace_ud_verbs) {
-        return "UCSHIM_UD_VERBS switches ud_verbs off, and udp needs --transport udp";
+        return "UCSHIM_UDP and UCSHIM_UD_VERBS switch both transports off";
     }
     if (!offers_udp && !has_verbs_port(settings)) {
-        return "this host has no usable RDMA port, and udp needs --transport udp";
+        return "this host has no usable RDMA port, and udp is off";
     }
     return {};
 }
 
 void print_traffic(const std::string& where, const Traffic& sum) {
-    log::write_line(fmt::format(
+    std::string line = fmt::format(
         "ucshim: {} carried {} messages in {} datagrams for {}; {} retransmitted ({:.2f}%), "
         "{} dropped",
         where, sum.messages, sum.datagrams, counted(sum.interfaces, "interface"), sum.retransmits,
-        percent(sum.retransmits, sum.datagrams), sum.drops));
+        percent(sum.retransmits, sum.datagrams), sum.drops);
+    if (sum.stream_bytes != 0) {
+        line += fmt::format("; {:.1f} MB of puts and gets by TCP", static_cast<double>(sum.stream_bytes) / 1e6);
+    }
+    if (sum.moves != 0) {
+        line += fmt::format("; {} to another path, leaving {} on TCP", counted(sum.moves, "move"),
+                            counted(sum.tcp_peers, "peer"));
+    }
+    log::write_line(line);
 }
 
 void print_summary(const RunOptions& options, const Settings& settings, const Tally& tally,
@@ -123,7 +130,7 @@ void print_summary(const RunOptions& options, const Settings& settings, const Ta
     } else {
         log::write_line("ucshim: no figures came: " +
                         (has_failed ? failure
-                                    : "the program may not use UCX, UCX_TLS may leave our "
+                                    : "the ranks may share one host, the program may not use UCX, UCX_TLS may leave our "
                                       "transports out, or the ranks' stderr may go elsewhere"));
     }
 }

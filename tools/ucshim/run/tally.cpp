@@ -74,12 +74,12 @@ bool Tally::count(const char* stats) {
     std::array<char, 64> device{};
     Traffic one;
     std::uint64_t received = 0;
-    constexpr int fields = 7;
+    constexpr int fields = 10;
     if (std::sscanf(stats,
                     "ucshim transport=%63s device=%63s messages=%" SCNu64 " datagrams=%" SCNu64
-                    " resends=%" SCNu64 " drops=%" SCNu64 " probes=%*u received=%" SCNu64,
+                    " resends=%" SCNu64 " drops=%" SCNu64 " probes=%*u received=%" SCNu64 " moves=%" SCNu64 " tcp_peers=%" SCNu64 " stream_bytes=%" SCNu64,
                     transport.data(), device.data(), &one.messages, &one.datagrams,
-                    &one.retransmits, &one.drops, &received) != fields) {
+                    &one.retransmits, &one.drops, &received, &one.moves, &one.tcp_peers, &one.stream_bytes) != fields) {
         return false;
     }
     if (one.messages == 0 && received == 0) {
@@ -92,6 +92,9 @@ bool Tally::count(const char* stats) {
     sum.datagrams += one.datagrams;
     sum.retransmits += one.retransmits;
     sum.drops += one.drops;
+    sum.moves += one.moves;
+    sum.tcp_peers += one.tcp_peers;
+    sum.stream_bytes += one.stream_bytes;
     return true;
 }
 

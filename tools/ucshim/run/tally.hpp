@@ -14,6 +14,9 @@ struct Traffic {
     std::uint64_t datagrams = 0;
     std::uint64_t retransmits = 0;
     std::uint64_t drops = 0;
+    std::uint64_t moves = 0;
+    std::uint64_t tcp_peers = 0;
+    std::uint64_t stream_bytes = 0;
 };
 
 /// Adds up the UCSHIM_STATS lines in a stream of bytes, and passes the rest on. A launcher's
