@@ -12,7 +12,7 @@ from __future__ import annotations
 import json
 import subprocess
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -74,11 +74,6 @@ class Lab(Network):
         return sum(port.lost + port.dropped for port in self.counters())
 
 
-def _batch(host: Host, program: str, commands: Iterable[str]) -> None:
-    subprocess.run([*host.enter, program, "-batch", "-"], text=True, check=True,
-                   input="".join(f"{command}\n" for command in commands))
-
-
 def use_cubic(network: Network) -> None:
     """Makes TCP what most users have, on any private network, whatever this machine's default.
 
@@ -86,8 +81,8 @@ def use_cubic(network: Network) -> None:
     """
     for host in network.hosts:
         routes = host.run("ip -4 route show table all").splitlines()
-        _batch(host, "ip", (f"route change {route.replace('linkdown', '')} congctl cubic"
-                            for route in routes if not route.startswith("broadcast")))
+        host.batch("ip", (f"route change {route.replace('linkdown', '')} congctl cubic"
+                          for route in routes if not route.startswith("broadcast")))
         # What one job's connections have learnt must not help the next job's.
         host.run("sysctl --write net.ipv4.tcp_no_metrics_save=1")
 
@@ -98,7 +93,7 @@ def _mac(index: int) -> str:
 
 def _configure(lab: Lab, index: int, port: Port, mtu: int) -> None:
     host, device = lab.hosts[index], lab.conditions.device
-    _batch(host, "ip", [
+    host.batch("ip", [
         # The long queue is the tap's own, which must lose nothing while the switch is busy.
         f"link set port{index} name {device} address {_mac(index)} mtu {mtu} txqueuelen 30000",
         f"link set {device} addrgenmode none",
@@ -129,8 +124,8 @@ def lab_network(switch: str | Path, ports: Sequence[Port], mtu: int = 1500) -> I
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0))
         lab = Lab(Conditions(hosts=len(hosts), mtu=mtu, offload=False), hosts, process)
         lab.counters()  # An answer shows that the devices exist.
-        _batch(first, "ip", (f"link set port{index} netns {host.pid}"
-                             for index, host in enumerate(hosts)))
+        first.batch("ip", (f"link set port{index} netns {host.pid}"
+                           for index, host in enumerate(hosts)))
         for index, port in enumerate(ports):
             _configure(lab, index, port, mtu)
         use_cubic(lab)

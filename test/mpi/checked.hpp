@@ -49,6 +49,7 @@ inline int count(std::size_t size) {
 void point_to_point(const Round&);
 void collectives(const Round&);
 void one_sided(const Round&);
+void largest_put_and_get(const Round&);
 void threads(const Round&);
 
 }  // namespace checked

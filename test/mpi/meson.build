@@ -1,12 +1,17 @@
 # `checked['mpich']` and `checked['openmpi']`: one program, built for each MPI.
 checked = {}
+checked_parts = {}
 foreach mpi, package : {'mpich': 'mpich', 'openmpi': 'ompi-c'}
-  checked += {mpi: executable(
-    'checked-' + mpi,
-    'checked.cpp', 'collectives.cpp', 'one_sided.cpp', 'pattern.cpp', 'point_to_point.cpp',
-    cpp_args: ['-DMPICH_SKIP_MPICXX', '-DOMPI_SKIP_MPICXX'],
-    dependencies: [dependency(package, include_type: 'system'), dependency('threads')],
-    override_options: ['optimization=1'])}
+  mpi_dep = declare_dependency(
+    compile_args: ['-DMPICH_SKIP_MPICXX', '-DOMPI_SKIP_MPICXX'],
+    dependencies: [dependency(package, include_type: 'system'), dependency('threads')])
+  parts = static_library('checked-parts-' + mpi,
+                         'collectives.cpp', 'one_sided.cpp', 'pattern.cpp', 'point_to_point.cpp',
+                         dependencies: mpi_dep, override_options: ['optimization=1'])
+  checked_parts += {mpi: declare_dependency(link_with: parts, dependencies: mpi_dep,
+                                            include_directories: '.')}
+  checked += {mpi: executable('checked-' + mpi, 'checked.cpp', dependencies: checked_parts[mpi],
+                              override_options: ['optimization=1'])}
 endforeach
 
 stopped_rank = executable('stopped-rank', 'stopped_rank.c',

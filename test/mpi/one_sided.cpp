@@ -70,6 +70,11 @@ void accumulate(const Round& round) {
 
 }  // namespace
 
+void largest_put_and_get(const Round& round) {
+    Window<std::uint8_t> window(round, round.max_size);
+    put_and_get(round, window, round.max_size);
+}
+
 void one_sided(const Round& round) {
     const std::size_t largest = std::min<std::size_t>(round.max_size, 1 << 20);
     Window<std::uint8_t> window(round, largest);

@@ -12,7 +12,7 @@ import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from network import Network
 
@@ -35,10 +35,12 @@ def with_environment(environment: Environment, command: Sequence[str]) -> list[s
     return ["env", *(f"{name}={value}" for name, value in environment.items()), *command]
 
 
-def ucx_environment(tls: str, preloads: Sequence[str], prefix: str | None = None) -> dict[str, str]:
+def ucx_environment(tls: str | None, preloads: Sequence[str],
+                    prefix: str | None = None) -> dict[str, str]:
     """Selects transports, libraries to preload, and the UCX under `prefix` if there is one."""
-    environment = {"UCX_TLS": tls, "UCSHIM_STATS": "y",
-                   "LD_PRELOAD": ":".join(map(os.path.abspath, preloads))}
+    environment = {"UCSHIM_STATS": "y", "LD_PRELOAD": ":".join(map(os.path.abspath, preloads))}
+    if tls:
+        environment["UCX_TLS"] = tls
     if prefix:
         environment["LD_LIBRARY_PATH"] = f"{prefix}/lib"
     return environment
@@ -175,14 +177,26 @@ class Statistics:
     datagrams: int
     resends: int
     drops: int
+    probes: int
+    received: int
+    moves: int = 0
+    tcp_peers: int = 0
+    stream_bytes: int = 0
+
+
+def statistics(output: str) -> list[Statistics]:
+    lines = re.findall(r"ucshim transport=(\S+) device=(\S+)((?: \w+=\d+)+)", output)
+    known = {field.name for field in fields(Statistics)}
+    return [Statistics(transport, device,
+                       **{name: int(count) for name, count in re.findall(r"(\w+)=(\d+)", counts)
+                          if name in known})
+            for transport, device, counts in lines]
 
 
 def require_carried(output: str, transport: str, processes: int) -> list[Statistics]:
     """Returns the interfaces of ours that sent on `transport`: at least one for each process."""
-    lines = re.findall(r"ucshim transport=(\S+) device=(\S+) messages=(\d+) datagrams=(\d+) "
-                       r"resends=(\d+) drops=(\d+)", output)
-    every = [Statistics(name, device, *map(int, counts)) for name, device, *counts in lines]
-    busy = [one for one in every if one.transport == transport and one.messages and one.datagrams]
+    busy = [one for one in statistics(output)
+            if one.transport == transport and one.messages and one.datagrams]
     if len(busy) < processes:
         raise JobFailed(f"ucshim's {transport} sent in {len(busy)} of {processes} processes")
     return busy

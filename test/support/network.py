@@ -5,10 +5,13 @@ from __future__ import annotations
 import json
 import os
 import subprocess
+import tempfile
 import time
-from collections.abc import Iterator, Sequence
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 # ip and nft are not on an ordinary user's path.
 os.environ["PATH"] += ":/usr/sbin:/sbin"
@@ -34,28 +37,47 @@ class Conditions:
 
 
 class Host:
-    """A network namespace, which lasts while a `cat` in it has its input open."""
+    """A network namespace, which lasts while a `cat` in it has its input open.
 
-    def __init__(self, stack: ExitStack, first: Host | None = None) -> None:
+    With a name, it also has what makes UCX take it for a machine of its own.
+    """
+
+    def __init__(self, stack: ExitStack, first: Host | None = None, name: str = "") -> None:
+        namespaces = ["--net", "--mount", *(["--uts", "--ipc"] if name else [])]
         is_root = os.geteuid() == 0
         if first:
             create = [*first.enter, "unshare"]
         else:
             create = ["unshare"] if is_root else ["unshare", "--map-root-user"]
         holder = stack.enter_context(subprocess.Popen(
-            [*create, "--net", "--mount", "sh", "-c", "echo && exec cat"],
+            [*create, *namespaces, "sh", "-c", "echo && exec cat"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE))
         if not (holder.stdout and holder.stdout.readline()):
             raise OSError("cannot make a network namespace: be root, or allow user namespaces")
         self.pid = holder.pid
         # Command prefixes: for use from another host, and from outside.
-        self.switch = ["nsenter", f"--target={self.pid}", "--net", "--mount", "--wd"]
+        self.switch = ["nsenter", f"--target={self.pid}", *namespaces, "--wd"]
         as_owner = [] if is_root else ["--user", "--preserve-credentials"]
         self.enter: list[str] = [*self.switch, *as_owner]
         self.run("ip link set lo up")
+        if name:
+            self._take_identity(name, Path(stack.enter_context(tempfile.TemporaryDirectory())))
+
+    def _take_identity(self, name: str, scratch: Path) -> None:
+        self.run(f"hostname {name}")
+        for path, text in (("/proc/sys/kernel/random/boot_id", f"{uuid.uuid4()}\n"),
+                           ("/etc/hosts", f"127.0.0.1 localhost {name}\n")):
+            own = scratch / Path(path).name
+            own.write_text(text)
+            self.run(f"mount --bind {own} {path}")
 
     def run(self, command: str) -> str:
         return subprocess.check_output([*self.enter, *command.split()], text=True)
+
+    def batch(self, program: str, commands: Iterable[str]) -> None:
+        """Many commands of `ip` or `tc`, in one process."""
+        subprocess.run([*self.enter, program, "-batch", "-"], text=True, check=True,
+                       input="".join(f"{command}\n" for command in commands))
 
     def wait_until_up(self, device: str) -> None:
         while "state UP" not in self.run(f"ip link show {device}"):
