@@ -1,6 +1,6 @@
 """Comparisons on loopback and veth, in named groups.
 
-ucshim runs on its defaults, with the socket buffer that Linux usually allows.
+ucshim runs on its defaults, beside stock's tcp, with the socket buffer that Linux usually allows.
 """
 
 from __future__ import annotations
@@ -75,6 +75,19 @@ def against_tcp(title: str, rows: Iterable[Row], conditions: Conditions = Condit
                        Contender("UCX tcp", mpi_speed(peer, mpi, ranks))], conditions)
 
 
+def against_each_tcp(measure: Callable[[Stack, str], Measure]) -> list[Contender]:
+    """`measure` is given a stack and the name of an MPI."""
+    return [ours(measure(replace(UDP, is_newest=chosen.our_mpi == "mpich5"), chosen.our_mpi),
+                 f"ucshim on UCX {'1.22' if chosen.our_mpi == 'mpich5' else '1.13'}"),
+            Contender("UCX 1.13 tcp", measure(TCP, "mpich")),
+            Contender("UCX 1.22 tcp", measure(newest(TCP), "mpich5"))]
+
+
+def for_each_mpi(program: str) -> list[str]:
+    """What `against_each_tcp` needs built."""
+    return [f"{program}-{mpi}" for mpi in {"mpich", "mpich5", chosen.our_mpi}]
+
+
 def against_verbs(title: str, rows: Iterable[Row], loss: float = 0,
                   is_newest: bool = False) -> Comparison:
     def measure(stack: Stack) -> Measure:
@@ -95,7 +108,7 @@ def sockets() -> Iterator[Comparison]:
          Contender("UCX 1.22 tcp", mpi_speed(newest(TCP), "mpich5")),
          Contender("Open MPI TCP", mpi_speed(OPEN_MPI_TCP, "openmpi")),
          libfabric("tcp;ofi_rxm"), libfabric("udp;ofi_rxd"),
-         Contender("Bare UDP (the limit)", programs.bare_udp, "limit")], repeats=5)
+         Contender("Bare UDP (the limit)", programs.bare("udp"), "limit")], repeats=5)
 
 
 def verbs() -> Iterator[Comparison]:

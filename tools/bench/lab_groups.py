@@ -11,7 +11,7 @@ from groups import OUR_VERBS, STOCK_VERBS, TCP, UDP, Group, ours
 from lab import Port
 from links import KIB, LINKS, LOOPBACK, Topology
 from network import Conditions
-from options import CPUS, NEWEST, chosen
+from options import CPUS, chosen
 from programs import Parameters, Stack
 
 PORT_FIELDS = [field.name for field in fields(Port)]
@@ -145,7 +145,7 @@ def _topology(case: Case) -> tuple[Topology, str]:
 def _comparison(name: str, case: Case) -> Comparison:
     changes = chosen.changes | ({"seconds": chosen.seconds} if chosen.seconds else {})
     case = case.but("", "", **{key: changes[key] for key in case.parameters if key in changes})
-    mpi = chosen.mpi or ("mpich5" if NEWEST.exists() else "mpich")
+    mpi = chosen.our_mpi
     # These need Debian's UCX: hpcc for its MPI, and the other for UCT's inline progress.
     if case.pattern in ("hpcc", "empty_progress"):
         mpi = "openmpi"

@@ -4,15 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 
+from cluster import Machine, cluster
 from lab import Port, lab_network, use_cubic
 from network import Conditions, Network, private_network
 from options import chosen
 
 KIB = 1 << 10
 
-# Loopback or a veth pair; or the lab's switch, with a port for each host.
-Topology = Conditions | Sequence[Port]
+
+@dataclass(frozen=True)
+class Site:
+    machines: Sequence[Machine]
+
+
+# Loopback or a veth pair; machines on bridges; or the lab's switch, with a port for each host.
+Topology = Conditions | Site | Sequence[Port]
 
 LOOPBACK = "loopback"
 LINKS: Mapping[str, Port] = {
@@ -32,8 +40,9 @@ LINKS: Mapping[str, Port] = {
 
 @contextmanager
 def network_of(topology: Topology) -> Iterator[Network]:
-    if isinstance(topology, Conditions):
-        with private_network(topology) as network:
+    if isinstance(topology, (Conditions, Site)):
+        with (cluster(topology.machines) if isinstance(topology, Site)
+              else private_network(topology)) as network:
             use_cubic(network)
             yield network
     else:

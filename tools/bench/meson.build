@@ -16,7 +16,7 @@ foreach mpi, package : {'mpich': 'mpich', 'openmpi': 'ompi-c'}
   endforeach
 endforeach
 
-executable('bare_udp', 'bare_udp.cpp', dependencies: headers_dep)
+bench_programs += executable('bare_sockets', 'bare_sockets.cpp', dependencies: headers_dep)
 foreach program : ['footprint', 'empty_progress']
   bench_programs += executable(program, program + '.cpp', dependencies: dependency('ucx-uct'))
 endforeach

@@ -259,24 +259,69 @@ void wavefront(Job& job) {
     }));
 }
 
+/// Rank 0's access to `size` bytes of rank 1. Every rank must make one at the same point.
+class Window {
+public:
+    explicit Window(int size) : size_(size), data_(size) {
+        void* memory = nullptr;
+        MPI_Win_allocate(size, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &handle_);
+        MPI_Win_lock_all(0, handle_);
+    }
+    Window(const Window&) = delete;
+    Window& operator=(const Window&) = delete;
+    ~Window() {
+        MPI_Win_unlock_all(handle_);
+        MPI_Win_free(&handle_);
+    }
+
+    void put_and_flush() {
+        MPI_Put(data_.data(), size_, MPI_BYTE, 1, 0, size_, MPI_BYTE, handle_);
+        MPI_Win_flush(1, handle_);
+    }
+
+    void get_and_flush() {
+        MPI_Get(data_.data(), size_, MPI_BYTE, 1, 0, size_, MPI_BYTE, handle_);
+        MPI_Win_flush(1, handle_);
+    }
+
+private:
+    int size_;
+    std::vector<char> data_;
+    MPI_Win handle_{};
+};
+
 /// Rank 0 puts to rank 1 and flushes, while rank 1 waits inside MPI.
 void put_and_flush(Job& job) {
-    const std::vector<char> data(job.size);
-    void* memory = nullptr;
-    MPI_Win window{};
-    MPI_Win_allocate(job.size, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &window);
-    MPI_Win_lock_all(0, window);
-    const auto put = [&] {
-        MPI_Put(data.data(), job.size, MPI_BYTE, 1, 0, job.size, MPI_BYTE, window);
-        MPI_Win_flush(1, window);
-    };
+    Window window(job.size);
+    const auto put = [&] { window.put_and_flush(); };
     if (job.rank == 0) {
         steps_per_second(job.warm_up_seconds(), put, std::identity());
         job.report("put_us", 1e6 / steps_per_second(job.seconds, put, std::identity()));
     }
     job.largest(0);
-    MPI_Win_unlock_all(window);
-    MPI_Win_free(&window);
+}
+
+/// One put or get with a flush, a tenth of the way into a spell in which its target computes.
+void computing_target(Job& job) {
+    Window window(job.size);
+    const std::chrono::microseconds delay(job.parameters.count("compute_us") / 10);
+    for (const auto& [name, access] : {std::pair("put_ms", &Window::put_and_flush),
+                                       std::pair("get_ms", &Window::get_and_flush)}) {
+        if (job.rank == 0) {
+            (window.*access)();  // connects
+        }
+        Samples times;
+        const double end = job.largest(now()) + job.seconds;
+        do {
+            job.rank == 0 ? std::this_thread::sleep_for(delay) : job.compute();
+            const double start = now();
+            if (job.rank == 0) {
+                (window.*access)();
+            }
+            times.add(now() - start);
+        } while (job.largest(now()) < end);
+        job.report(name, 1e3 * times.percentile(50));
+    }
 }
 
 const std::map<std::string, void (*)(Job&)>& patterns() {
@@ -288,7 +333,8 @@ const std::map<std::string, void (*)(Job&)>& patterns() {
                                                            {"bursts", bursts},
                                                            {"halo", halo},
                                                            {"wavefront", wavefront},
-                                                           {"put_and_flush", put_and_flush}};
+                                                           {"put_and_flush", put_and_flush},
+                                                           {"computing_target", computing_target}};
     return all;
 }
 

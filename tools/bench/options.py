@@ -18,14 +18,18 @@ class Options:
     library_build: Path | None = None  # holds the library, if `build` does not
     seconds: float | None = None  # of each sample
     environment: dict[str, str] = field(default_factory=dict)  # for every contender
+    mpi: str | None = None  # for `lab`, `paths` and `bulk`
     # For the lab's rows only:
-    mpi: str | None = None
     link: str | None = None
     changes: dict[str, float] = field(default_factory=dict)  # to the link and the pattern
 
     @property
     def library(self) -> str:
         return str((self.library_build or self.build) / "abi/libucshim.so")
+
+    @property
+    def our_mpi(self) -> str:
+        return self.mpi or ("mpich5" if NEWEST.exists() else "mpich")
 
     def program(self, name: str) -> str:
         return str(self.build / "tools/bench" / name)

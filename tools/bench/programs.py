@@ -7,12 +7,14 @@ import operator
 import re
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import launch
+from cluster import Cluster
 from comparison import Measure, NotInstalled
+from driven import Job, driven_job
 from lab import USUAL_SOCKET_BUFFER, Lab
 from launch import Environment, JobFailed
 from links import network_of
@@ -34,6 +36,15 @@ class Stack:
     is_ours: bool = False
     is_newest: bool = False  # on UCX 1.22 in place of Debian's
     settings: Environment = field(default_factory=dict)
+    has_shared_memory: bool = False  # without it, ranks of one host stand in for remote ones
+
+    @property
+    def tls(self) -> str | None:
+        """Our udp is not named: it must win its traffic from stock's tcp, as it must for users."""
+        if self.transport == "udp":
+            return None if self.has_shared_memory else "^sm"
+        name = "ud_v" if self.transport == "ud_verbs" else self.transport
+        return f"{name},sm,self" if self.has_shared_memory else f"{name},self"
 
     def having(self, **settings: str) -> Stack:
         return replace(self, settings={**self.settings, **settings})
@@ -45,7 +56,7 @@ class Stack:
         if self.transport:
             is_verbs = self.transport == "ud_verbs"
             environment = launch.ucx_environment(
-                f"{'ud_v' if is_verbs else self.transport},self",
+                self.tls,
                 [chosen.library] * self.is_ours
                 + [chosen.test_file("device/libtest_device.so")] * is_verbs,
                 str(NEWEST) if self.is_newest else None) | launch.USE_UCX.get(mpi, {})
@@ -115,7 +126,9 @@ def _words(parameters: Parameters) -> list[str]:
 
 def _on_device(stack: Stack, network: Network) -> Stack:
     is_verbs = stack.transport == "ud_verbs"
-    return stack if is_verbs else stack.having(UCX_NET_DEVICES=network.conditions.device)
+    if is_verbs or "UCX_NET_DEVICES" in stack.settings:
+        return stack
+    return stack.having(UCX_NET_DEVICES=network.conditions.device)
 
 
 def _switch_totals(network: Network) -> tuple[int, int]:
@@ -194,12 +207,37 @@ def hpcc(stack: Stack, parameters: Parameters) -> Measure:
     return measure
 
 
-def bare_udp(network: Network, keys: Sequence[str]) -> Mapping[str, float]:
-    # For small messages the kernel's byte rate is no meaningful limit.
-    keys = [key for key in keys if key.startswith("latency") or int(key.split(":")[1]) >= 1 << 16]
-    cpus = ",".join(map(str, CPUS[-2:]))
-    return _results(_run_alone(network, ["taskset", "--cpu-list", cpus, chosen.program("bare_udp"),
-                                         _sample_seconds(), *keys]), keys)
+def bare(carrier: str) -> Measure:
+    """From the last host to the first, by one of the carriers of `bare_sockets`."""
+    def measure(network: Network, keys: Sequence[str]) -> Mapping[str, float]:
+        # For small messages the kernel's byte rate is no meaningful limit.
+        keys = [key for key in keys if key.startswith("latency")
+                or key.startswith("rate") and int(key.split(":")[1]) >= 1 << 16]
+        return _results(_run_alone(network, [
+            "taskset", "--cpu-list", ",".join(map(str, CPUS[-2:])), chosen.program("bare_sockets"),
+            carrier, network.address(0), f"/proc/{network.hosts[-1].pid}/ns/net",
+            _sample_seconds(), *keys]), keys)
+    return measure
+
+
+def driven(stack: Stack, hosts: Sequence[int], script: Callable[[Cluster, Job], dict[str, float]],
+           wrapper: Sequence[str] = ()) -> Measure:
+    """`script` drives a job of Debian's MPICH with a rank on each of `hosts`, and gives the
+    figures. Rank 0 runs under `wrapper`. One more key is `seconds`, from the launch."""
+    def measure(network: Network, _: Sequence[str]) -> Mapping[str, float]:
+        assert isinstance(network, Cluster)
+        program = chosen.test_file("networks/driven-mpich")
+        ranks = [(host, stack.command(rank, [*(() if rank else wrapper), program], "mpich"))
+                 for rank, host in enumerate(hosts)]
+        start = time.monotonic()
+        with driven_job(network, ranks) as job:
+            figures = script(network, job) | {"seconds": time.monotonic() - start}
+            # A job that has lost a rank ends with no summary, so its script must give the proof.
+            if stack.is_ours and all(rank.status is None for rank in job.ranks):
+                job.end(finalizes=False)
+                stack.proven("".join(rank.log for rank in job.ranks), len(ranks))
+        return figures
+    return measure
 
 
 def perftest(stack: Stack, arguments: str) -> Measure:
