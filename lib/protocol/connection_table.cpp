@@ -106,7 +106,8 @@ bool ConnectionTable::on_creq(const Header& header, Bytes body, const Arrival& f
     }
     const Connection::CreqMatch outcome = known->on_creq(header, *creq, from.sender, caller);
     if (outcome != Connection::CreqMatch::from_another_process) {
-        known->peer()->paths().on_request_from(context_.link.path_back(from.origin, creq->address), creq->sender.token, false);
+        known->peer()->paths().on_request_from(context_.link.path_back(from.origin, creq->address),
+                                               creq->sender.token, false);
     }
     update(*known);
     return outcome == Connection::CreqMatch::from_another_process

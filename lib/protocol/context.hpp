@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <random>
 #include <string>
 #include <unordered_map>
@@ -54,8 +55,8 @@ struct Counters {
 struct Host {
     /// A stream to it has been accepted, so no firewall refuses ours.
     bool accepts_streams = false;
-    /// A peer there was not reached by its best path.
-    bool needs_race = true;
+    /// Whether the last race for a peer there was won by the best path. Empty before the first.
+    std::optional<bool> is_best_path_good;
 };
 
 /// State of a higher layer that has to end with a connection.

@@ -48,7 +48,7 @@ public:
     virtual bool is_same_as(const Path& other) const noexcept { return this == &other; }
 
     /// For a stream: starts to connect, unless it is connecting or connected. One that `is_needed`
-    /// may use the process's last descriptors.
+    /// may use nearly all of the process's descriptors.
     virtual void connect(bool /*is_needed*/) noexcept {}
     /// What the peer's kernel has said to that.
     enum class Connect : std::uint8_t { unanswered, accepted, refused };

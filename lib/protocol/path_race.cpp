@@ -48,7 +48,9 @@ PathRace::PathRace(Context& context, Cause cause, const Address& address, const 
     : context_(context), cause_(cause), target_(target) {
     for (std::unique_ptr<Path>& path : context.link.candidates(address, target.token)) {
         const bool is_stream = path->is_stream;
-        candidates_.push_back({std::move(path), context.random(), is_stream, true});
+        if (is_stream || !target.wants_stream) {
+            candidates_.push_back({std::move(path), context.random(), is_stream, true});
+        }
     }
     const std::size_t index = insert(in_use);
     in_use_ = index;
@@ -97,15 +99,20 @@ Duration PathRace::run_round() {
         }
         return longest_round;
     }
-    bool may_connect = rounds_ != 0 || cause_ == Cause::first_contact;
+    // Streams that are still to be connected in this round.
+    std::size_t new_streams = rounds_ != 0 || cause_ == Cause::known_fault || target_.wants_stream
+                                  ? candidates_.size()
+                                  : (cause_ == Cause::first_contact ? 1 : 0);
+    const bool is_needed = rounds_ >= rounds_before_verdict || cause_ == Cause::known_fault;
     // They take turns to be first, in case the link has no room for all.
     for (std::size_t count = 0; count < candidates_.size(); ++count) {
         Candidate& candidate = candidates_[(rounds_ + count) % candidates_.size()];
-        const bool is_new =
-            std::exchange(candidate.is_waiting, candidate.is_waiting && !may_connect);
+        if (candidate.is_waiting && new_streams != 0) {
+            candidate.is_waiting = false;
+            --new_streams;
+        }
         if (!candidate.is_waiting) {
-            may_connect = may_connect && (rounds_ != 0 || !is_new);
-            candidate.path->connect(rounds_ != 0 || !is_new);
+            candidate.path->connect(is_needed);
             challenge(candidate);
         }
     }
@@ -126,6 +133,9 @@ bool PathRace::has_run_long() const {
 }
 
 void PathRace::note_answer(std::size_t index) {
+    if (target_.wants_stream && !candidates_[index].path->is_stream) {
+        return;
+    }
     best_ = std::min(best_, index);
     has_in_use_answered_ = has_in_use_answered_ || index == in_use_;
 }
@@ -137,16 +147,18 @@ std::optional<Duration> PathRace::on_response(std::uint64_t id) {
         return std::nullopt;
     }
     note_answer(index);
-    if (std::exchange(is_round_answered_, true)) {
+    if (best_ == none || std::exchange(is_round_answered_, true)) {
         return std::nullopt;
     }
     ++rounds_answered_;
-    return head_start + std::min(context_.clock.now() - round_started_, first_round);
+    return (cause_ == Cause::known_fault ? Duration{} : head_start) +
+           std::min(context_.clock.now() - round_started_, first_round);
 }
 
 std::shared_ptr<Path> PathRace::winner() const {
     if (best_ == none || rounds_ == 0 ||
-        (best_ > in_use_ && rounds_answered_ < rounds_before_demotion)) {
+        (best_ > in_use_ && rounds_answered_ < rounds_before_demotion &&
+         cause_ != Cause::known_fault)) {
         return nullptr;
     }
     // Streams are all alike, and so are reflexive paths. Moving among them could go on for ever.
@@ -165,7 +177,7 @@ void PathRace::note_accepted_streams() {
 }
 
 PathRace::Liveness PathRace::liveness(bool was_heard) {
-    if (best_ != none) {
+    if (best_ != none || target_.wants_stream) {
         return Liveness::unknown;
     }
     Path& in_use = *candidates_[in_use_].path;

@@ -30,6 +30,8 @@ public:
     enum class Cause : std::uint8_t {
         /// One stream starts at once, which also shows whether the host accepts streams.
         first_contact,
+        /// The same for a machine whose best path is known to be bad, so there is no head start.
+        known_fault,
         silence,
         /// The peer's challenge came by another path than ours.
         challenged,
@@ -38,6 +40,8 @@ public:
     struct Target {
         Token token = Token::none;
         std::uint8_t path_index = 0;
+        /// Datagrams get through, but too few.
+        bool wants_stream = false;
     };
     enum class Liveness : std::uint8_t { unknown, stopped, ended };
 
@@ -47,6 +51,7 @@ public:
              std::shared_ptr<Path> in_use, Token in_use_for);
 
     Token token() const { return target_.token; }
+    bool wants_stream() const { return target_.wants_stream; }
 
     /// Adds where a packet of the peer came from: ICE's peer-reflexive candidate (RFC 8445).
     void add_reflexive(std::unique_ptr<Path> path);
@@ -62,7 +67,7 @@ public:
 
     /// Null until it is decided.
     std::shared_ptr<Path> winner() const;
-    bool is_won_by_best() const { return best_ == 0; }
+    bool is_won_by_best() const { return best_ == 0 && !candidates_[0].path->is_stream; }
     /// Notes in the context which hosts have accepted a stream.
     void note_accepted_streams();
     /// `was_heard` says whether the path in use is known to have led to the peer.

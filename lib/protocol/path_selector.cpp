@@ -33,15 +33,18 @@ Result<void> PathSelector::on_contact(const Address& address, const PathRace::Ta
     if (!context_.traits.has_candidates) {
         return {};
     }
+    std::unique_ptr<Path> back =
+        origin != nullptr ? context_.link.path_back(*origin, address_) : nullptr;
     if (is_new && path_->host != 0) {
         plan_keepalive();
-        if (context_.hosts[path_->host].needs_race) {
+        const std::optional<bool> is_good = context_.hosts[path_->host].is_best_path_good;
+        if (is_good == false || (back && back->is_stream)) {
+            start_race(PathRace::Cause::known_fault, target.token);
+        } else if (!is_good) {
             start_race(PathRace::Cause::first_contact, target.token);
         }
     }
-    if (origin != nullptr) {
-        on_request_from(context_.link.path_back(*origin, address_), target.token, false);
-    }
+    on_request_from(std::move(back), target.token, false);
     return {};
 }
 
@@ -77,13 +80,26 @@ void PathSelector::on_request_from(std::unique_ptr<Path> back, Token token, bool
 void PathSelector::on_silence(Duration silence, Duration rtt, Token token) {
     if (context_.traits.has_candidates &&
         silence >= std::max(silence_before_race, rtts_before_race * rtt)) {
+        if (path_->is_stream) {
+            policer_.release();
+        }
         start_race(PathRace::Cause::silence, token);
     }
 }
 
 void PathSelector::retry_better_paths() {
     next_retry_ = context_.clock.now() + retry_interval;
-    start_race(PathRace::Cause::silence, target_.token);
+    if (!path_->is_stream || !policer_.is_holding_down(context_.clock.now())) {
+        start_race(PathRace::Cause::silence, target_.token);
+    }
+}
+
+void PathSelector::on_retransmission(std::uint64_t packets) {
+    if (context_.traits.has_candidates && !path_->is_stream &&
+        policer_.note_retransmission(packets, context_.clock.now())) {
+        race_.reset();
+        start_race(PathRace::Cause::silence, target_.token);
+    }
 }
 
 /// Its first round waits for the timer, since a batch may be half built now. Without memory there
@@ -94,9 +110,11 @@ void PathSelector::start_race(PathRace::Cause cause, Token token) noexcept {
         return;
     }
     if (attempt([&] {
-            race_ = std::make_unique<PathRace>(context_, cause, address_,
-                                               PathRace::Target{token, target_.path_index}, path_,
-                                               target_.token);
+            race_ = std::make_unique<PathRace>(
+                context_, cause, address_,
+                PathRace::Target{token, target_.path_index,
+                                 policer_.is_holding_down(context_.clock.now())},
+                path_, target_.token);
         })) {
         liveness_ = PathRace::Liveness::unknown;
         set_timer({});
@@ -123,6 +141,10 @@ void PathSelector::on_timer() {
     }
     set_timer(retry_interval);  // In case memory runs out below.
     race_->note_accepted_streams();
+    if (race_->wants_stream() && race_->has_run_long()) {
+        policer_.release();
+        return finish_race();
+    }
     if (race_->winner() ||
         (race_->has_run_long() && std::ranges::none_of(users_, &PathUser::expects_answer))) {
         return finish_race();
@@ -141,7 +163,9 @@ void PathSelector::finish_race() {
         target_.token = race->token();
         has_moved_ = !race->is_won_by_best();
         next_retry_ = has_moved_ ? context_.clock.now() + retry_interval : never;
-        context_.hosts[path_->host].needs_race = has_moved_;
+        if (!race->wants_stream()) {
+            context_.hosts[path_->host].is_best_path_good = !has_moved_;
+        }
         if (winner != path_) {
             move_to(std::move(winner));
         }

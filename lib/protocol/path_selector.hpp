@@ -2,6 +2,7 @@
 
 #include "protocol/black_hole_detector.hpp"
 #include "protocol/path_race.hpp"
+#include "protocol/policer_detector.hpp"
 
 namespace ucshim::protocol {
 
@@ -21,8 +22,9 @@ protected:
 /// paths, so a move can neither lose nor reorder a message.
 ///
 /// It starts a PathRace at the first contact with a machine, when the peer falls silent, when the
-/// peer's own packets come by another path, and now and then while it sends on a path that is not
-/// the best. Nothing but challenges goes to a new address until that has answered.
+/// peer's own packets come by another path, when UDP seems to be policed, and now and then while it
+/// sends on a path that is not the best. Nothing but challenges goes to a new address until that
+/// has answered.
 class PathSelector : public Timer {
 public:
     PathSelector(Context& context, const ProcessName& name)
@@ -63,6 +65,8 @@ public:
             retry_better_paths();
         }
     }
+    /// `packets` counts all that the peer was ever sent.
+    void on_retransmission(std::uint64_t packets);
     void on_timer();
 
     /// Of the process with this token. Connections to its earlier lives share the peer.
@@ -91,6 +95,7 @@ private:
     bool has_moved_ = false;
     PathRace::Liveness liveness_ = PathRace::Liveness::unknown;
     BlackHoleDetector black_hole_;
+    PolicerDetector policer_;
     Context& context_;
     const ProcessName& name_;
     List<PathUser, PathUser> users_;

@@ -3,13 +3,15 @@
 namespace ucshim::protocol {
 
 void Peer::note_retransmission(Warnings& warnings) {
+    paths_.on_retransmission(packets_);
     // Enough for the loss of one whole window at the end of slow start not to count.
     constexpr std::uint64_t sample_size = 500;
     if (++retransmissions_ < sample_size) {
         return;
     }
     retransmissions_ = 0;
-    if (const std::uint64_t packets = std::exchange(packets_, 0); 5 * sample_size > packets) {
+    if (const std::uint64_t packets = packets_ - std::exchange(packets_before_sample_, packets_);
+        5 * sample_size > packets) {
         warnings.add(Warnings::Kind::heavy_loss,
                      fmt::format("heavy packet loss: {} of the last {} packets to {} were resends; "
                                  "`ucshim ping` tests the path",

@@ -41,6 +41,7 @@ private:
     std::uint64_t packets_ = 0;
     PathSelector paths_;
     std::uint64_t retransmissions_ = 0;
+    std::uint64_t packets_before_sample_ = 0;
     PeerTable& table_;
     PeerKey key_;
     unsigned connections_ = 0;

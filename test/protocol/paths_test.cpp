@@ -81,6 +81,36 @@ TEST_CASE_METHOD(TwoSubnets, "traffic survives the loss of its link, and returns
     CHECK(path_of(b, back) == "port 1 on subnet 0");
 }
 
+TEST_CASE_METHOD(TwoSubnets, "a second peer on a machine with a fault waits for no race") {
+    block_udp(b);
+    a.close(connect(a, b));
+    network.run_for(10s);
+    REQUIRE(a.engine().connections().size() == 0);
+    Stream& stream = a.connect_to(b);
+    a.send(stream, 100);
+    CHECK(completes(stream, 1ms));
+}
+
+TEST_CASE_METHOD(TwoSubnets, "traffic leaves a network that polices UDP, and is slow to return") {
+    Stream& stream = connect(a, b);
+    Time next_token;
+    network.filter = [&](const Packet& packet) {
+        if (packet.to != 2 || packet.route.stream != 0) {
+            return true;
+        }
+        next_token = std::max(next_token, network.now() - 25ms);
+        return next_token <= network.now() && (next_token += 5ms, true);
+    };
+    a.send_many(stream, 5000, 1000);
+    CHECK(completes(stream, 2s));
+    for (int second = 0; second < 60; ++second) {
+        a.send_many(stream, 500, 1000);
+        CHECK(completes(stream, 2s));
+        network.run_for(1s);
+    }
+    CHECK(a.engine().counters().moves < 10);
+}
+
 TEST_CASE_METHOD(TwoSubnets, "a path that passes only small packets is left") {
     network.conditions.black_hole = 1000;
     Stream& stream = a.connect_to(b);
