@@ -2,6 +2,8 @@
 
 #include <sys/resource.h>
 
+#include "wire/udp/socket.hpp"
+
 namespace ucshim::wire::udp {
 namespace {
 
@@ -9,18 +11,23 @@ namespace {
 constexpr unsigned most_accepts = 64;
 
 /// A new descriptor has the lowest number that is free, so that tells how many are in use.
-bool leaves_descriptors(const Descriptor& newest) {
+bool leaves_descriptors(const Descriptor& newest, bool is_needed) {
+    // For the files that a program and its libraries open in passing.
+    constexpr rlim_t always_left = 16;
     rlimit limit{};
+    const auto in_use = static_cast<rlim_t>(newest.get());
     return getrlimit(RLIMIT_NOFILE, &limit) != 0 ||
-           2 * static_cast<rlim_t>(newest.get()) < limit.rlim_cur;
+           (is_needed ? in_use + always_left : 2 * in_use) < limit.rlim_cur;
 }
 
 Descriptor connect_to(const std::optional<IpAddress>& source, const SocketAddress& to,
                       bool is_needed) {
-    if (!is_needed && !leaves_descriptors(Descriptor(eventfd(0, EFD_CLOEXEC), "eventfd"))) {
+    Descriptor socket = open_socket(to.any.sa_family, SOCK_STREAM);
+    if (!leaves_descriptors(socket, is_needed)) {
         fail(UCS_ERR_NO_RESOURCE, "descriptors are short");
     }
-    return TcpStream::connect(source, to);
+    TcpStream::connect(socket, source, to);
+    return socket;
 }
 
 }  // namespace
@@ -157,11 +164,14 @@ void Streams::admit(Descriptor socket, const SocketAddress& peer) {
         hello.version != format_version || hello.token != token_) {
         return;
     }
+    if (!leaves_descriptors(socket, hello.purpose == Hello::Purpose::packets)) {
+        return;
+    }
     if (hello.purpose == Hello::Purpose::packets) {
         const auto stream = add_packet_stream(std::move(socket), std::nullopt, peer);
         readable_.push_back(stream->id());
         accepted_.emplace(stream->id(), stream);
-    } else if (hello.purpose == Hello::Purpose::bulk && leaves_descriptors(socket)) {
+    } else if (hello.purpose == Hello::Purpose::bulk) {
         accepted_bulk_.push_back(add_bulk_stream(std::move(socket), std::nullopt));
     }
 }

@@ -18,7 +18,7 @@ struct StreamOrigin {
 ///
 /// A connection that has not sent its Hello when the listener yields it, or has the wrong token, is
 /// closed at once. Streams that we can do without are refused once half of the descriptors that the
-/// process may have are in use.
+/// process may have are in use, and the others before its last few are.
 class Streams {
 public:
     Streams(std::vector<Descriptor> listeners, const Epoll& poll_set,

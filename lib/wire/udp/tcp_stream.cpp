@@ -26,8 +26,8 @@ TcpStream::TcpStream(Descriptor socket, const Epoll& poll_set, Hello::Purpose pu
                 "epoll_ctl");
 }
 
-Descriptor TcpStream::connect(const std::optional<IpAddress>& source, const SocketAddress& to) {
-    Descriptor socket = open_socket(to.any.sa_family, SOCK_STREAM);
+void TcpStream::connect(const Descriptor& socket, const std::optional<IpAddress>& source,
+                        const SocketAddress& to) {
     if (source) {
         // The port is then chosen by `connect`, which can share one among destinations.
         set_option(socket.get(), SOL_IP, IP_BIND_ADDRESS_NO_PORT, 1);
@@ -38,7 +38,6 @@ Descriptor TcpStream::connect(const std::optional<IpAddress>& source, const Sock
         errno != EINPROGRESS) {
         check_errno(-1, "connect");
     }
-    return socket;
 }
 
 void TcpStream::note_events(std::uint32_t events) {

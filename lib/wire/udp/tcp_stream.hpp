@@ -29,8 +29,9 @@ public:
     TcpStream& operator=(const TcpStream&) = delete;
     ~TcpStream() override { end(0); }
 
-    /// Starts a connection, whose failure shows later. Fails if there is no socket to be had.
-    static Descriptor connect(const std::optional<IpAddress>& source, const SocketAddress& to);
+    /// Starts a connection, whose failure mostly shows later.
+    static void connect(const Descriptor& socket, const std::optional<IpAddress>& source,
+                        const SocketAddress& to);
 
     std::optional<std::size_t> read(MutableBytes bytes) noexcept override;
     std::optional<std::size_t> write(Bytes bytes, bool has_more) noexcept override;
