@@ -141,8 +141,8 @@ TEST_CASE_METHOD(TwoHosts, "a peer that ends in mid-transfer fails the operation
     network.run_for(100ms);
     network.stalls_streams = true;
     GENERATE(true, false)
-        ? origin.transfers.get(connection, there, local, &outcomes.emplace_back())
-        : origin.transfers.put(connection, there, local, &outcomes.emplace_back());
+    ? origin.transfers.get(connection, there, local, &outcomes.emplace_back())
+    : origin.transfers.put(connection, there, local, &outcomes.emplace_back());
     REQUIRE(ends(outcomes.back(), 500us) == UCS_INPROGRESS);
     target.reset();
     CHECK(ends(outcomes.back(), 1s) == UCS_ERR_ENDPOINT_TIMEOUT);

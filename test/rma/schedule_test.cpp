@@ -156,8 +156,9 @@ private:
         for (const RmaHost& host : hosts_) {
             require(host.failures.empty() && !host.transfers.is_busy() &&
                         host.link.open_streams() == 0 && host.engine.resources_in_use() == 0,
-                    "port {} has not come to rest: {} failures, {} streams, {} objects", host.port(),
-                    host.failures.size(), host.link.open_streams(), host.engine.resources_in_use());
+                    "port {} has not come to rest: {} failures, {} streams, {} objects",
+                    host.port(), host.failures.size(), host.link.open_streams(),
+                    host.engine.resources_in_use());
         }
         raise_violation();
         return succeeded;

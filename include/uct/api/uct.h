@@ -133,23 +133,31 @@ ucs_status_t uct_ep_check(uct_ep_h ep, unsigned flags, uct_completion_t* comp);
 /* Put and get, on udp. The short and bcopy puts are in the peer's memory after a flush, and the
  * others at their completion. A key that does not allow one gives UCS_ERR_INVALID_ADDR there. */
 
-static inline ucs_status_t uct_ep_put_short(uct_ep_h ep, const void* buffer, unsigned length, uint64_t remote_addr, uct_rkey_t rkey) {
+static inline ucs_status_t uct_ep_put_short(uct_ep_h ep, const void* buffer, unsigned length,
+                                            uint64_t remote_addr, uct_rkey_t rkey) {
     return ep->iface->ops.ep_put_short(ep, buffer, length, remote_addr, rkey);
 }
 
-static inline ssize_t uct_ep_put_bcopy(uct_ep_h ep, uct_pack_callback_t pack_cb, void* arg, uint64_t remote_addr, uct_rkey_t rkey) {
+static inline ssize_t uct_ep_put_bcopy(uct_ep_h ep, uct_pack_callback_t pack_cb, void* arg,
+                                       uint64_t remote_addr, uct_rkey_t rkey) {
     return ep->iface->ops.ep_put_bcopy(ep, pack_cb, arg, remote_addr, rkey);
 }
 
-static inline ucs_status_t uct_ep_put_zcopy(uct_ep_h ep, const uct_iov_t* iov, size_t iovcnt, uint64_t remote_addr, uct_rkey_t rkey, uct_completion_t* comp) {
+static inline ucs_status_t uct_ep_put_zcopy(uct_ep_h ep, const uct_iov_t* iov, size_t iovcnt,
+                                            uint64_t remote_addr, uct_rkey_t rkey,
+                                            uct_completion_t* comp) {
     return ep->iface->ops.ep_put_zcopy(ep, iov, iovcnt, remote_addr, rkey, comp);
 }
 
-static inline ucs_status_t uct_ep_get_bcopy(uct_ep_h ep, uct_unpack_callback_t unpack_cb, void* arg, size_t length, uint64_t remote_addr, uct_rkey_t rkey, uct_completion_t* comp) {
+static inline ucs_status_t uct_ep_get_bcopy(uct_ep_h ep, uct_unpack_callback_t unpack_cb, void* arg,
+                                            size_t length, uint64_t remote_addr, uct_rkey_t rkey,
+                                            uct_completion_t* comp) {
     return ep->iface->ops.ep_get_bcopy(ep, unpack_cb, arg, length, remote_addr, rkey, comp);
 }
 
-static inline ucs_status_t uct_ep_get_zcopy(uct_ep_h ep, const uct_iov_t* iov, size_t iovcnt, uint64_t remote_addr, uct_rkey_t rkey, uct_completion_t* comp) {
+static inline ucs_status_t uct_ep_get_zcopy(uct_ep_h ep, const uct_iov_t* iov, size_t iovcnt,
+                                            uint64_t remote_addr, uct_rkey_t rkey,
+                                            uct_completion_t* comp) {
     return ep->iface->ops.ep_get_zcopy(ep, iov, iovcnt, remote_addr, rkey, comp);
 }
 

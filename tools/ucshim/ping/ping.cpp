@@ -59,7 +59,8 @@ Verdict lead(const Control& control, const PingOptions& options, const Settings&
     const Result<PathReport> path = attempt([&] { return probe_path(session); });
     if (path) {
         print_path(*path);
-    } else if (path.error().status == UCS_ERR_UNREACHABLE && session.wire().traits().has_candidates) {
+    } else if (path.error().status == UCS_ERR_UNREACHABLE &&
+               session.wire().traits().has_candidates) {
         print_row("reachable", path.error().message);  // A job would look for another path.
     } else {
         throw Failure(path.error());

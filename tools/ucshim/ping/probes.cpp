@@ -179,8 +179,8 @@ private:
             return;
         }
         const bool was_heard = report_.largest_datagram != 0;
-        fail(was_heard ? UCS_ERR_TIMED_OUT : UCS_ERR_UNREACHABLE, "no answer from {} in {:g} s: {}", session_.path().describe(),
-             in_seconds(session_.plan().timeout),
+        fail(was_heard ? UCS_ERR_TIMED_OUT : UCS_ERR_UNREACHABLE, "no answer from {} in {:g} s: {}",
+             session_.path().describe(), in_seconds(session_.plan().timeout),
              was_heard ? "the path has stopped working"
              : finish().probes == 0
                  ? "our datagrams do not reach it; look for a firewall on the way there"

@@ -74,7 +74,8 @@ Session::Session(const Control& control, const Plan& plan, const Settings& setti
     device_ = choose_device(module, settings, devices, control.local_interface());
     domain_ = value_or_fail(provider_of(module).open_domain(device_.domain));
     protocol::LinkOptions options{.token = protocol::Token{plan.token}};
-    const transport::DeviceList allowed(devices.empty() ? local_variable("UCX_NET_DEVICES") : devices);
+    const transport::DeviceList allowed(devices.empty() ? local_variable("UCX_NET_DEVICES")
+                                                        : devices);
     for (const wire::Device& each : value_or_fail(provider_of(module).devices(settings))) {
         if (allowed.allows(each)) {
             options.other_devices.push_back(each.name);

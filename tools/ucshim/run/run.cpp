@@ -105,7 +105,8 @@ void print_traffic(const std::string& where, const Traffic& sum) {
         where, sum.messages, sum.datagrams, counted(sum.interfaces, "interface"), sum.retransmits,
         percent(sum.retransmits, sum.datagrams), sum.drops);
     if (sum.stream_bytes != 0) {
-        line += fmt::format("; {:.1f} MB of puts and gets by TCP", static_cast<double>(sum.stream_bytes) / 1e6);
+        line += fmt::format("; {:.1f} MB of puts and gets by TCP",
+                            static_cast<double>(sum.stream_bytes) / 1e6);
     }
     if (sum.moves != 0) {
         line += fmt::format("; {} to another path, leaving {} on TCP", counted(sum.moves, "move"),
@@ -130,7 +131,8 @@ void print_summary(const RunOptions& options, const Settings& settings, const Ta
     } else {
         log::write_line("ucshim: no figures came: " +
                         (has_failed ? failure
-                                    : "the ranks may share one host, the program may not use UCX, UCX_TLS may leave our "
+                                    : "the ranks may share one host, the program may not use UCX, "
+                                      "UCX_TLS may leave our "
                                       "transports out, or the ranks' stderr may go elsewhere"));
     }
 }

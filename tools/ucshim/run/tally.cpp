@@ -77,9 +77,11 @@ bool Tally::count(const char* stats) {
     constexpr int fields = 10;
     if (std::sscanf(stats,
                     "ucshim transport=%63s device=%63s messages=%" SCNu64 " datagrams=%" SCNu64
-                    " resends=%" SCNu64 " drops=%" SCNu64 " probes=%*u received=%" SCNu64 " moves=%" SCNu64 " tcp_peers=%" SCNu64 " stream_bytes=%" SCNu64,
+                    " resends=%" SCNu64 " drops=%" SCNu64 " probes=%*u received=%" SCNu64
+                    " moves=%" SCNu64 " tcp_peers=%" SCNu64 " stream_bytes=%" SCNu64,
                     transport.data(), device.data(), &one.messages, &one.datagrams,
-                    &one.retransmits, &one.drops, &received, &one.moves, &one.tcp_peers, &one.stream_bytes) != fields) {
+                    &one.retransmits, &one.drops, &received, &one.moves, &one.tcp_peers,
+                    &one.stream_bytes) != fields) {
         return false;
     }
     if (one.messages == 0 && received == 0) {
