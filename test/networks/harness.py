@@ -103,8 +103,10 @@ class Case(unittest.TestCase):
     def launch(self, *ranks: tuple[int, Stack], **settings: str) -> Job:
         """By default each machine gets one preloaded rank."""
         ranks = ranks or tuple((host, self.stack) for host in range(len(self.net.hosts)))
-        self.job = self.enterContext(
-            job_on(self.net, [(host, stack.having(**settings)) for host, stack in ranks]))
+        # Ranks spin inside MPI_Init, so a crowd on a few cores takes long to start.
+        patience = PATIENCE_SECONDS * max(len(ranks) // 32, 1)
+        self.job = self.enterContext(job_on(
+            self.net, [(host, stack.having(**settings)) for host, stack in ranks], patience))
         return self.job
 
     def tearDown(self) -> None:
