@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <utility>
@@ -17,7 +18,7 @@ public:
     Descriptor& operator=(Descriptor&&) = delete;
     ~Descriptor() {
         if (fd_ >= 0) {
-            close(fd_);
+            syscall(SYS_close, long{fd_});  // libc's is a cancellation point.
         }
     }
 

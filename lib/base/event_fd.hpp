@@ -75,10 +75,12 @@ public:
     }
     void remove(int member) const { epoll_ctl(descriptor(), EPOLL_CTL_DEL, member, nullptr); }
 
-    /// Does not wait. Members that find no room come first the next time.
+    /// Neither waits nor is a cancellation point. Members that find no room come first the next
+    /// time.
     std::span<epoll_event> ready(std::span<epoll_event> room) const {
-        const int count = epoll_wait(descriptor(), room.data(), static_cast<int>(room.size()), 0);
-        return room.first(std::max(count, 0));
+        const long count =
+            syscall(SYS_epoll_pwait, long{descriptor()}, room.data(), room.size(), 0L, 0L, 0L);
+        return room.first(std::max(count, 0L));
     }
 
 private:

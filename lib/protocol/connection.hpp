@@ -195,6 +195,8 @@ public:
     void mark_reported();
     /// Whether no new connection can be meant by its number any more.
     bool is_over() const { return has_failed() || is_peer_gone_; }
+    /// Whether the peer has said that it will answer no further message.
+    bool has_peer_left() const { return is_peer_gone_ || (is_paired_ && has_peer_finished_); }
     bool has_peer_ended() const { return has_peer_ended_; }
     bool has_peer_finished() const { return has_peer_finished_; }
     /// Sends the SHUTDOWN, or to a stock peer requests the last ACKs.

@@ -92,11 +92,12 @@ void Channel::update_fence() {
 }
 
 ucs_status_t Channel::flush(void* cookie) {
-    if (has_unflushed_puts_) {
+    // A peer may leave as soon as it has seen a put. Its ACKs then tell all that can be known.
+    if (has_unflushed_puts_ && !connection_.has_peer_left()) {
         start({Operation::Kind::flush_message},
               [&](OperationId id) { send(shared_.engine, connection_, Type::flush, id); });
-        has_unflushed_puts_ = false;
     }
+    has_unflushed_puts_ = false;
     if (operations_.empty()) {
         return std::exchange(put_status_, UCS_OK);
     }
@@ -208,11 +209,7 @@ bool Channel::on_put(OperationId id, Bytes body) {
     if (body.size() < sizeof(Target)) {
         return false;
     }
-    const auto target = load<Target>(body.data());
-    const Bytes data = body.subspan(sizeof target);
-    const bool is_refused =
-        !shared_.regions.access({{target.key, target.address, data.size()}, 0, data.size()},
-                                Access::write, [&](MutableBytes to) { append(to.data(), data); });
+    const bool is_refused = !apply_put(shared_.regions, body);
     if (id != OperationId::none) {
         replies_.push_back({answer(is_refused), id});
     } else {
@@ -230,6 +227,9 @@ std::size_t Channel::progress(Time now) {
             finish(pull.id, true, pull.is_refused);
         }
     });
+    if (connection_.has_peer_left()) {
+        forget_peer();
+    }
     send_replies();
     retire();
 
@@ -249,9 +249,24 @@ Time Channel::deadline() const {
                : std::min(fetcher_.deadline(), next_check_);
 }
 
-/// Data waits for room in the send buffer. The other replies are tiny, and wait only for their
-/// turn.
+/// What the user has not sent must not fail their endpoint by going unanswered.
+void Channel::forget_peer() {
+    replies_.clear();
+    for (Operation& operation : operations_) {
+        if (operation.kind == Operation::Kind::flush_message &&
+            operation.status == UCS_INPROGRESS) {
+            operation.status = UCS_OK;
+        }
+    }
+}
+
+/// Data waits for room in the send buffer, and takes turns there with the user's pending requests.
+/// The other replies are tiny, and wait only for those before them.
 void Channel::send_replies() {
+    if (connection_.has_room() && std::exchange(has_had_turn_, false) &&
+        !connection_.pending().empty()) {
+        return;
+    }
     while (!replies_.empty()) {
         Reply& reply = replies_.front();
         if (reply.type != Type::data) {
@@ -267,6 +282,7 @@ void Channel::send_replies() {
 
 /// The engine keeps a copy, so a retransmission never reads memory that has been deregistered.
 void Channel::send_data(Part& part) {
+    has_had_turn_ = true;
     const std::size_t size =
         std::min<std::size_t>(part.length, shared_.engine.max_message() - sizeof(Prefix));
     if (shared_.regions.access(part, Access::read, [&](Bytes bytes) {

@@ -90,6 +90,7 @@ private:
     void start(const Operation& operation, const auto& begin);
     void finish(OperationId id, bool is_get, bool is_refused);
     bool on_put(OperationId id, Bytes body);
+    void forget_peer();
     void send_replies();
     void send_data(Part& part);
     void retire();
@@ -111,6 +112,8 @@ private:
     ucs_status_t put_status_ = UCS_OK;
 
     std::deque<Reply> replies_;
+    /// Data has gone into the send buffer since the user last had a turn.
+    bool has_had_turn_ = false;
     /// For the peer's next flush.
     bool has_refused_put_ = false;
 

@@ -51,6 +51,17 @@ inline void send(protocol::Engine& engine, protocol::Connection& connection, Typ
                 sizeof prefix + head.size() + body.size());
 }
 
+/// Carries out the body of a `put`. False if it is refused.
+inline bool apply_put(const RegionTable& regions, Bytes body) {
+    if (body.size() < sizeof(Target)) {
+        return false;
+    }
+    const auto target = load<Target>(body.data());
+    const Bytes data = body.subspan(sizeof target);
+    return regions.access({{target.key, target.address, data.size()}, 0, data.size()},
+                          Access::write, [&](MutableBytes to) { append(to.data(), data); });
+}
+
 /// What all channels of an interface share.
 struct Shared {
     protocol::Engine& engine;

@@ -1,5 +1,7 @@
 #include "rma/region_table.hpp"
 
+#include <memory>
+
 namespace ucshim::rma {
 namespace {
 
@@ -31,6 +33,11 @@ Key RegionTable::add(MutableBytes memory, Rights rights) {
 void RegionTable::remove(Key key) noexcept {
     const std::lock_guard lock(mutex_);
     regions_.erase(key);
+}
+
+void RegionTable::start_afresh() noexcept {
+    std::construct_at(&mutex_);
+    std::construct_at(&regions_);
 }
 
 }  // namespace ucshim::rma

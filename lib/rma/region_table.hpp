@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "base/bytes.hpp"
+#include "base/page.hpp"
 
 /// Remote memory access: put and get, over the engine's messages and the link's streams. Like the
 /// engine, it does no I/O and reads no clock of its own.
@@ -38,7 +39,7 @@ struct Rights {
 };
 
 /// The memory that peers may read or write, by its random key. Calls may overlap.
-class RegionTable {
+class alignas(own_pages) RegionTable {
 public:
     /// `random` gives unpredictable numbers, and is called under the table's lock.
     explicit RegionTable(std::function<std::uint64_t()> random) : random_(std::move(random)) {}
@@ -46,6 +47,8 @@ public:
     Key add(MutableBytes memory, Rights rights);
     /// Once it has returned, nothing uses the memory.
     void remove(Key key) noexcept;
+    /// After a fork, which may have caught another thread inside. The parent's keys are forgotten.
+    void start_afresh() noexcept;
 
     /// Gives `use` the part's bytes, which stay registered during the call. False, with nothing
     /// done, unless the key allows this access to the whole range.

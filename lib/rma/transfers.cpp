@@ -112,6 +112,11 @@ void Transfers::on_message(Bytes message) {
     Connection* const connection = shared_.engine.connections().find(prefix.destination);
     if (connection == nullptr || connection->nonce() != prefix.nonce ||
         connection->state() != Connection::State::connected) {
+        // It has waited longer than its connection, and a message behind it may say that it is
+        // done.
+        if (prefix.type == Type::put) {
+            apply_put(shared_.regions, message.subspan(sizeof prefix));
+        }
         return;
     }
     // The message has been acknowledged, so if it cannot be taken, its sender would wait for ever.
@@ -128,7 +133,7 @@ void Transfers::on_message(Bytes message) {
 }
 
 std::size_t Transfers::progress(Time now) {
-    has_more_ = false;
+    const bool had_more = std::exchange(has_more_, false);
     std::size_t bytes =
         shared_.link.take_stream_events() || has_more_to_serve_ ? serve_streams() : 0;
     for (auto next = busy_.begin(); next != busy_.end();) {
@@ -151,6 +156,7 @@ std::size_t Transfers::progress(Time now) {
         }
     }
     close_idle_streams(now);
+    active_at_ = had_more || bytes != 0 ? now : active_at_;
     return bytes;
 }
 

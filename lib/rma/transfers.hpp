@@ -43,6 +43,10 @@ public:
 
     /// Whether any channel or stream is in the middle of something.
     bool is_busy() const { return !busy_.empty() || has_more_ || shared_.link.has_stream_events(); }
+    /// Whether it is busy, and not merely waiting for a peer that is slow or stopped.
+    bool is_active(Time now) const {
+        return is_busy() && (has_more_ || now - active_at_ < longest_pause);
+    }
     /// Call it while `is_busy` after the engine has received or expired timers, and by
     /// `next_deadline`. Returns how many bytes the streams have moved.
     std::size_t progress(Time now);
@@ -53,6 +57,9 @@ public:
     void check_invariants() const;
 
 private:
+    /// Several RTTs of a data centre, and about when the background thread would take over anyway.
+    static constexpr Duration longest_pause = std::chrono::milliseconds(2);
+
     Channel& channel_of(protocol::Connection& connection);
     void note_operation(Channel& channel);
     bool end_if_failed(Channel& channel);
@@ -69,6 +76,7 @@ private:
     bool has_more_to_serve_ = false;
     std::uint64_t fences_ = 0;
     std::uint64_t stream_bytes_ = 0;
+    Time active_at_;
     Time next_idle_check_ = never;
 };
 

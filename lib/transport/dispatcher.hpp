@@ -64,7 +64,7 @@ public:
     unsigned dispatch_rma();
     /// These two are parts of `dispatch_all`.
     unsigned dispatch_messages();
-    /// Unlike the others, it does not leave them to a dispatch that is under way.
+    /// Runs the completions that are due for this connection, even from inside another dispatch.
     unsigned dispatch_completions(protocol::ConnectionId of);
 
     /// Returns once no other thread runs a request of the endpoint in `dispatch_async`. The user

@@ -422,6 +422,13 @@ void Interface::serve_async_context() {
     if (lock_.try_lock_briefly()) {
         std::unique_lock held(lock_, std::adopt_lock);
         dispatcher_.dispatch_async();
+        // That may have ended a put or get, whose completion is for the application's thread.
+        if (has_transfers()) {
+            progress_transfers();
+        }
+        if (dispatcher_.has_events()) {
+            wakeup_.wake();
+        }
         finish_dispatch(held);
     }
 }

@@ -114,7 +114,9 @@ private:
 
     bool has_transfers() const { return transfers_ && transfers_->is_busy(); }
     /// Whether what has been begun needs more calls before long.
-    bool is_stalled() const { return engine_.is_stalled() || has_transfers(); }
+    bool is_stalled() const {
+        return engine_.is_stalled() || (transfers_ && transfers_->is_active(engine_.last_time()));
+    }
     Time next_deadline() const {
         return std::min(engine_.next_deadline(), transfers_ ? transfers_->next_deadline() : never);
     }

@@ -59,6 +59,9 @@ MemoryDomain::MemoryDomain(const Module& module, Offer offer, std::unique_ptr<wi
     if (domain_ != nullptr) {
         domain_->on_shortage(unpin_idle_memory);
     }
+    if (regions_ != nullptr) {
+        duties_.emplace(ProcessDuties::Actions{.in_child = [this] { regions_->start_afresh(); }});
+    }
     if (!offer_.cached_registration_cost || offer_.resources.empty()) {
         return;
     }
@@ -181,6 +184,8 @@ uct_iface_h MemoryDomain::open_interface(uct_worker_h worker, const uct_iface_pa
 
 uct_mem_h MemoryDomain::register_memory(MutableBytes memory, unsigned flags) {
     if (has_remote_keys()) {
+        // Newer UCP uses a registration for rendezvous whatever access it has asked for.
+        flags |= is_beside_ucp_ ? UCT_MD_MEM_ACCESS_RMA : 0;
         return reinterpret_cast<uct_mem_h>(
             regions_->add(memory, {.read = (flags & UCT_MD_MEM_ACCESS_REMOTE_GET) != 0,
                                    .write = (flags & UCT_MD_MEM_ACCESS_REMOTE_PUT) != 0}));

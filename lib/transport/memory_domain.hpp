@@ -10,6 +10,7 @@
 #include "base/page.hpp"
 #include "rma/region_table.hpp"
 #include "stock/layouts.hpp"
+#include "stock/library.hpp"
 #include "transport/modules.hpp"
 #include "transport/process_duties.hpp"
 #include "transport/registration_cache.hpp"
@@ -90,6 +91,7 @@ private:
     std::unique_ptr<wire::Domain> domain_;
     /// Null on a wire without put and get.
     const std::shared_ptr<rma::RegionTable> regions_;
+    const bool is_beside_ucp_ = stock::is_loaded(stock::Library::ucp);
     const UserMemory::Pin pin_;
     std::unique_ptr<RegistrationCache> cache_;
     std::optional<ProcessDuties> duties_;

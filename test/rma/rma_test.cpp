@@ -149,6 +149,51 @@ TEST_CASE_METHOD(TwoHosts, "a peer that ends in mid-transfer fails the operation
     CHECK(origin.failures.size() == 1);
 }
 
+TEST_CASE_METHOD(TwoHosts, "a flush succeeds though the target has left since it took the put") {
+    Memory remote(8);
+    const Memory word = patterned(8, 1);
+    origin.transfers.put_copy(connection, target->expose(remote), word);
+    origin.run();
+    network.run_for(100ms);
+    REQUIRE((remote == word));
+    target->engine.shut_down();
+    target->run();
+    network.run_for(100ms);
+    target.reset();
+    CHECK(flush() == UCS_OK);
+    network.run_for(60s);
+    CHECK(origin.failures.empty());
+}
+
+TEST_CASE_METHOD(TwoHosts, "a put that outlasts its connection lands before the next message") {
+    Memory remote(8);
+    const Memory word = patterned(8, 1);
+    std::vector<Memory> seen;
+    target->on_message = [&] { seen.push_back(remote); };
+    target->is_computing = true;
+    origin.engine.send(connection, 0, std::span<const Bytes>(), 0);
+    origin.transfers.put_copy(connection, target->expose(remote), word);
+    origin.engine.send(connection, 0, std::span<const Bytes>(), 0);
+    origin.engine.close(connection);
+    origin.run();
+    network.run_for(10s);
+    target->is_computing = false;
+    target->run();
+    CHECK((seen == std::vector{Memory(8), word}));
+}
+
+TEST_CASE_METHOD(TwoHosts, "an operation that only waits for its peer is not active") {
+    Memory remote(8);
+    Memory local(8);
+    target->is_computing = true;
+    origin.engine.send(connection, 0, std::span<const Bytes>(), 0);  // It holds back the get.
+    REQUIRE(get(target->expose(remote), local, 500us) == UCS_INPROGRESS);
+    CHECK(origin.transfers.is_active(network.now()));
+    network.run_for(50ms);
+    CHECK(origin.transfers.is_busy());
+    CHECK_FALSE(origin.transfers.is_active(network.now()));
+}
+
 TEST_CASE_METHOD(TwoHosts, "an idle stream is closed, and then nothing wakes") {
     Memory remote(1 << 20);
     Memory local(remote.size());

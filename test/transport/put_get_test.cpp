@@ -1,5 +1,7 @@
 // UCT's put and get, on real sockets. test/rma has the faults, in virtual time.
 
+#include <sys/wait.h>
+
 #include <catch2/catch.hpp>
 #include <deque>
 
@@ -152,6 +154,25 @@ TEST_CASE("put and get", "[threads]") {
         window.deregister();
         CHECK(nodes.await(get) == UCS_ERR_INVALID_ADDR);
         CHECK(nodes.origin.errors.empty());
+    }
+    SECTION("leave a forked child free to deregister") {
+        Window window(nodes.target, std::string(20'000'000, 'x'));
+        std::string back(window.memory.size(), '.');
+        Completion completion;
+        REQUIRE(nodes.get(back, window, &completion) == UCS_INPROGRESS);
+        run_until({&nodes.origin}, [&] {
+            const pid_t child = fork();
+            if (child == 0) {
+                alarm(5);
+                window.deregister();
+                _exit(0);
+            }
+            int status = -1;
+            waitpid(child, &status, 0);
+            REQUIRE(status == 0);
+            return completion.calls != 0;
+        });
+        CHECK((back == window.memory));
     }
     SECTION("end with their endpoint") {
         const Window window(nodes.target, std::string(50'000'000, 'x'));

@@ -84,14 +84,14 @@ TEST_CASE_METHOD(Publishing, "a failed peer comes first among more than there is
         connect(2, port);
     }
     engine.connections().for_each([](protocol::Connection& connection) {
-        if (connection.peer()->describe() == "127.0.0.1:1050") {
+        if (connection.peer()->describe() == "UDP 127.0.0.1:1050") {
             connection.fail("was made to fail");
         }
     });
     update_after(1s);
     const StatusRecord record = published();
     CHECK(record.peer_count == record.peers.size());
-    CHECK(std::string(record.peers[0].description.data()) == "127.0.0.1:1050");
+    CHECK(std::string(record.peers[0].description.data()) == "UDP 127.0.0.1:1050");
     CHECK(record.peers[0].has_failed == 1);
     CHECK(record.peers[1].has_failed == 0);
 }

@@ -132,12 +132,45 @@ void be_killed(const addrinfo& server) {
     raise(SIGKILL);
 }
 
+/// Without the RMA feature, UCP maps memory with no remote access, and uses it for rendezvous.
+void send_from_mapped_memory() {
+    Worker sender(UCP_FEATURE_TAG | UCP_FEATURE_AM);
+    Worker receiver(UCP_FEATURE_TAG | UCP_FEATURE_AM);
+    const std::string address = receiver.address();
+    const Connection connection(
+        sender, {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS,
+                 .address = reinterpret_cast<const ucp_address_t*>(address.data())});
+    std::string sent(1 << 20, 'x');
+    std::string received(sent.size(), '.');
+    const ucp_mem_map_params_t mapping{
+        .field_mask = UCP_MEM_MAP_PARAM_FIELD_ADDRESS | UCP_MEM_MAP_PARAM_FIELD_LENGTH,
+        .address = sent.data(),
+        .length = sent.size()};
+    ucp_request_param_t mapped{.op_attr_mask = UCP_OP_ATTR_FIELD_MEMH};
+    check(ucp_mem_map(sender.context(), &mapping, &mapped.memh), "ucp_mem_map");
+    const ucp_request_param_t defaults{};
+    void* const receiving =
+        ucp_tag_recv_nbx(receiver.handle(), received.data(), received.size(), 0, 0, &defaults);
+    void* const sending =
+        ucp_tag_send_nbx(connection.handle(), sent.data(), sent.size(), 0, &mapped);
+    require(UCS_PTR_IS_PTR(sending), "a send from mapped memory did not start");
+    sender.run_until([&] {
+        ucp_worker_progress(receiver.handle());
+        return ucp_request_check_status(sending) != UCS_INPROGRESS;
+    });
+    check(sender.finish(sending), "a send from mapped memory");
+    check(receiver.finish(receiving), "a receive from mapped memory");
+    require(received == sent, "a message from mapped memory differs");
+    ucp_mem_unmap(sender.context(), mapped.memh);
+}
+
 void run_server(const addrinfo& address) {
     Worker worker;
     Listener listener(worker, address);
     outlive_client(worker, listener);
     listener.reject();
     converse(worker, Role::server, [&] { return listener.accept(); });
+    send_from_mapped_memory();
 }
 
 void run_clients(const addrinfo& server) {

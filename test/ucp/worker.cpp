@@ -19,11 +19,8 @@ void check(ucs_status_t status, const std::string& what) {
     require(status == UCS_OK, what + ": " + ucs_status_string(status));
 }
 
-Worker::Worker() {
-    const ucp_params_t params{.field_mask = UCP_PARAM_FIELD_FEATURES,
-                              .features = UCP_FEATURE_TAG | UCP_FEATURE_STREAM | UCP_FEATURE_AM |
-                                          UCP_FEATURE_RMA | UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64 |
-                                          UCP_FEATURE_WAKEUP};
+Worker::Worker(std::uint64_t features) {
+    const ucp_params_t params{.field_mask = UCP_PARAM_FIELD_FEATURES, .features = features};
     check(ucp_init(&params, nullptr, &context_), "ucp_init");
     const ucp_worker_params_t defaults{};
     check(ucp_worker_create(context_, &defaults, &worker_), "ucp_worker_create");

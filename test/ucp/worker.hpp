@@ -13,12 +13,17 @@ namespace ucshim::test {
 void require(bool holds, const std::string& what);
 void check(ucs_status_t status, const std::string& what);
 
-/// A context with every feature, and its one worker.
+/// A context and its one worker.
 class Worker {
 public:
     static constexpr unsigned message_id = 7;
 
-    Worker();
+    static constexpr std::uint64_t every_feature =
+        UCP_FEATURE_TAG | UCP_FEATURE_STREAM | UCP_FEATURE_AM | UCP_FEATURE_RMA |
+        UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64 | UCP_FEATURE_WAKEUP;
+
+    /// `features` include active messages.
+    explicit Worker(std::uint64_t features = every_feature);
     Worker(const Worker&) = delete;
     ~Worker();
 
