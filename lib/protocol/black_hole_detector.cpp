@@ -7,11 +7,10 @@ namespace ucshim::protocol {
 using namespace std::chrono_literals;
 
 void BlackHoleDetector::note_loss(std::uint32_t size, unsigned count, Time now) {
-    // One more than RFC 8899's MAX_PROBES. Once its subpackets have failed as often, in every
-    // second attempt, they are too large as well.
-    constexpr unsigned losses_that_suggest_a_black_hole = 4;
     // Far below the RFC's 600 s, since heavy loss alone can raise the suspicion.
     constexpr Duration suspicion_lasts = 5s;
+    // Once its subpackets have failed as often, in every second attempt, they are too large as
+    // well.
     if (count >= 3 * losses_that_suggest_a_black_hole) {
         size = std::min(size, ethernet_datagram);
     }

@@ -95,17 +95,29 @@ void PathSelector::retry_better_paths() {
 }
 
 void PathSelector::on_retransmission(std::uint64_t packets) {
-    if (context_.traits.has_candidates && !path_->is_stream &&
-        policer_.note_retransmission(packets, context_.clock.now())) {
-        race_.reset();
-        start_race(PathRace::Cause::silence, target_.token);
+    if (may_leave_datagrams() && policer_.note_retransmission(packets, context_.clock.now())) {
+        race_for_stream();
     }
+}
+
+/// A filter may pass challenges but no data: by its length, once GRO has merged it.
+void PathSelector::on_loss(std::uint32_t size, unsigned count) {
+    black_hole_.note_loss(size, count, context_.clock.now());
+    if (count >= BlackHoleDetector::losses_that_no_size_explains && may_leave_datagrams() &&
+        policer_.hold_down(context_.clock.now())) {
+        race_for_stream();
+    }
+}
+
+void PathSelector::race_for_stream() {
+    race_.reset();
+    start_race(PathRace::Cause::silence, target_.token);
 }
 
 /// Its first round waits for the timer, since a batch may be half built now. Without memory there
 /// is no race, and the next silence asks again.
 void PathSelector::start_race(PathRace::Cause cause, Token token) noexcept {
-    // A race for an earlier life of the peer can never be won, and must not keep out the present.
+    // A race for an earlier process at this address can never be won, so it must make way.
     if (race_ && (race_->token() == token || !race_->has_run_long())) {
         return;
     }

@@ -33,7 +33,7 @@ public:
     bool has_path() const { return path_ != nullptr; }
     Path& path() const { return *path_; }
     const Address& address() const { return address_; }
-    BlackHoleDetector& black_hole() { return black_hole_; }
+    const BlackHoleDetector& black_hole() const { return black_hole_; }
     void add_user(PathUser& user) { users_.push_back(user); }
 
     /// For each new connection. `origin` is that of its CREQ, or null. Fails if there is no route.
@@ -67,9 +67,11 @@ public:
     }
     /// `packets` counts all that the peer was ever sent.
     void on_retransmission(std::uint64_t packets);
+    /// A packet of this size has been lost `count` times.
+    void on_loss(std::uint32_t size, unsigned count);
     void on_timer();
 
-    /// Of the process with this token. Connections to its earlier lives share the peer.
+    /// Of the process with this token. Connections to earlier ones at its address share the Peer.
     PathRace::Liveness liveness(Token token) const {
         return race_ && race_->token() == token ? liveness_ : PathRace::Liveness::unknown;
     }
@@ -82,6 +84,8 @@ private:
     Result<void> resolve(const Origin* origin);
     void start_race(PathRace::Cause cause, Token token) noexcept;
     [[gnu::noinline]] void retry_better_paths();
+    bool may_leave_datagrams() const { return context_.traits.has_candidates && !path_->is_stream; }
+    void race_for_stream();
     void finish_race();
     void move_to(std::shared_ptr<Path> path);
     void plan_keepalive();

@@ -31,7 +31,12 @@ public:
                               5 * retransmissions_ >= packets - packets_;
         packets_ = packets;
         retransmissions_ = 0;
-        if (!std::exchange(was_lossy_, is_lossy) || !is_lossy || now < until_) {
+        return std::exchange(was_lossy_, is_lossy) && is_lossy && hold_down(now);
+    }
+
+    /// For other evidence too. False if it is too soon for another.
+    bool hold_down(Time now) {
+        if (now < until_) {
             return false;
         }
         hold_down_ = std::clamp(2 * hold_down_, shortest_hold_down, longest_hold_down);

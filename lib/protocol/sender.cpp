@@ -296,8 +296,7 @@ void Sender::note_retransmission(const TxPacket& packet) {
     }
     Peer& peer = *connection_.peer();
     if (context_.traits.format == Format::wide) {
-        peer.paths().black_hole().note_loss(packet.size(Format::wide), packet.transmissions,
-                                            context_.clock.now());
+        peer.paths().on_loss(packet.size(Format::wide), packet.transmissions);
     }
     // The send that led here has been accepted, and must not fail for want of memory.
     (void)attempt([&] { peer.note_retransmission(context_.warnings); });

@@ -1,5 +1,6 @@
 """A job finds a path wherever one exists, and another when that one fails."""
 
+import re
 import sys
 import time
 from dataclasses import replace
@@ -58,6 +59,23 @@ class Firewalls(Case):
 
     def test_one_host_rejects_udp(self) -> None:
         self.run_on_a_stream(self.start(second_filters(inbound=[REJECT_UDP])), 0)
+
+    def test_a_filter_by_length_passes_only_small_datagrams(self) -> None:
+        job = self.start(second_filters(inbound=["udp length > 1300 drop"]))
+        job.exchange(*SIZES)
+        end_carried(job)
+        self.assertGreaterEqual(job.ranks[0].total("moves"), 1)
+
+    def test_a_stream_that_is_dropped_in_silence_is_replaced(self) -> None:
+        job = self.start(second_filters(inbound=[DROP_UDP]))
+        job.exchange(8)
+        connections = self.net.hosts[1].run("ss -Htn state established")
+        ports = re.findall(r":(\d+)\s+\S+:(\d+)", connections)
+        self.assertTrue(ports)
+        self.net.set_firewall(1, [DROP_UDP, *(f"tcp dport {ours} tcp sport {theirs} drop"
+                                              for ours, theirs in ports)])
+        job.exchange(8)
+        end_carried(job)
 
     def test_one_host_drops_tcp(self) -> None:
         # Stock's tcp must not be missed.

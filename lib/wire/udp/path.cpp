@@ -37,9 +37,9 @@ bool DatagramPath::is_refused() noexcept {
     const auto ask = [this] {
         if (!asker_) {
             asker_.emplace(open_socket(destination.any.sa_family, SOCK_DGRAM));
-            std::ignore = ::connect(asker_->get(), &destination.any, destination.size());
+            syscall(SYS_connect, long{asker_->get()}, &destination, long{destination.size()});
         }
-        return send(asker_->get(), nullptr, 0, 0) < 0 && errno == ECONNREFUSED;
+        return syscall(SYS_write, long{asker_->get()}, "", 0L) < 0 && errno == ECONNREFUSED;
     };
     return attempt(ask).value_or(false);
 }
@@ -78,6 +78,11 @@ bool StreamPath::is_same_as(const protocol::Path& other) const noexcept {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): `attempt` catches what the lambda throws.
 void StreamPath::connect(bool is_needed) noexcept {
+    // TCP's backoff would outlast an outage by as much again, and a NAT may have forgotten the
+    // flow.
+    if (streams_ != nullptr && stream_ && stream_->has_stalled()) {
+        stream_->end(ETIMEDOUT);
+    }
     if (streams_ == nullptr || (stream_ && !stream_->has_ended())) {
         return;
     }

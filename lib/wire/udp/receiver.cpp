@@ -10,7 +10,7 @@ constexpr std::size_t small_size = 2 << 10;
 constexpr std::size_t large_size = 64 << 10;
 /// Behind the largest read, so that a message can be completed where its first part arrived.
 constexpr std::size_t spare_size = large_size / 2;
-/// A reply often has an acknowledgement beside it, so two in a row are not yet a stream.
+/// A reply often has an acknowledgement beside it, so two in a row do not yet mean bulk traffic.
 constexpr std::size_t full_reads_before_batching = 3;
 /// What one read brings should still be in the core's cache when it is handled.
 constexpr std::size_t batch_bytes = 2 * large_size;

@@ -12,6 +12,20 @@ constexpr int keepalive_seconds = 2;
 // This many in a row, or as many retransmissions, are not lost by chance.
 constexpr unsigned most_unanswered = 3;
 
+/// All zero without a socket.
+tcp_info info_of(const std::optional<Descriptor>& socket) {
+    tcp_info info{};
+    socklen_t size = sizeof info;
+    if (socket) {
+        getsockopt(socket->get(), SOL_TCP, TCP_INFO, &info, &size);
+    }
+    return info;
+}
+
+bool is_unanswered(const tcp_info& info) {
+    return std::max(info.tcpi_retransmits, info.tcpi_probes) >= most_unanswered;
+}
+
 }  // namespace
 
 TcpStream::TcpStream(Descriptor socket, const Epoll& poll_set, Hello::Purpose purpose,
@@ -89,11 +103,12 @@ std::optional<std::size_t> TcpStream::outcome_of(long result, std::size_t wanted
 }
 
 bool TcpStream::is_answered() const {
-    tcp_info info{};
-    socklen_t size = sizeof info;
-    return !has_ended() && getsockopt(socket_->get(), SOL_TCP, TCP_INFO, &info, &size) == 0 &&
-           info.tcpi_state == TCP_ESTABLISHED && info.tcpi_retransmits < most_unanswered &&
-           info.tcpi_probes < most_unanswered;
+    const tcp_info info = info_of(socket_);
+    return info.tcpi_state == TCP_ESTABLISHED && !is_unanswered(info);
+}
+
+bool TcpStream::has_stalled() const {
+    return is_unanswered(info_of(socket_));
 }
 
 void TcpStream::end(int error) {

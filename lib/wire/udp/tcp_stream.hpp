@@ -44,6 +44,8 @@ public:
     int error() const { return error_; }
     /// Whether it is established, and the peer's kernel still acknowledges it.
     bool is_answered() const;
+    /// Whether that kernel has ignored several attempts in a row.
+    bool has_stalled() const;
     void end(int error);
 
     void close_in_child() const;
