@@ -18,7 +18,7 @@ namespace ucshim::protocol {
 ///
 ///     messages so far × time of a call ≥ usual time from the last send to the next poll.
 ///
-/// A train that goes on after a poll is a *stream*, whose batches outlast polls: that gives
+/// A train that goes on after a poll is *sustained*, and its batches outlast polls: that gives
 /// `ucx_perftest`'s `am_bw` 1.4x, on udp and on verbs.
 class Batcher {
 public:
@@ -63,12 +63,12 @@ public:
         held_at_poll_ = 0;
     }
 
-    /// A stream's batch stays for as long as messages keep coming at the pace of a train.
+    /// A sustained train's batch stays for as long as messages keep coming at the pace of a train.
     bool outlasts_poll() {
         if (!is_holding()) [[likely]] {
             return false;
         }
-        return is_stream_ && std::exchange(held_at_poll_, held_.messages) != held_.messages &&
+        return is_sustained_ && std::exchange(held_at_poll_, held_.messages) != held_.messages &&
                clock_.read() < expected_end();
     }
     void begin_poll() {
@@ -107,7 +107,7 @@ private:
         ++train_;
         limit_ = first_limit_;
         was_last_train_long_ = std::exchange(train_length_, 0) > longest_short_train;
-        is_stream_ = false;
+        is_sustained_ = false;
     }
 
     bool continue_train(bool is_same_peer) {
@@ -115,8 +115,8 @@ private:
             return is_same_peer;
         }
         if (train_ends_ == resumable_until_) {
-            is_stream_ = true;
-            // No one waits for a stream's first message, so its batches may take longer to fill.
+            is_sustained_ = true;
+            // No one waits for its first message, so its batches may take longer to fill.
             limit_.messages = 2 * first_limit_.messages;
         }
         if (!is_same_peer || (!was_last_train_long_ && train_length_ < longest_short_train)) {
@@ -148,7 +148,7 @@ private:
 
     Amount limit_ = first_limit_;
     Amount held_;
-    /// The count at the last poll, which shows whether a stream's batch is still growing.
+    /// The count at the last poll, which shows whether a sustained train's batch is still growing.
     std::size_t held_at_poll_ = 0;
     Time held_since_;
 
@@ -157,14 +157,14 @@ private:
     std::size_t train_length_ = 0;
     /// A message before this continues the train.
     Time train_ends_;
-    /// After a poll, a message before this resumes the train as a stream.
+    /// After a poll, a message before this sustains the train.
     Time resumable_until_;
     /// From the end of a train that could be held until the next poll.
     Duration usual_wait_{};
     bool is_measuring_wait_ = false;
     /// Since the last poll.
     bool has_held_ = false;
-    bool is_stream_ = false;
+    bool is_sustained_ = false;
     bool was_last_train_long_ = false;
 };
 

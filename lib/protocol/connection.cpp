@@ -119,7 +119,7 @@ void Connection::adopt() {
     role_ = Role::owned;
     LingerTimer::unlink();
     if (sender_ != nullptr) {
-        sender_->restart_timer(true);
+        sender_->restart_timer(/*forgets_silence=*/true);
     }
 }
 

@@ -25,7 +25,9 @@ namespace ucshim::protocol {
 /// header on UDP. Windows count *cost*: a packet's bytes plus an overhead for each datagram, like
 /// an skb's truesize. A *cookie* is the user's completion handle, and a *waiter* is a cookie that
 /// waits for an ACK. A *pending request* is a send that was refused for lack of room, and is queued
-/// to be tried again. A *handler* is UCT's active message id.
+/// to be tried again. A *handler* is UCT's active message id. The *user* is UCT's caller,
+/// usually UCP, and a *poll* is its call of progress. A message is *lone* if it is sent outside a
+/// batch, or is all that one read brought. The *link* is the wire, udp or verbs, as we see it.
 ///
 /// It calls nothing but its link and its time source: what the user must hear of is returned, or
 /// waits in a queue. Calls must not overlap.
@@ -106,7 +108,7 @@ public:
         batcher_.begin_poll();
         transmit_replies();
     }
-    /// The same at the start of a poll, unless a stream is still filling its batch.
+    /// The same at the start of a poll, unless a sustained train is still filling its batch.
     void transmit_at_poll() {
         if (!batcher_.outlasts_poll()) [[likely]] {
             transmit();

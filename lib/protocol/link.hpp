@@ -151,7 +151,7 @@ struct LinkTraits {
     std::uint32_t byte_cost;
     /// A message that follows a send this closely continues a train (see `Batcher`).
     Duration train_gap;
-    /// A burst leaves once it holds this many bytes or messages.
+    /// A batch leaves once it holds this many bytes or messages.
     std::uint32_t batch_bytes;
     std::uint32_t batch_messages;
     /// Up to this size, copying a message is cheaper than lending it until it is acknowledged.
@@ -159,7 +159,7 @@ struct LinkTraits {
     /// At most this many packets in flight have not asked for an acknowledgement. Where one is
     /// cheap, it should come while the packets' records are still in the cache.
     std::uint32_t ack_interval = UINT32_MAX;
-    /// A long burst's batches grow to this many times `batch_bytes`.
+    /// A long train's batches grow to this many times `batch_bytes`.
     std::uint32_t batch_growth = 1;
     /// No window that we advertise is wider, in datagrams. An idle sender keeps its window.
     std::uint32_t max_rwnd = UINT32_MAX;

@@ -267,7 +267,7 @@ struct Sack {
     /// With these it still fits InfiniBand's least MTU.
     static constexpr std::size_t max_ranges = 55;
     enum Flag : std::uint8_t {
-        pause = 1,      ///< The application is behind: accept no new messages for it.
+        pause = 1,      ///< Our application is behind: admit no new sends to it.
         ecn_echo = 2,   ///< A packet came with a Congestion Experienced mark.
         truncated = 4,  ///< More ranges exist than are listed.
         refusing = 8,   ///< Messages are refused for want of room, so a gap is no sign of loss.

@@ -84,10 +84,10 @@ bool Packetizer::fill_last_datagram(const Route& route, const Header& header,
     if (empty()) {
         return false;
     }
-    Contents& load = contents_[size_ - 1];
+    Contents& contents = contents_[size_ - 1];
     Datagram& datagram = datagrams_[size_ - 1];
-    if (load.source != &route.source || !load.is_new ||
-        packet.psn - load.first->psn != static_cast<std::int32_t>(load.count)) {
+    if (contents.source != &route.source || !contents.is_new ||
+        packet.psn - contents.first->psn != static_cast<std::int32_t>(contents.count)) {
         return false;
     }
     if (!packet.position.shares_datagram()) {
@@ -99,18 +99,18 @@ bool Packetizer::fill_last_datagram(const Route& route, const Header& header,
         return false;
     }
     const LengthPrefix prefix(packet.size(format_));
-    if (load.count == most_packets_per_datagram ||
+    if (contents.count == most_packets_per_datagram ||
         !extend(datagram, 1 + packet.body.count, sizeof prefix + packet.size(format_), route.mtu)) {
         return false;
     }
-    std::byte* const head = &scratch_[size_ - 1][(load.count++ - 1) * longest_head];
+    std::byte* const head = &scratch_[size_ - 1][(contents.count++ - 1) * longest_head];
     encode(format_, header, append(head, bytes_of(prefix)));
     add_slice(datagram, {head, sizeof prefix + header_size(format_, header.content.kind)});
     add_body(datagram, packet.body);
     return true;
 }
 
-void Packetizer::describe(Datagram& datagram, Path& path, const Header& header) const {
+void Packetizer::write_header(Datagram& datagram, Path& path, const Header& header) const {
     datagram.path = &path;
     encode(format_, header, datagram.header.data());
     datagram.size = datagram.header_size = header_size(format_, header.content.kind);
@@ -122,38 +122,38 @@ Datagram& Packetizer::start_datagram(const Route& route, const Header& header, T
                                      const GatherList& body) {
     contents_[size_] = {&route.source, packet, packet != nullptr ? 1U : 0U, false};
     Datagram& datagram = datagrams_[size_++];
-    describe(datagram, route.path, header);
+    write_header(datagram, route.path, header);
     add_body(datagram, body);
     return datagram;
 }
 
 [[gnu::flatten]] bool Packetizer::send_batch() {
-    const std::span<const Contents> loads(contents_.data(), std::exchange(size_, 0));
-    const std::size_t taken = context_.link.send({datagrams_.data(), loads.size()});
+    const std::span<const Contents> batch(contents_.data(), std::exchange(size_, 0));
+    const std::size_t taken = context_.link.send({datagrams_.data(), batch.size()});
     context_.counters.datagrams += taken;
 
     context_.clock.read();  // Afterwards, where it delays no message.
-    for (const Contents& load : loads.first(taken)) {
-        load.for_each_packet([&](TxPacket& packet) { load.source->on_sent(packet); });
+    for (const Contents& contents : batch.first(taken)) {
+        contents.for_each_packet([&](TxPacket& packet) { contents.source->on_sent(packet); });
     }
-    for (const Contents& load : loads.subspan(taken)) {
-        load.for_each_packet([&](TxPacket& packet) { load.source->on_link_full(&packet); });
-        if (load.count == 0) {
-            load.source->on_link_full(nullptr);
+    for (const Contents& contents : batch.subspan(taken)) {
+        contents.for_each_packet([&](TxPacket& packet) { contents.source->on_link_full(&packet); });
+        if (contents.count == 0) {
+            contents.source->on_link_full(nullptr);
         }
     }
-    was_link_full_ = taken != loads.size();
+    was_link_full_ = taken != batch.size();
     // Whoever filled the link goes last next time, or it would starve the rest.
-    if (was_link_full_ && taken != 0 && loads[taken - 1].source->is_linked()) [[unlikely]] {
-        loads[taken - 1].source->unlink();
-        context_.ready.push_back(*loads[taken - 1].source);
+    if (was_link_full_ && taken != 0 && batch[taken - 1].source->is_linked()) [[unlikely]] {
+        batch[taken - 1].source->unlink();
+        context_.ready.push_back(*batch[taken - 1].source);
     }
     return !was_link_full_;
 }
 
 bool Packetizer::send_alone(Path& path, const Header& header, const TxPacket& packet) {
     Datagram& datagram = datagrams_.front();
-    describe(datagram, path, header);
+    write_header(datagram, path, header);
     datagram.stable = true;
     if (packet.buffer) {
         add_body(datagram, packet.body);

@@ -77,7 +77,7 @@ private:
     static constexpr std::size_t capacity = 64;
 
     bool make_room() { return size_ < capacity || send_batch(); }
-    void describe(Datagram& datagram, Path& path, const Header& header) const;
+    void write_header(Datagram& datagram, Path& path, const Header& header) const;
     Datagram& start_datagram(const Route& route, const Header& header, TxPacket* packet,
                              const GatherList& body);
     [[gnu::noinline]] bool fill_last_datagram(const Route& route, const Header& header,

@@ -56,7 +56,7 @@ PathRace::PathRace(Context& context, Cause cause, const Address& address, const 
     in_use_ = index;
     candidates_[index].path = std::move(in_use);
     candidates_[index].is_waiting = false;
-    candidates_[index].is_targets = in_use_for == target.token;
+    candidates_[index].is_for_target = in_use_for == target.token;
 }
 
 /// A new one goes between the datagram paths and the streams. Returns its index.
@@ -185,7 +185,7 @@ PathRace::Liveness PathRace::liveness(bool was_heard) {
     bool is_refused_everywhere = true;
     for (const Candidate& each : candidates_) {
         const Path::Connect result = each.path->connect_result();
-        if (result == Path::Connect::accepted && each.is_targets) {
+        if (result == Path::Connect::accepted && each.is_for_target) {
             return Liveness::stopped;
         }
         const bool is_refused = result == Path::Connect::refused;

@@ -15,8 +15,10 @@ void send_path_test(Context& context, Path& path, Kind kind, Token to, PathTest 
 
 /// One search for the best path that works, after Happy Eyeballs (RFC 8305).
 ///
-/// Each round sends a challenge on every candidate. Streams cost a connection, so they join in the
-/// second round. After the first response, the better candidates get a short time to answer too,
+/// Each round sends a challenge on every candidate. A *stream* is a path that carries our datagrams
+/// inside a TCP connection. Streams cost a socket, so they join in the second round.
+///
+/// After the first response, the better candidates get a short time to answer too,
 /// and then the best that has answered wins. If that is worse than the path in use, it has to win
 /// several rounds: a peer that is short of CPU drops datagrams, but loses nothing of a stream.
 ///
@@ -32,6 +34,7 @@ public:
         first_contact,
         /// The same for a machine whose best path is known to be bad, so there is no head start.
         known_fault,
+        /// The peer is silent, or we search for a reason that is not listed here.
         silence,
         /// The peer's challenge came by another path than ours.
         challenged,
@@ -39,14 +42,15 @@ public:
     /// Whom the challenges are for.
     struct Target {
         Token token = Token::none;
+        /// UCT's (see `TableEntry`). It does not index the candidates.
         std::uint8_t path_index = 0;
         /// Datagrams get through, but too few.
         bool wants_stream = false;
     };
     enum class Liveness : std::uint8_t { unknown, stopped, ended };
 
-    /// `in_use_for` is the token of the process that `in_use` was found for. It may have had an
-    /// earlier life at the same address.
+    /// `in_use_for` is the token of the process that `in_use` was found for. It differs from the
+    /// target's if a new process has taken over the address.
     PathRace(Context& context, Cause cause, const Address& address, const Target& target,
              std::shared_ptr<Path> in_use, Token in_use_for);
 
@@ -83,8 +87,8 @@ private:
         bool is_waiting = false;
         /// It is the link's own candidate, so that we would be the one to connect it.
         bool is_outgoing = false;
-        /// It is known to end at our target, if anywhere.
-        bool is_targets = true;
+        /// False for the path in use if it was found for an earlier process at this address.
+        bool is_for_target = true;
     };
 
     static constexpr std::size_t none = SIZE_MAX;

@@ -28,7 +28,8 @@ public:
     void note_packet() { ++packets_; }
     /// Warns if they are more than a fifth of the packets.
     void note_retransmission(Warnings& warnings);
-    /// Whether one more connection's window needs room at the link.
+    /// Counts a new connection. True for the peer's first few, for which the caller has the link
+    /// make room to receive a window (`Link::expect_window`).
     bool reserve_link_window();
 
 private:

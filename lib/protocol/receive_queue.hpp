@@ -86,7 +86,8 @@ public:
     };
     CloseSignals take_closes() { return std::exchange(closes_, {}); }
 
-    /// Whether our SACKs ask the peer to accept no new messages.
+    /// Whether our SACKs ask the peer to admit no new sends from its user. What it has queued still
+    /// comes.
     bool is_paused() const { return is_paused_; }
     void pause(bool is_refusing) {
         is_paused_ = owes_sack_ = true;

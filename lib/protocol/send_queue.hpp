@@ -68,16 +68,17 @@ public:
         cost_ += context_.traits.byte_cost * added;
     }
 
-    /// Cuts the last packet into fragments of up to `limit` bytes if need be, and fixes its offset
-    /// in the GSO buffer.
+    /// Plans the last packet's place in a GSO send (its `position`). It is cut into fragments, each
+    /// with its own PSN, if it exceeds `limit` or a part of it would fill that send.
     [[gnu::noinline]] void segment_last(std::uint32_t limit);
 
     /// The last packet that a flush has to wait for.
     Psn flush_target() const { return flush_target_; }
     void set_flush_target(Psn psn) { flush_target_ = psn; }
     bool has_waiters() const { return !waiters_.empty(); }
-    /// Has `cookie` completed once the flush target is acknowledged. If that will not be fragmented
-    /// any more, its PSN is final, and consecutive packets can share one waiter entry.
+    /// Has `cookie` completed once the flush target is acknowledged. Pass `is_psn_final` only if
+    /// that packet can no longer be cut, since cutting moves its waiters to its last fragment.
+    /// Consecutive packets with one cookie then share an entry.
     void add_waiter(ConnectionId id, void* cookie, bool is_psn_final) {
         is_psn_final ? context_.completions.add_to_run(waiters_, id, flush_target_, cookie)
                      : context_.completions.add(waiters_, id, flush_target_, cookie);

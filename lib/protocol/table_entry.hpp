@@ -12,6 +12,7 @@ public:
     Nonce nonce() const { return nonce_; }
     /// Both sides count their connections to each other, and equal numbers pair up.
     std::uint32_t number() const { return number_; }
+    /// UCT's, which the user picks to spread endpoints over a fabric. Each value has its own Peer.
     std::uint8_t path_index() const { return path_index_; }
     /// A peer's CREQ made it, and the peer has not yet acknowledged our CREP.
     bool is_half_open() const { return is_half_open_; }

@@ -78,6 +78,7 @@ struct TxPacket : ListHook<> {
     bool is_zero_copy = false;
     /// The bytes that had left as subpackets when the link became full.
     SubpacketOffset split_progress = 0;
+    /// Its planned place in a GSO send.
     GsoCursor position;
     Time sent_at;
     BufferRef buffer;
