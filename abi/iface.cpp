@@ -5,6 +5,7 @@
 #include "stock/layouts.hpp"
 #include "stock/variables.hpp"
 #include "transport/config.hpp"
+#include "transport/estimates.hpp"
 #include "transport/idle_interface.hpp"
 #include "transport/interface.hpp"
 #include "transport/memory_domain.hpp"
@@ -64,6 +65,13 @@ ucs_status_t uct_base_iface_estimate_perf(uct_iface_h iface, void* perf_attr);
 
 /// Stock's generic estimate knows its own layout, and needs nothing but `iface_query`.
 ucs_status_t uct_iface_estimate_perf(uct_iface_h iface, void* perf_attr) {
+    if (const Interface* const ours = Interface::from(iface);
+        ours != nullptr && ours->has_faster_rma()) {
+        uct_iface_attr_t attributes;
+        ours->query(attributes);
+        transport::Estimates estimates(attributes, perf_attr);
+        return UCSHIM_FORWARD(uct_base_iface_estimate_perf, &estimates, perf_attr);
+    }
     return Interface::from(iface) != nullptr || is_idle_interface(iface)
                ? UCSHIM_FORWARD(uct_base_iface_estimate_perf, iface, perf_attr)
                : UCSHIM_FORWARD(uct_iface_estimate_perf, iface, perf_attr);

@@ -98,6 +98,11 @@ public:
     const AddressCodec& addresses() const { return addresses_; }
     // For holders of an Access.
     wire::Wire& wire() { return *wire_; }
+    /// Whether large puts and gets outrun messages. They do unless datagrams are as large as
+    /// loopback's.
+    bool has_faster_rma() const {
+        return has_rma() && wire_->traits().max_datagram < protocol::max_gso_size / 2;
+    }
     /// Null without put and get.
     rma::Transfers* transfers() { return transfers_ ? &*transfers_ : nullptr; }
     /// Starts the operations that have just been added, unless the poll that is under way will.
