@@ -12,6 +12,9 @@ constexpr std::uint64_t largest_read = 256 << 10;
 // The peer's send buffer stays full while this much is asked for, up to 10 Gbit/s at 3 ms.
 constexpr std::uint64_t most_asked_by_message = 4 << 20;
 
+// From here on, `skew` saves more than its two system calls cost.
+constexpr std::uint64_t least_for_skew = 64 << 10;
+
 // A scheduler may take this long to serve a stream whose peer is otherwise prompt.
 constexpr Duration least_silence = 1ms;
 // Each takes an RTT. TCP's fast retransmit needs one, and may have to be repeated.
@@ -149,10 +152,12 @@ void Fetcher::ask(Time now) {
                 silent_since_ = now;
                 pongs_in_silence_ = 0;
             }
-            const Part request = piece.source();
-            unsent_requests_.reserve(unsent_requests_.size() + sizeof request);
-            by_stream_.push_back(piece);
-            std::ranges::copy(bytes_of(request), std::back_inserter(unsent_requests_));
+            if (piece.length >= least_for_skew) {
+                ask_by_stream({piece.pull, piece.offset + piece.length - skew, skew});
+                ++piece.pull->pieces;
+                piece.length -= skew;
+            }
+            ask_by_stream(piece);
             unasked_.pop_front();
         } else if (asked_by_message_ < most_asked_by_message) {
             const Piece first{piece.pull, piece.offset, std::min(piece.length, largest_read)};
@@ -170,6 +175,13 @@ void Fetcher::ask(Time now) {
             return;
         }
     }
+}
+
+void Fetcher::ask_by_stream(const Piece& piece) {
+    const Part request = piece.source();
+    unsent_requests_.reserve(unsent_requests_.size() + sizeof request);
+    by_stream_.push_back(piece);
+    std::ranges::copy(bytes_of(request), std::back_inserter(unsent_requests_));
 }
 
 bool Fetcher::can_use_stream(Time now) {

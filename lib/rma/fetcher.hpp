@@ -88,6 +88,7 @@ private:
     void advance(Pieces& queue, std::uint64_t length);
     void end(Pull& pull, bool is_refused);
     void ask(Time now);
+    void ask_by_stream(const Piece& piece);
     bool can_use_stream(Time now);
     std::size_t use_stream(Time now);
     void watch_stream(Time now);

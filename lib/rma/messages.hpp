@@ -69,7 +69,13 @@ struct Shared {
     RegionTable& regions;
 };
 
-/// What one stream moves before the others, and the application, have their turn: about 100 µs.
-inline constexpr std::size_t stream_turn = 1 << 20;
+/// AMD's `rep movsb` halves its speed if the destination lies a few bytes after the source, modulo
+/// 4 KiB. That is how malloc's large blocks lie to the kernel's socket buffers. So a large part's
+/// last bytes are fetched first, which shifts the rest within those buffers.
+inline constexpr std::size_t skew = 1088;
+
+/// What one stream moves before the others, and the application, have their turn: about 300 µs.
+/// Each turn may start in a fresh page, so it is skewed too.
+inline constexpr std::size_t stream_turn = (1 << 20) + skew;
 
 }  // namespace ucshim::rma

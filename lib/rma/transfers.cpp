@@ -156,7 +156,8 @@ std::size_t Transfers::progress(Time now) {
         }
     }
     close_idle_streams(now);
-    active_at_ = had_more || bytes != 0 ? now : active_at_;
+    active_at_ = had_more ? now : active_at_;
+    streamed_at_ = bytes != 0 ? now : streamed_at_;
     return bytes;
 }
 

@@ -43,9 +43,11 @@ public:
 
     /// Whether any channel or stream is in the middle of something.
     bool is_busy() const { return !busy_.empty() || has_more_ || shared_.link.has_stream_events(); }
-    /// Whether it is busy, and not merely waiting for a peer that is slow or stopped.
+    /// Whether something is due very soon. That is not so while it merely waits for a peer that is
+    /// slow or stopped, nor while a stream moves data, for which the kernel has buffers.
     bool is_active(Time now) const {
-        return is_busy() && (has_more_ || now - active_at_ < longest_pause);
+        return is_busy() && now - streamed_at_ >= longest_pause &&
+               (has_more_ || now - active_at_ < longest_pause);
     }
     /// Call it while `is_busy` after the engine has received or expired timers, and by
     /// `next_deadline`. Returns how many bytes the streams have moved.
@@ -77,6 +79,7 @@ private:
     std::uint64_t fences_ = 0;
     std::uint64_t stream_bytes_ = 0;
     Time active_at_;
+    Time streamed_at_;
     Time next_idle_check_ = never;
 };
 
