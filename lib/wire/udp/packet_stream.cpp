@@ -5,8 +5,8 @@ namespace {
 
 // The protocol's windows keep the queue far shorter, unless the peer has stopped reading.
 constexpr std::size_t longest_queue = 4 << 20;
-// An emptied queue keeps this much of its memory.
-constexpr std::size_t kept_capacity = 256 << 10;
+// An emptied queue keeps this much of its memory, which is enough for the largest batch.
+constexpr std::size_t kept_capacity = 512 << 10;
 
 }  // namespace
 
@@ -15,8 +15,9 @@ bool PacketStream::add(std::span<const protocol::Datagram> run) noexcept {
         static_cast<std::uint16_t>((run.size() - 1) * run.front().size + run.back().size),
         static_cast<std::uint16_t>(run.front().size)};
     const std::size_t start = queue_.size();
-    if (has_ended() || start - written_ > longest_queue ||
-        !attempt([&] { queue_.resize(start + sizeof header + header.size); })) {
+    if (has_ended() || start - written_ > longest_queue || !attempt([&] {
+            queue_.resize(start + sizeof header + header.size, boost::container::default_init);
+        })) {
         return false;
     }
     std::byte* end = append(&queue_[start], bytes_of(header));
@@ -33,14 +34,14 @@ void PacketStream::flush() noexcept {
     if (queue_.empty()) {
         return;
     }
-    const Bytes unwritten = Bytes(queue_).subspan(written_);
+    const Bytes unwritten = Bytes(queue_.data(), queue_.size()).subspan(written_);
     written_ += write(unwritten, false).value_or(unwritten.size());
     if (2 * written_ >= queue_.size()) {
         queue_.erase(queue_.begin(),
                      queue_.begin() + static_cast<std::ptrdiff_t>(std::exchange(written_, 0)));
     }
     if (queue_.empty() && queue_.capacity() > kept_capacity) {
-        queue_ = std::vector<std::byte>();
+        queue_ = Queue();
     }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/vector.hpp>
 #include <memory>
 
 #include "wire/udp/frame_parser.hpp"
@@ -30,6 +31,11 @@ public:
 
     /// Reads once, through `scratch`, and gives `take` each frame as `FrameParser` does.
     void receive(MutableBytes scratch, const auto& take) noexcept {
+        // If our answers take another path, each read would otherwise send an ACK before it
+        // returns.
+        if (reads_++ % reads_per_delay == 0) {
+            delay_acks();
+        }
         const Bytes input = scratch.first(read(scratch).value_or(0));
         if (!attempt([&] { return parser_.parse(input, take); }).value_or(false)) {
             end(EPROTO);
@@ -37,10 +43,17 @@ public:
     }
 
 private:
+    /// It can grow without clearing what is added.
+    using Queue = boost::container::vector<std::byte>;
+
+    /// It costs a system call, and soon has to be renewed after a pause.
+    static constexpr unsigned reads_per_delay = 32;
+
     const Id id_;
     const SocketAddress peer_;
     FrameParser parser_;
-    std::vector<std::byte> queue_;
+    unsigned reads_ = 0;
+    Queue queue_;
     /// How much of the queue has been written.
     std::size_t written_ = 0;
 };

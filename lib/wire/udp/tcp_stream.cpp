@@ -111,6 +111,12 @@ bool TcpStream::has_stalled() const {
     return is_unanswered(info_of(socket_));
 }
 
+void TcpStream::delay_acks() const {
+    if (socket_) {
+        set_option(socket_->get(), SOL_TCP, TCP_QUICKACK, 0);
+    }
+}
+
 void TcpStream::end(int error) {
     if (socket_) {
         error_ = error;

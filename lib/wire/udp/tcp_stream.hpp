@@ -46,6 +46,8 @@ public:
     bool is_answered() const;
     /// Whether that kernel has ignored several attempts in a row.
     bool has_stalled() const;
+    /// Has the kernel delay its ACKs, until its timer for that expires.
+    void delay_acks() const;
     void end(int error);
 
     void close_in_child() const;

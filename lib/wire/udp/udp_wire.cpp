@@ -248,7 +248,9 @@ std::size_t UdpWire::receive_from_both(std::span<protocol::Arrival> arrivals) {
     if (has_bulk_events) {
         note_stream_event();
     }
-    return count + (count < arrivals.size() ? poller_.receive(arrivals.subspan(count)) : 0);
+    // A lone message need not wait for the sockets, as long as they are read the next time.
+    has_skipped_sockets_ = count == arrivals.size() || (count == 1 && !has_skipped_sockets_);
+    return count + (has_skipped_sockets_ ? 0 : poller_.receive(arrivals.subspan(count)));
 }
 
 void UdpWire::close_in_child() noexcept {
