@@ -60,14 +60,19 @@ PathRace::PathRace(Context& context, Cause cause, const Address& address, const 
 }
 
 /// A new one goes between the datagram paths and the streams. Returns its index.
+///
+/// If both sides have connected and each chose the other's stream, each would close its own. So,
+/// like ICE's controlling agent, the side with the lower token ranks the peer's streams last.
 std::size_t PathRace::insert(std::shared_ptr<Path> path) {
     auto place = std::ranges::find_if(
         candidates_, [&](const Candidate& each) { return each.path->is_same_as(*path); });
     if (place != candidates_.end()) {
         return place - candidates_.begin();
     }
-    place = std::ranges::find_if(candidates_,
-                                 [](const Candidate& each) { return each.path->is_stream; });
+    if (!path->is_stream || context_.config.token > target_.token) {
+        place = std::ranges::find_if(candidates_,
+                                     [](const Candidate& each) { return each.path->is_stream; });
+    }
     const std::size_t index = place - candidates_.begin();
     candidates_.insert(place, {std::move(path), context_.random()});
     for (std::size_t* later : {&in_use_, &best_}) {

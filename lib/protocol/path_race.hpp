@@ -32,7 +32,7 @@ public:
     enum class Cause : std::uint8_t {
         /// One stream starts at once, which also shows whether the host accepts streams.
         first_contact,
-        /// The same for a machine whose best path is known to be bad, so there is no head start.
+        /// The best path to this machine is known to be bad, so it gets no head start.
         known_fault,
         /// The peer is silent, or we search for a reason that is not listed here.
         silence,
@@ -44,7 +44,7 @@ public:
         Token token = Token::none;
         /// UCT's (see `TableEntry`). It does not index the candidates.
         std::uint8_t path_index = 0;
-        /// Datagrams get through, but too few.
+        /// Datagrams get through, but too few or too slowly.
         bool wants_stream = false;
     };
     enum class Liveness : std::uint8_t { unknown, stopped, ended };

@@ -81,7 +81,7 @@ void PathSelector::on_silence(Duration silence, Duration rtt, Token token) {
     if (context_.traits.has_candidates &&
         silence >= std::max(silence_before_race, rtts_before_race * rtt)) {
         if (path_->is_stream) {
-            policer_.release();
+            give_up_on_stream();
         }
         start_race(PathRace::Cause::silence, token);
     }
@@ -89,14 +89,15 @@ void PathSelector::on_silence(Duration silence, Duration rtt, Token token) {
 
 void PathSelector::retry_better_paths() {
     next_retry_ = context_.clock.now() + retry_interval;
-    if (!path_->is_stream || !policer_.is_holding_down(context_.clock.now())) {
+    if (!path_->is_stream || !wants_stream()) {
         start_race(PathRace::Cause::silence, target_.token);
     }
 }
 
 void PathSelector::on_retransmission(std::uint64_t packets) {
+    send_cost_.note_loss();
     if (may_leave_datagrams() && policer_.note_retransmission(packets, context_.clock.now())) {
-        race_for_stream();
+        race_for_stream(PathRace::Cause::silence);
     }
 }
 
@@ -105,13 +106,24 @@ void PathSelector::on_loss(std::uint32_t size, unsigned count) {
     black_hole_.note_loss(size, count, context_.clock.now());
     if (count >= BlackHoleDetector::losses_that_no_size_explains && may_leave_datagrams() &&
         policer_.hold_down(context_.clock.now())) {
-        race_for_stream();
+        race_for_stream(PathRace::Cause::silence);
     }
 }
 
-void PathSelector::race_for_stream() {
+void PathSelector::on_batch_sent(std::size_t bytes, Duration cost) {
+    if (send_cost_.note_batch(bytes, cost, context_.clock.now()) && may_leave_datagrams()) {
+        race_for_stream(PathRace::Cause::known_fault);
+    }
+}
+
+void PathSelector::race_for_stream(PathRace::Cause cause) {
     race_.reset();
-    start_race(PathRace::Cause::silence, target_.token);
+    start_race(cause, target_.token);
+}
+
+void PathSelector::give_up_on_stream() {
+    policer_.release();
+    send_cost_.note_stream_failed(context_.clock.now());
 }
 
 /// Its first round waits for the timer, since a batch may be half built now. Without memory there
@@ -124,9 +136,7 @@ void PathSelector::start_race(PathRace::Cause cause, Token token) noexcept {
     if (attempt([&] {
             race_ = std::make_unique<PathRace>(
                 context_, cause, address_,
-                PathRace::Target{token, target_.path_index,
-                                 policer_.is_holding_down(context_.clock.now())},
-                path_, target_.token);
+                PathRace::Target{token, target_.path_index, wants_stream()}, path_, target_.token);
         })) {
         liveness_ = PathRace::Liveness::unknown;
         set_timer({});
@@ -137,6 +147,9 @@ void PathSelector::on_response(std::uint64_t id) {
     if (const std::optional<Duration> wait = race_ ? race_->on_response(id) : std::nullopt) {
         liveness_ = PathRace::Liveness::unknown;
         set_timer(*wait);
+    }
+    if (race_) {
+        (void)attempt([this] { race_->note_accepted_streams(); });  // The peer may not last long.
     }
 }
 
@@ -154,7 +167,7 @@ void PathSelector::on_timer() {
     set_timer(retry_interval);  // In case memory runs out below.
     race_->note_accepted_streams();
     if (race_->wants_stream() && race_->has_run_long()) {
-        policer_.release();
+        give_up_on_stream();
         return finish_race();
     }
     if (race_->winner() ||
@@ -194,7 +207,7 @@ void PathSelector::move_to(std::shared_ptr<Path> path) {
     path_ = std::move(path);
     black_hole_ = {};
     std::ranges::for_each(users_, &PathUser::on_path_changed);
-    if (has_moved_) {
+    if (has_moved_ && !send_cost_.prefers_stream(context_.clock.now())) {
         context_.warnings.add(Warnings::Kind::path_moved,
                               fmt::format("{} does not answer, so its traffic has moved to {}",
                                           before, path_->describe()));

@@ -3,6 +3,7 @@
 #include "protocol/black_hole_detector.hpp"
 #include "protocol/path_race.hpp"
 #include "protocol/policer_detector.hpp"
+#include "protocol/send_cost_detector.hpp"
 
 namespace ucshim::protocol {
 
@@ -22,9 +23,9 @@ protected:
 /// paths, so a move can neither lose nor reorder a message.
 ///
 /// It starts a PathRace at the first contact with a machine, when the peer falls silent, when the
-/// peer's own packets come by another path, when UDP seems to be policed, and now and then while it
-/// sends on a path that is not the best. Nothing but challenges goes to a new address until that
-/// has answered.
+/// peer's own packets come by another path, when UDP is policed or costs too much, and now and then
+/// while it sends on a path that is not the best. Nothing but challenges goes to a new address
+/// until that has answered.
 class PathSelector : public Timer {
 public:
     PathSelector(Context& context, const ProcessName& name)
@@ -69,6 +70,7 @@ public:
     void on_retransmission(std::uint64_t packets);
     /// A packet of this size has been lost `count` times.
     void on_loss(std::uint32_t size, unsigned count);
+    void on_batch_sent(std::size_t bytes, Duration cost);
     void on_timer();
 
     /// Of the process with this token. Connections to earlier ones at its address share the Peer.
@@ -85,7 +87,12 @@ private:
     void start_race(PathRace::Cause cause, Token token) noexcept;
     [[gnu::noinline]] void retry_better_paths();
     bool may_leave_datagrams() const { return context_.traits.has_candidates && !path_->is_stream; }
-    void race_for_stream();
+    bool wants_stream() const {
+        const Time now = context_.clock.now();
+        return policer_.is_holding_down(now) || send_cost_.prefers_stream(now);
+    }
+    void give_up_on_stream();
+    void race_for_stream(PathRace::Cause cause);
     void finish_race();
     void move_to(std::shared_ptr<Path> path);
     void plan_keepalive();
@@ -100,6 +107,7 @@ private:
     PathRace::Liveness liveness_ = PathRace::Liveness::unknown;
     BlackHoleDetector black_hole_;
     PolicerDetector policer_;
+    SendCostDetector send_cost_;
     Context& context_;
     const ProcessName& name_;
     List<PathUser, PathUser> users_;

@@ -290,6 +290,10 @@ void Sender::on_sent(TxPacket& packet) {
     recovery_.on_sent(packet);
 }
 
+void Sender::on_batch_sent(std::size_t bytes, Duration cost) {
+    connection_.peer()->paths().on_batch_sent(bytes, cost);
+}
+
 void Sender::note_retransmission(const TxPacket& packet) {
     if (!carries_messages(packet.content.kind) || packet.was_refused) {
         return;

@@ -99,6 +99,7 @@ public:
     /// Gives the packetizer all that may leave. False if the link is full.
     bool transmit(Packetizer& packetizer, Train train);
     void on_sent(TxPacket& packet) override;
+    void on_batch_sent(std::size_t bytes, Duration cost) override;
     void on_link_full(TxPacket* packet) override;
 
     // Acknowledgements.

@@ -29,6 +29,13 @@ def driving(hosts: Sequence[int], script: Script, wrapper: Sequence[str] = ()) -
         replace(stack, has_shared_memory=True), hosts, script, wrapper))
 
 
+def same_ucx(contenders: Sequence[Contender]) -> list[Contender]:
+    """Ours, and tcp under our side's UCX, for figures that are mostly UCX's own."""
+    ours, *others = contenders
+    release = ours.name.partition(" on ")[2]
+    return [ours, *(each for each in others if each.name.startswith(release))]
+
+
 def second_host_has(rule: str) -> Site:
     first, second = on_one_switch(2)
     return Site([first, replace(second, inbound=[rule])])
@@ -98,7 +105,7 @@ def start_up() -> Iterator[Comparison]:
                      [Row("seconds", "From the launch to its end", "s", 1),
                       Row("exchange", "The all-to-all alone", "ms"),
                       Row("memory", "A rank's PSS, without the kernel's sockets", "MiB", 1)],
-                     driving([rank // 8 for rank in range(64)], script), Site(on_one_switch(8)),
+                     same_ucx(driving([rank // 8 for rank in range(64)], script)), Site(on_one_switch(8)),
                      repeats=2, programs=DRIVEN)
 
 
