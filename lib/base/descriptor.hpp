@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sys/syscall.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <utility>
@@ -18,7 +18,11 @@ public:
     Descriptor& operator=(Descriptor&&) = delete;
     ~Descriptor() {
         if (fd_ >= 0) {
-            syscall(SYS_close, long{fd_});  // libc's is a cancellation point.
+            // It is a cancellation point, and ThreadSanitizer would not see a bare system call.
+            int state = 0;
+            pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+            close(fd_);
+            pthread_setcancelstate(state, nullptr);
         }
     }
 

@@ -56,11 +56,11 @@ def wait_for(condition: Callable[[], object]) -> None:
         time.sleep(0.01)
 
 
-def drop(host: Host, rule: str) -> None:
-    """Drops the UDP datagrams that arrive at `host` and match an nftables rule."""
+def drop(host: Host, rule: str, protocols: str = "udp") -> None:
+    """Drops the packets that arrive at `host` and match an nftables rule."""
     host.run(f"""nft add table inet wall;
                  add chain inet wall input {{ type filter hook input priority 0; }};
-                 add rule inet wall input meta l4proto udp {rule} drop""")
+                 add rule inet wall input meta l4proto {{ {protocols} }} {rule} drop""")
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

@@ -64,12 +64,11 @@ class Launchers(Case):
                 self.expect(outcome, 0, "checked: passed")
                 self.assertNotIn("ucshim", outcome.err)
 
-    def test_large_messages_do_not_stray_to_tcp(self) -> None:
+    def test_large_messages_do_not_stray_to_stocks_tcp(self) -> None:
         outcome = self.job(["-t", "udp"], self.launcher("openmpi", 0, 1), ["-n", "2"], MPI4PY, [
             "from mpi4py import MPI; MPI.COMM_WORLD.Bcast(bytearray(20_000_000))"])
         self.expect(outcome, 0, err=carried("udp on net"))
-        # The launcher has a few of its own.
-        self.assertLess(int(self.near.run("nstat -asz TcpOutSegs").split()[2]), 1000)
+        self.assertRegex(outcome.err, r"; (1[5-9]|20)\.\d MB of puts and gets by TCP")
 
     def test_windows_between_hosts_are_carried(self) -> None:
         outcome = self.job(["-t", "udp"], self.launcher("openmpi", 0, 1), ["-n", "2"], MPI4PY, [
@@ -130,7 +129,7 @@ class Launchers(Case):
                 command = [*self.launcher(mpi, 0), "-n", "2", *program]
                 env = {"UCX_NET_DEVICES": "lo"}
                 self.expect(self.job(["-t", "udp"], command, env=env), 0, "checked: passed",
-                            "carried nothing: .* --all-traffic")
+                            "no figures came: .* --all-traffic")
                 self.expect(self.job(["-at", "udp"], command, env=env), 0, "checked: passed",
                             carried("udp on lo"))
 

@@ -135,7 +135,7 @@ class PassingThrough(Run):
         data = (bytes(range(256)) + b"ucshim transport=\nucshim tra" + b"u" * 700) * 1000
         outcome = finish(self.script("tee /dev/stderr"), data)
         self.assertTrue(os.fsencode(outcome.out) == data)
-        self.assertTrue(os.fsencode(outcome.err).startswith(data + b"\nucshim: carried nothing"))
+        self.assertTrue(os.fsencode(outcome.err).startswith(data + b"\nucshim: no figures came"))
 
     def test_merged_streams_keep_their_order(self) -> None:
         command = [PROGRAM, "run", "sh", "-c", "for n in $(seq 200); do echo o; echo e >&2; done"]

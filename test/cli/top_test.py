@@ -114,7 +114,7 @@ class Top(Case):
     def test_a_job_that_hangs_and_is_then_stopped(self) -> None:
         self.start_job()
         self.ranks_once(lambda ranks: busy_interface(ranks[1])["totals"]["messages_sent"] > 100)
-        drop(self.near, "")
+        drop(self.near, "", "udp, tcp")
         self.ranks_once(lambda ranks: any(
             busy_interface(rank)["peers"][0]["state"] == "silent" for rank in ranks))
         for pid in self.pids:

@@ -265,7 +265,8 @@ void Peer::meet(unsigned rounds) {
 }
 
 void Peer::try_put(uct_ep_h endpoint) {
-    const bool is_stock = attributes_.cap.put.max_short != 0;
+    // Stock's UD has this put, without keys. Ours has either none, or a whole set with keys.
+    const bool is_stock = attributes_.cap.put.max_short != 0 && attributes_.cap.put.max_zcopy == 0;
     volatile char target = 'a';
     const std::uint64_t peer_target = exchange(reinterpret_cast<std::uint64_t>(&target));
     if (is_stock) {

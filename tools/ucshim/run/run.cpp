@@ -131,8 +131,8 @@ void print_summary(const RunOptions& options, const Settings& settings, const Ta
     } else {
         log::write_line("ucshim: no figures came: " +
                         (has_failed ? failure
-                                    : "the ranks may share one host, the program may not use UCX, "
-                                      "UCX_TLS may leave our "
+                                    : "the ranks may share one host and need --all-traffic, the "
+                                      "program may not use UCX, UCX_TLS may leave our "
                                       "transports out, or the ranks' stderr may go elsewhere"));
     }
 }
