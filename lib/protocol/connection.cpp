@@ -282,7 +282,8 @@ void Connection::send_keepalive() {
     sender().enqueue_control(Kind::keepalive, bytes_of(std::uint64_t{0}));
 }
 
-std::optional<Payload> Connection::on_packet(const Header& header, Payload&& body, Caller caller) {
+std::optional<Payload> Connection::on_packet(const Header& header, Payload&& body, Caller caller,
+                                             bool is_from_stream) {
     const Kind kind = header.content.kind;
     if (rounds_without_first_ != 0) [[unlikely]] {
         await_first_packet(header, caller);
@@ -294,7 +295,7 @@ std::optional<Payload> Connection::on_packet(const Header& header, Payload&& bod
     note_heard();
     if (sender_ != nullptr && state_ == State::connected && sender_->on_ack(header.ack)) {
         is_confirmed_ = true;
-        peer_->paths().on_progress(remote_.token);
+        peer_->paths().on_progress(remote_.token, is_from_stream);
     }
     std::optional<Payload> whole;
     if (has_psn(kind)) [[likely]] {

@@ -159,7 +159,8 @@ public:
         return header.ack < next;
     }
     /// Returns the packet that a subpacket has completed, if any.
-    std::optional<Payload> on_packet(const Header& header, Payload&& body, Caller caller);
+    std::optional<Payload> on_packet(const Header& header, Payload&& body, Caller caller,
+                                     bool is_from_stream);
     /// The short way for a message that requests no ACK: if it is the next in order, and the ACK in
     /// it can be applied later, gives it to `deliver`. False, with nothing changed, otherwise.
     template <class Deliver>

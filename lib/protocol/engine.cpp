@@ -149,7 +149,8 @@ void Engine::on_datagram(Payload&& datagram, const Arrival& from, Caller caller)
     if (from.is_ce_marked && carries_messages(kind)) [[unlikely]] {
         connection->receive_queue().note_ce_mark();
     }
-    std::optional<Payload> inner = connection->on_packet(header, std::move(packet), caller);
+    std::optional<Payload> inner =
+        connection->on_packet(header, std::move(packet), caller, from.is_from_stream);
     connections_.update(*connection);
     // Only messages are split, which also bounds this recursion.
     if (inner && decode(format, inner->bytes, header) && carries_messages(header.content.kind))

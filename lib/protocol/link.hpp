@@ -112,6 +112,7 @@ struct Arrival {
     std::uint32_t sender = 0;
     /// A router has set ECN's Congestion Experienced.
     bool is_ce_marked = false;
+    bool is_from_stream = false;
     Origin origin{};
 };
 

@@ -51,11 +51,14 @@ public:
     /// has prompted starts no race.
     void on_request_from(std::unique_ptr<Path> back, Token token, bool is_triggered);
     void on_response(std::uint64_t id);
-    /// The process with this token has acknowledged a packet.
-    void on_progress(Token token) {
+    /// The process with this token has acknowledged a packet. If its ACK needed a stream, we must
+    /// not settle on datagrams: that might close the stream which the peer has chosen.
+    void on_progress(Token token, bool is_from_stream) {
         was_heard_ = true;
         if (race_ && race_->token() == token) [[unlikely]] {
-            race_->on_progress();
+            if (path_->is_stream || !is_from_stream) {
+                race_->on_progress();
+            }
             liveness_ = PathRace::Liveness::unknown;
         }
     }

@@ -19,7 +19,7 @@ struct Connecting : Fixture {
     void arrive(Header header, Bytes body = {}) {
         connection.on_packet(header,
                              payload({reinterpret_cast<const char*>(body.data()), body.size()}),
-                             Caller::application);
+                             Caller::application, false);
         table.update(connection);
         table.check_invariants();
     }

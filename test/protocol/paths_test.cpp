@@ -120,6 +120,13 @@ TEST_CASE_METHOD(TwoSubnets, "peers that connect at once without UDP agree on a 
     b.send_many(back, 10, 8);
     CHECK(completes(there, 100ms));
     CHECK(completes(back, 10ms));
+    for (int round = 0; round < 300; ++round) {
+        a.send_many(there, 1, 8);
+        b.send_many(back, 1, 8);
+        REQUIRE(completes(there, 10ms));
+        REQUIRE(completes(back, 10ms));
+        network.run_for(10ms);
+    }
     CHECK(a.engine().counters().moves == 1);
     CHECK(b.engine().counters().moves == 1);
 }

@@ -308,6 +308,7 @@ std::size_t SimulatedLink::receive(std::span<Arrival> arrivals) noexcept {
         arrival.sender = incoming_.front().from;
         append(arrival.origin.data(), bytes_of(Source{arrival.sender, incoming_.front().route}));
         arrival.is_ce_marked = incoming_.front().is_ce_marked && traits_.format == Format::wide;
+        arrival.is_from_stream = incoming_.front().route.stream != 0;
         arrival.segment_size = incoming_.front().bytes.size();
         const std::size_t size =
             (count - 1) * arrival.segment_size + incoming_[count - 1].bytes.size();

@@ -107,7 +107,7 @@ bool Receiver::deliver(std::size_t index, protocol::Arrival& arrival) {
     }
     arrival.bytes = arrival.buffer->bytes().subspan(headroom_, size);
     arrival.segment_size = size;
-    arrival.is_ce_marked = false;
+    arrival.is_ce_marked = arrival.is_from_stream = false;
     read_control(message.msg_hdr, arrival);
     arrival.origin = load<protocol::Origin>(&slot.source);
     return true;

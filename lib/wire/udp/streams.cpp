@@ -188,6 +188,7 @@ void Streams::read_next() {
             append(bytes.data(), body);
             protocol::Arrival& arrival = arrived_.emplace_back(
                 protocol::Arrival{std::move(buffer), bytes, header.segment_size});
+            arrival.is_from_stream = true;
             append(arrival.origin.data(), bytes_of(StreamOrigin{.id = id}));
         });
         if (stream->is_readable()) {
