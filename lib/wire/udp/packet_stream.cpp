@@ -16,7 +16,7 @@ bool PacketStream::add(std::span<const protocol::Datagram> run) noexcept {
         static_cast<std::uint16_t>(run.front().size)};
     const std::size_t start = queue_.size();
     if (has_ended() || start - written_ > longest_queue || !attempt([&] {
-            queue_.resize(start + sizeof header + header.size, boost::container::default_init);
+            queue_.resize(start + sizeof header + header.size);
         })) {
         return false;
     }
@@ -34,14 +34,14 @@ void PacketStream::flush() noexcept {
     if (queue_.empty()) {
         return;
     }
-    const Bytes unwritten = Bytes(queue_.data(), queue_.size()).subspan(written_);
+    const Bytes unwritten = Bytes(queue_).subspan(written_);
     written_ += write(unwritten, false).value_or(unwritten.size());
     if (2 * written_ >= queue_.size()) {
         queue_.erase(queue_.begin(),
                      queue_.begin() + static_cast<std::ptrdiff_t>(std::exchange(written_, 0)));
     }
     if (queue_.empty() && queue_.capacity() > kept_capacity) {
-        queue_ = Queue();
+        queue_ = std::vector<std::byte>();
     }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <boost/container/vector.hpp>
 #include <memory>
 
 #include "wire/udp/frame_parser.hpp"
@@ -43,9 +42,6 @@ public:
     }
 
 private:
-    /// It can grow without clearing what is added.
-    using Queue = boost::container::vector<std::byte>;
-
     /// It costs a system call, and soon has to be renewed after a pause.
     static constexpr unsigned reads_per_delay = 32;
 
@@ -53,7 +49,7 @@ private:
     const SocketAddress peer_;
     FrameParser parser_;
     unsigned reads_ = 0;
-    Queue queue_;
+    std::vector<std::byte> queue_;
     /// How much of the queue has been written.
     std::size_t written_ = 0;
 };

@@ -1,5 +1,6 @@
 #include "wire/udp/path.hpp"
 
+// NOLINTBEGIN(bugprone-exception-escape): `attempt` catches what its lambdas throw.
 namespace ucshim::wire::udp {
 namespace {
 
@@ -10,7 +11,6 @@ std::string text_of(int error) noexcept {
 
 }  // namespace
 
-// NOLINTNEXTLINE(bugprone-exception-escape): `attempt` catches what the lambda throws.
 std::string Path::describe_as(std::string_view kind, std::string_view trouble) const noexcept {
     const auto text = [&] {
         return fmt::format("{} {}{}{}", kind, to_string(candidate.destination, destination.port()),
@@ -32,7 +32,6 @@ std::string DatagramPath::describe() const noexcept {
 }
 
 /// Only a connected socket hears of ICMP errors without their disturbing other peers' traffic.
-// NOLINTNEXTLINE(bugprone-exception-escape): `attempt` catches what the lambda throws.
 bool DatagramPath::is_refused() noexcept {
     const auto ask = [this] {
         if (!asker_) {
@@ -76,7 +75,6 @@ bool StreamPath::is_same_as(const protocol::Path& other) const noexcept {
                : theirs.stream_ == stream_;
 }
 
-// NOLINTNEXTLINE(bugprone-exception-escape): `attempt` catches what the lambda throws.
 void StreamPath::connect(bool is_needed) noexcept {
     // TCP's backoff would outlast an outage by as much again, and a NAT may have forgotten the
     // flow.
@@ -111,3 +109,4 @@ Path::Connect StreamPath::connect_result() noexcept {
 }
 
 }  // namespace ucshim::wire::udp
+// NOLINTEND(bugprone-exception-escape)

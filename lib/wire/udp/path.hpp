@@ -4,6 +4,7 @@
 #include "wire/udp/socket.hpp"
 #include "wire/udp/streams.hpp"
 
+// NOLINTBEGIN(bugprone-exception-escape): `attempt` catches what its lambdas throw.
 namespace ucshim::wire::udp {
 
 /// What both kinds of path have.
@@ -65,3 +66,4 @@ private:
 };
 
 }  // namespace ucshim::wire::udp
+// NOLINTEND(bugprone-exception-escape)

@@ -120,9 +120,15 @@ void TcpStream::delay_acks() const {
 void TcpStream::end(int error) {
     if (socket_) {
         error_ = error;
-        // Closing alone would leave it in the set while a forked child has a copy.
-        poll_set_.remove(socket_->get());
+        leave_poll_set();
         socket_.reset();
+    }
+}
+
+/// Closing alone would leave it in the set while a forked child has a copy.
+void TcpStream::leave_poll_set() const {
+    if (socket_) {
+        poll_set_.remove(socket_->get());
     }
 }
 

@@ -27,7 +27,7 @@ public:
               std::optional<Hello> unsent);
     TcpStream(const TcpStream&) = delete;
     TcpStream& operator=(const TcpStream&) = delete;
-    ~TcpStream() override { end(0); }
+    ~TcpStream() override { leave_poll_set(); }
 
     /// Starts a connection, whose failure mostly shows later.
     static void connect(const Descriptor& socket, const std::optional<IpAddress>& source,
@@ -53,6 +53,7 @@ public:
     void close_in_child() const;
 
 private:
+    void leave_poll_set() const;
     std::optional<std::size_t> outcome_of(long result, std::size_t wanted, bool& is_ready);
 
     std::optional<Descriptor> socket_;
