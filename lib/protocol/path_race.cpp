@@ -121,8 +121,10 @@ Duration PathRace::run_round() {
             challenge(candidate);
         }
     }
-    return std::min(first_round * (1U << std::min(rounds_++, rounds_before_verdict)),
-                    longest_round);
+    const Duration round =
+        std::min(first_round * (1U << std::min(rounds_++, rounds_before_verdict)), longest_round);
+    // In step with retransmissions, every response might find the link full.
+    return round - round * static_cast<int>(context_.random() % 64) / 512;
 }
 
 void PathRace::challenge(Candidate& candidate) {
@@ -182,7 +184,7 @@ void PathRace::note_accepted_streams() {
 }
 
 PathRace::Liveness PathRace::liveness(bool was_heard) {
-    if (best_ != none || target_.wants_stream) {
+    if (rounds_ == 0 || best_ != none || target_.wants_stream) {
         return Liveness::unknown;
     }
     Path& in_use = *candidates_[in_use_].path;
