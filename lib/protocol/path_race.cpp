@@ -97,9 +97,10 @@ Duration PathRace::run_round() {
         best_ = none;
     }
     if (best_ != none && rounds_ != 0) {
-        for (Candidate& candidate : std::span(candidates_).first(best_ + 1)) {
-            if (!candidate.is_waiting) {
-                challenge(candidate);
+        // The one that has answered goes first, in case the link has no room for all.
+        for (std::size_t index = best_ + 1; index-- != 0;) {
+            if (!candidates_[index].is_waiting) {
+                challenge(candidates_[index]);
             }
         }
         return longest_round;

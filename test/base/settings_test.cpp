@@ -50,7 +50,7 @@ TEST_CASE("malformed values are never half read") {
     CHECK_FALSE(parse::boolean(text));
 }
 
-TEST_CASE("the defaults are stock's, with udp only on request") {
+TEST_CASE("the defaults are stock's, with udp left to decide") {
     const Settings settings = Settings::defaults();
     CHECK(settings.ud.timeout == 30s);
     CHECK(settings.ud.linger_timeout == 5min);
