@@ -13,7 +13,8 @@ using namespace std::chrono_literals;
 constexpr Duration first_round = 50ms;
 // So that a path which heals, or a process that ends, is noticed within a second.
 constexpr Duration longest_round = 250ms;
-// They take 350 ms. A refusal counts only then, when a slower path would have shown the peer alive.
+// They take 350 ms. The kernel's word counts only then, when any path would have shown the peer
+// alive.
 constexpr unsigned rounds_before_verdict = 3;
 // RFC 8305's least delay between attempts. A better path gets this much, and one more RTT.
 constexpr Duration head_start = 10ms;
@@ -93,6 +94,7 @@ void PathRace::add_reflexive(std::unique_ptr<Path> path) {
 
 Duration PathRace::run_round() {
     round_started_ = context_.clock.now();
+    ++silent_rounds_;
     if (!std::exchange(is_round_answered_, false) && !has_in_use_answered_) {
         best_ = none;
     }
@@ -155,6 +157,7 @@ std::optional<Duration> PathRace::on_response(std::uint64_t id) {
         return std::nullopt;
     }
     note_answer(index);
+    silent_rounds_ = 0;
     if (best_ == none || std::exchange(is_round_answered_, true)) {
         return std::nullopt;
     }
@@ -185,7 +188,7 @@ void PathRace::note_accepted_streams() {
 }
 
 PathRace::Liveness PathRace::liveness(bool was_heard) {
-    if (rounds_ == 0 || best_ != none || target_.wants_stream) {
+    if (silent_rounds_ < rounds_before_verdict || best_ != none || target_.wants_stream) {
         return Liveness::unknown;
     }
     Path& in_use = *candidates_[in_use_].path;
@@ -207,7 +210,7 @@ PathRace::Liveness PathRace::liveness(bool was_heard) {
     // A firewall may refuse streams too. So the host must have accepted one before, or refuse
     // datagrams as well. That takes ICMP, which is rate-limited and often filtered.
     const bool is_confirmed = context_.hosts[in_use.host].accepts_streams || in_use.is_refused();
-    return is_confirmed && rounds_ >= rounds_before_verdict ? Liveness::ended : Liveness::unknown;
+    return is_confirmed ? Liveness::ended : Liveness::unknown;
 }
 
 std::string PathRace::describe() const {

@@ -108,6 +108,8 @@ private:
     bool is_round_answered_ = false;
     unsigned rounds_ = 0;
     unsigned rounds_answered_ = 0;
+    /// Begun since the last response.
+    unsigned silent_rounds_ = 0;
     Time round_started_;
 };
 
