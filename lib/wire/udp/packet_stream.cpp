@@ -15,9 +15,8 @@ bool PacketStream::add(std::span<const protocol::Datagram> run) noexcept {
         static_cast<std::uint16_t>((run.size() - 1) * run.front().size + run.back().size),
         static_cast<std::uint16_t>(run.front().size)};
     const std::size_t start = queue_.size();
-    if (has_ended() || start - written_ > longest_queue || !attempt([&] {
-            queue_.resize(start + sizeof header + header.size);
-        })) {
+    if (has_ended() || start - written_ > longest_queue ||
+        !attempt([&] { queue_.resize(start + sizeof header + header.size); })) {
         return false;
     }
     std::byte* end = append(&queue_[start], bytes_of(header));
