@@ -5,7 +5,6 @@
 #include "stock/layouts.hpp"
 #include "stock/variables.hpp"
 #include "transport/config.hpp"
-#include "transport/estimates.hpp"
 #include "transport/idle_interface.hpp"
 #include "transport/interface.hpp"
 #include "transport/memory_domain.hpp"
@@ -14,7 +13,6 @@
 
 using namespace ucshim;
 using transport::Interface;
-using transport::is_idle_interface;
 using transport::UcpInterfaces;
 
 /// Calls the operation that `uct_<operation>` stands for.
@@ -22,6 +20,14 @@ using transport::UcpInterfaces;
     (Interface::from(iface) != nullptr                                                 \
          ? transport::operations_of(iface).operation(iface __VA_OPT__(, ) __VA_ARGS__) \
          : UCSHIM_FORWARD(uct_##operation, iface __VA_OPT__(, ) __VA_ARGS__))
+
+namespace {
+
+bool is_stocks(uct_iface_h iface) {
+    return Interface::from(iface) == nullptr && !transport::is_idle_interface(iface);
+}
+
+}  // namespace
 
 extern "C" {
 
@@ -54,7 +60,7 @@ ucs_status_t uct_iface_query(uct_iface_h iface, uct_iface_attr_t* iface_attr) {
 }
 
 ucs_status_t uct_iface_query_v2(uct_iface_h iface, void* iface_attr) {
-    if (Interface::from(iface) == nullptr && !is_idle_interface(iface)) {
+    if (is_stocks(iface)) {
         return UCSHIM_FORWARD(uct_iface_query_v2, iface, iface_attr);
     }
     stock::clear_interface_attributes(iface_attr);
@@ -65,16 +71,12 @@ ucs_status_t uct_base_iface_estimate_perf(uct_iface_h iface, void* perf_attr);
 
 /// Stock's generic estimate knows its own layout, and needs nothing but `iface_query`.
 ucs_status_t uct_iface_estimate_perf(uct_iface_h iface, void* perf_attr) {
-    if (const Interface* const ours = Interface::from(iface);
-        ours != nullptr && ours->has_faster_rma()) {
-        uct_iface_attr_t attributes;
-        ours->query(attributes);
-        transport::Estimates estimates(attributes, perf_attr);
+    if (const Interface* const ours = Interface::from(iface); ours != nullptr && ours->has_rma()) {
+        transport::Estimates estimates = ours->estimate(perf_attr);
         return UCSHIM_FORWARD(uct_base_iface_estimate_perf, &estimates, perf_attr);
     }
-    return Interface::from(iface) != nullptr || is_idle_interface(iface)
-               ? UCSHIM_FORWARD(uct_base_iface_estimate_perf, iface, perf_attr)
-               : UCSHIM_FORWARD(uct_iface_estimate_perf, iface, perf_attr);
+    return is_stocks(iface) ? UCSHIM_FORWARD(uct_iface_estimate_perf, iface, perf_attr)
+                            : UCSHIM_FORWARD(uct_base_iface_estimate_perf, iface, perf_attr);
 }
 
 ucs_status_t uct_iface_get_device_address(uct_iface_h iface, uct_device_addr_t* addr) {
@@ -93,8 +95,7 @@ int uct_iface_is_reachable(uct_iface_h iface, const uct_device_addr_t* dev_addr,
 int uct_iface_is_reachable_v2(uct_iface_h iface, const abi::ReachableParams* params) {
     Interface* ours = Interface::from(iface);
     if (ours == nullptr) {
-        return is_idle_interface(iface) ? 0
-                                        : UCSHIM_FORWARD(uct_iface_is_reachable_v2, iface, params);
+        return is_stocks(iface) ? UCSHIM_FORWARD(uct_iface_is_reachable_v2, iface, params) : 0;
     }
     const auto verdict = ours->addresses().check_reachable(
         {.device = {params->device_addr(), params->device_addr_length()},
@@ -120,17 +121,15 @@ ucs_status_t uct_iface_set_am_handler(uct_iface_h iface, uint8_t id, uct_am_call
     if (Interface* ours = Interface::from(iface)) {
         return status_of([&] { ours->set_handler(id, cb, arg, flags); });
     }
-    return is_idle_interface(iface)
-               ? UCS_OK
-               : UCSHIM_FORWARD(uct_iface_set_am_handler, iface, id, cb, arg, flags);
+    return is_stocks(iface) ? UCSHIM_FORWARD(uct_iface_set_am_handler, iface, id, cb, arg, flags)
+                            : UCS_OK;
 }
 
 ucs_status_t uct_iface_set_am_tracer(uct_iface_h iface, uct_am_tracer_t tracer, void* arg) {
     if (Interface* ours = Interface::from(iface)) {
         return status_of([&] { ours->set_tracer(tracer, arg); });
     }
-    return is_idle_interface(iface) ? UCS_OK
-                                    : UCSHIM_FORWARD(uct_iface_set_am_tracer, iface, tracer, arg);
+    return is_stocks(iface) ? UCSHIM_FORWARD(uct_iface_set_am_tracer, iface, tracer, arg) : UCS_OK;
 }
 
 }  // extern "C"

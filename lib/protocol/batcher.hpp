@@ -22,6 +22,11 @@ namespace ucshim::protocol {
 /// `ucx_perftest`'s `am_bw` 1.4x, on udp and on verbs.
 class Batcher {
 public:
+    /// After this, the background thread sends what is held. It is half of the millisecond that is
+    /// promised, less Linux's 50 µs of timer slack. The other half is for the scheduler: at 750 µs,
+    /// the 99th percentile passed 1 ms beside a computing thread.
+    static constexpr Duration max_hold = std::chrono::microseconds(450);
+
     /// Names a train. Each sender keeps that of its last message.
     enum class TrainId : std::uint32_t {};
 
@@ -95,8 +100,6 @@ private:
     /// Holding the last one or two of a short train saves less than the hold timer costs. So a
     /// train is held from its fourth message, or from its second if the last was longer than this.
     static constexpr std::size_t longest_short_train = 3;
-    /// After this, the background thread sends what is held.
-    static constexpr Duration longest_wait = std::chrono::microseconds(450);
     /// A `train_gap` is about this many calls to the link: on udp, 10 µs to a call's 3.
     static constexpr int calls_per_gap = 3;
 
@@ -137,8 +140,7 @@ private:
     void note_wait(Time now) {
         is_measuring_wait_ = false;
         // A gain of 1/4: a change of habit is learnt in a few trains, and one preemption is not.
-        usual_wait_ +=
-            (std::clamp(now - expected_end(), Duration{}, longest_wait) - usual_wait_) / 4;
+        usual_wait_ += (std::clamp(now - expected_end(), Duration{}, max_hold) - usual_wait_) / 4;
     }
 
     CachedClock& clock_;

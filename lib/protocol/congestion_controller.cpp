@@ -56,8 +56,8 @@ void CongestionController::on_acked(std::uint32_t acked, std::uint32_t mss, cons
         std::min(std::max(w_est_, window + (target - window) * rtts), largest_window));
 }
 
-/// From 1 while the queue is at most 40% full, down to 1/6 at 80%. Measured beside one CUBIC flow:
-/// it keeps 0.8 of its share on a tail-drop queue, and we keep 0.76 of ours with ECN.
+/// From 1 while the queue is at most 40% full, down to a least share at 80%. Those shares were
+/// measured: beside one CUBIC flow, each then gets about half of the link.
 double CongestionController::growth_near_congestion(const RttEstimator& rtt) const {
     // Less may be the hosts' own batching, and random loss would then halve the rate.
     constexpr Duration least_delay = std::chrono::microseconds(500);
@@ -65,7 +65,8 @@ double CongestionController::growth_near_congestion(const RttEstimator& rtt) con
         return 1;
     }
     const double fullness = in_seconds(rtt.queueing_delay()) / in_seconds(max_queueing_delay_);
-    return std::lerp(1.0, 1.0 / 6, std::clamp((fullness - 0.4) / (0.8 - 0.4), 0.0, 1.0));
+    return std::lerp(1.0, was_marked_ ? 1.0 / 3 : 1.0 / 6,
+                     std::clamp((fullness - 0.4) / (0.8 - 0.4), 0.0, 1.0));
 }
 
 void CongestionController::on_congestion(Signal signal, const RttEstimator& rtt) {

@@ -51,12 +51,19 @@ struct Counters {
     std::uint64_t stream_peers = 0;
 };
 
+class PathSelector;
+
 /// What is known of one address of another machine, for all peers there.
 struct Host {
     /// A stream to it has been accepted, so no firewall refuses ours.
     bool accepts_streams = false;
     /// Whether the last race for a peer there was won by the best path. Empty before the first.
     std::optional<bool> is_best_path_good;
+    /// When a peer there last acknowledged something by datagram.
+    Time heard_at;
+    /// One peer races for all at the first contact, and the others wait here for its result.
+    Time first_raced_at;
+    List<PathSelector, Host> waiting;
 };
 
 /// State of a higher layer that has to end with a connection.

@@ -172,7 +172,8 @@ void Engine::resume_paused() noexcept {
 Time Engine::next_deadline() const {
     // A full link gives no event. In this time, 100 Gbit/s empties half of a verbs send queue.
     constexpr Duration link_retry = std::chrono::microseconds(50);
-    return std::min(has_output() ? last_time() + link_retry : never, context_.timers.next());
+    return std::min(has_output() ? last_time() + link_retry : never,
+                    context_.timers.next(context_.probe_floor.slack()));
 }
 
 void Engine::fire_timers(Time now) {
@@ -186,6 +187,9 @@ void Engine::fire_timers(Time now) {
     const auto on_timer = [&](Timer& timer) {
         if (timer.purpose() == Timer::Purpose::paths) {
             return static_cast<PathSelector&>(timer).on_timer();
+        }
+        if (timer.purpose() == Timer::Purpose::bulk_path) {
+            return static_cast<BulkPath&>(timer).on_timer();
         }
         if (timer.purpose() == Timer::Purpose::pacing) {
             return static_cast<Sender&>(static_cast<PacingTimer&>(timer)).make_ready();

@@ -54,7 +54,7 @@ public:
     enum class Connect : std::uint8_t { unanswered, accepted, refused };
     virtual Connect connect_result() noexcept { return Connect::unanswered; }
 
-    /// Its datagrams go through a TCP stream.
+    /// Its datagrams go through a TCP stream, which takes any up to `max_gso_size`.
     bool is_stream = false;
     /// Equal for paths to the same address of the same machine; 0 if that is our own.
     std::uint64_t host = 0;
@@ -166,6 +166,10 @@ struct LinkTraits {
     std::uint32_t max_rwnd = UINT32_MAX;
     /// Whether `Link::candidates` and `Link::path_back` give anything.
     bool has_candidates = false;
+    /// From this size, a packet is cheaper to send through a stream (see `BulkPath`).
+    std::uint32_t least_for_stream = UINT32_MAX;
+    /// Such packets must first have delivered this much, to be worth a connection.
+    std::uint32_t bytes_before_stream = 1 << 20;
 };
 
 class Link : public Registrar {
@@ -187,6 +191,12 @@ public:
     }
     /// The path to where a datagram of that peer came from, or null.
     virtual std::unique_ptr<Path> path_back(const Origin&, const Address&) noexcept { return {}; }
+
+    /// A stream path to where this one leads, which has begun to connect. Null as for
+    /// `open_stream`.
+    virtual std::unique_ptr<Path> stream_beside(const Path&, const Address&, Token) noexcept {
+        return {};
+    }
 
     /// To where a peer's path leads. Null if descriptors are short, or the peer takes no streams.
     virtual std::unique_ptr<ByteStream> open_stream(const Path&, const Address&, Token) noexcept {

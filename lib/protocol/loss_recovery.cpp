@@ -7,6 +7,8 @@ using namespace std::chrono_literals;
 
 // As stock's first retransmission. A peer that is starting up is often slow to answer.
 constexpr int ticks_before_handshake_retry = 3;
+// Where we replace TCP, whose first is after a second, on a network that has lost nothing so far.
+constexpr int ticks_before_patient_retry = 20;
 // At least this many probes precede giving up: even at 50% loss each way, all fail once in 10^15.
 constexpr int least_attempts = 120;
 // As stock's timer wheel, so that a path which heals is found soon whatever the timeout.
@@ -24,6 +26,13 @@ constexpr unsigned reordering_decay = 8;
 // On a path this short, what is in transit counts against the receiver's buffer too. It then cannot
 // overflow, even if the receiver stops reading.
 constexpr Duration short_path = 100us;
+// With the BDP on top, this keeps a stream busy. More would only wait in the sockets' buffers, and
+// push the data out of the cache.
+constexpr std::uint32_t stream_window = 1 << 20;
+// A peer may answer one probe before it reads its streams, and TCP's tail loss probe takes some
+// milliseconds. A stream that needs longer for one packet is no faster than datagrams.
+constexpr unsigned probes_that_show_a_stall = 3;
+constexpr Duration shortest_stall = 8ms;
 
 }  // namespace
 
@@ -44,8 +53,42 @@ LossRecovery::LossRecovery(Context& context, Timer& timer, Psn next, const PathS
 }
 
 void LossRecovery::update_window() {
+    if (carrier_ != Carrier::datagrams) [[unlikely]] {
+        window_ = stream_window + bdp_;
+        pacer_ = {};
+        return;
+    }
     window_ = std::min<std::uint64_t>(congestion_.cwnd(), std::uint64_t{rwnd_} + bdp_);
     pacer_.update(congestion_, rtt_, mss_);
+}
+
+void LossRecovery::set_carrier(Carrier carrier) {
+    if (std::exchange(carrier_, carrier) == Carrier::bulk_path) {
+        for (TxPacket& packet : packets_) {
+            if (packet.was_streamed) {
+                mark_lost(packet);
+            }
+        }
+    }
+    fruitless_probes_ = {};
+    update_window();
+}
+
+bool LossRecovery::has_bulk_path_stalled() const {
+    return fruitless_probes_.count >= probes_that_show_a_stall &&
+           fruitless_probes_.last - fruitless_probes_.first >= shortest_stall + 4 * rtt_.min();
+}
+
+void LossRecovery::note_answer_without_progress(Time probe_sent_at) {
+    if (empty() || !packets_.front().was_streamed || probe_sent_at < packets_.front().sent_at) {
+        return;
+    }
+    if (fruitless_probes_.count++ == 0) {
+        fruitless_probes_.first = probe_sent_at;
+    } else {
+        context_.probe_floor.reset();
+    }
+    fruitless_probes_.last = probe_sent_at;
 }
 
 void LossRecovery::count_in_flight(TxPacket& packet, bool requests_ack) {
@@ -66,6 +109,7 @@ void LossRecovery::count_in_flight(TxPacket& packet, bool requests_ack) {
         pacer_.on_sent(packet.cost);
     }
     packet.requested_ack = requests_ack;
+    packet.was_streamed = carrier_ == Carrier::bulk_path;
     if (requests_ack) {
         cost_since_ack_request_ = packets_since_ack_request_ = 0;
     }
@@ -73,11 +117,12 @@ void LossRecovery::count_in_flight(TxPacket& packet, bool requests_ack) {
 
 void LossRecovery::on_sent(TxPacket& packet) {
     packet.sent_at = context_.clock.unique();
-    if (!is_backing_off_) [[likely]] {
+    // The timer may have expired while a handshake waited for its first turn.
+    if (is_handshake(packet.content.kind) && (!is_backing_off_ || packet.transmissions == 0))
+        [[unlikely]] {
+        restart_timer();
+    } else if (!is_backing_off_) [[likely]] {
         timer_.postpone(packet.sent_at + pto_);
-        if (is_handshake(packet.content.kind)) [[unlikely]] {
-            restart_timer();
-        }
     }
     if (packet.transmissions != 0) [[unlikely]] {
         ++context_.counters.retransmits;
@@ -145,11 +190,13 @@ void LossRecovery::on_acked(const Acked& acked) {
     was_truncated_ = was_truncated_ && !empty();
     silence_ = {};
     attempts_ = backoff_resets_ = 0;
+    fruitless_probes_.count = 0;
     context_.last_progress = context_.clock.now();
 }
 
 void LossRecovery::learn_from(const Acked& acked, Time now) {
-    if (acked.first_sent_at < latest_acked_ && !was_truncated_) [[unlikely]] {
+    if (acked.first_sent_at < latest_acked_ && !was_truncated_ && carrier_ != Carrier::bulk_path)
+        [[unlikely]] {
         // With a quarter to spare, since the next may be a little later still.
         widen_reordering_window((latest_acked_ - acked.first_sent_at) * 5 / 4);
     }
@@ -215,6 +262,9 @@ void LossRecovery::on_sack(Psn ack, const Sack& sack, Bytes ranges) {
         }
         return;
     }
+    if (sack.echo != 0) {
+        note_answer_without_progress(Time(Duration(sack.echo)));
+    }
     const Losses losses =
         detect_loss(sack.has(Sack::truncated) && !ranges.empty()
                         ? ack.nearest(load<SackRange>(ranges.last<sizeof(SackRange)>().data()).last)
@@ -242,7 +292,7 @@ LossRecovery::Losses LossRecovery::detect_loss(Psn limit) {
         if (packet.psn >= limit) {
             break;
         }
-        if (packet.is_lost) {
+        if (packet.is_lost || packet.was_streamed) {
             continue;
         }
         if (packet.sent_at < threshold) {
@@ -366,7 +416,8 @@ void LossRecovery::remove(TxPacket& packet, Acked& acked) {
 }
 
 LossRecovery::Timeout LossRecovery::on_timeout(Duration limit) {
-    silence_ += pto_;
+    silence_ += pto_ + std::clamp(context_.clock.now() - timer_.deadline(), Duration{},
+                                  context_.probe_floor.slack());
     if (silence_ >= limit) {
         return Timeout::give_up;
     }
@@ -393,7 +444,9 @@ LossRecovery::Timeout LossRecovery::on_timeout(Duration limit) {
 void LossRecovery::restart_timer() {
     const Duration tick = context_.timer_tick;
     const Duration rtt = rtt_.estimate();
-    const Duration least = is_handshaking() ? ticks_before_handshake_retry * tick : Duration{};
+    const bool is_patient = context_.traits.has_candidates && !context_.probe_floor.has_seen_loss();
+    const int ticks = is_patient ? ticks_before_patient_retry : ticks_before_handshake_retry;
+    const Duration least = is_handshaking() ? ticks * tick : Duration{};
     is_backing_off_ = false;
     arm_timer(std::max({rtt + std::min(rtt, tick), context_.probe_floor.get(), least}));
 }
@@ -414,6 +467,8 @@ void LossRecovery::check_invariants() const {
         cost += packet.cost;
         in_flight += packet.is_lost ? 0 : packet.cost;
         lost += packet.is_lost ? 1 : 0;
+        invariant(!packet.was_streamed || packet.is_lost || carrier_ == Carrier::bulk_path,
+                  "nothing is awaited from a stream that has been left");
     }
     invariant(last < next_psn_ && unapplied_ack_ < next_psn_, "nothing unsent is acknowledged");
     invariant(empty() || packets_.front().psn == acknowledged_ + 1, "the oldest packet is kept");

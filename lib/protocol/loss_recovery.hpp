@@ -23,6 +23,11 @@ namespace ucshim::protocol {
 /// can precede, are retransmitted instead. A stock peer has no SACK: it discards what follows a gap
 /// and sends a NACK, which gets go-back-N.
 ///
+/// On a stream, TCP controls congestion and the receiver's buffer, so the window is fixed and
+/// nothing is paced. Datagrams overtake what is on the BulkPath, so RACK leaves those packets
+/// alone. They count as lost once probes are answered and they still do not arrive, which spares us
+/// TCP's retransmission timeout of 200 ms.
+///
 /// The time without an answer is the sum of the PTOs that expired, not the time on the clock. So a
 /// process that was stopped for an hour has waited for one PTO, and blames no peer.
 ///
@@ -68,6 +73,13 @@ public:
     List<TxPacket>& packets() { return packets_; }
 
     // Sending.
+
+    /// What packets go by from now on.
+    enum class Carrier : std::uint8_t { datagrams, stream, bulk_path };
+    Carrier carrier() const { return carrier_; }
+    /// What is still on the BulkPath is lost when that is left.
+    void set_carrier(Carrier carrier);
+    bool has_bulk_path_stalled() const;
 
     /// The cost of a full datagram, by which the window grows in an RTT.
     void set_mss(std::uint32_t mss) { mss_ = mss; }
@@ -180,6 +192,7 @@ private:
     void on_acked(const Acked& acked);
     void learn_from(const Acked& acked, Time now);
     void estimate_bdp(std::uint32_t acked, Duration rtt_sample);
+    void note_answer_without_progress(Time probe_sent_at);
     Losses detect_loss(Psn limit);
     void on_loss(const Losses& losses);
     void reduce_window(CongestionController::Signal signal);
@@ -229,6 +242,14 @@ private:
     /// A stock peer is being sent everything again, so its further NACKs are about the old round.
     bool is_going_back_ = false;
     bool is_paused_ = false;
+    Carrier carrier_ = Carrier::datagrams;
+    /// The probes that have been answered since the last progress, and when the first and the last
+    /// of them left.
+    struct {
+        unsigned count = 0;
+        Time first;
+        Time last;
+    } fruitless_probes_;
 
     bool is_backing_off_ = false;
     /// How often an answer without progress has ended the backoff.

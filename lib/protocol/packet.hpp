@@ -60,6 +60,10 @@ constexpr bool is_handshake(Kind kind) {
     return kind == Kind::creq || kind == Kind::crep;
 }
 
+constexpr bool has_psn(Kind kind) {
+    return kind != Kind::ack && kind != Kind::nack && kind != Kind::sack && kind != Kind::subpacket;
+}
+
 constexpr bool carries_messages(Kind kind) {
     return kind == Kind::message || kind == Kind::bundle || kind == Kind::fragment;
 }

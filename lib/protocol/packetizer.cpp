@@ -129,19 +129,10 @@ Datagram& Packetizer::start_datagram(const Route& route, const Header& header, T
 
 [[gnu::flatten]] bool Packetizer::send_batch() {
     const std::span<const Contents> batch(contents_.data(), std::exchange(size_, 0));
-    // Beside fewer datagrams, reading the clock is not negligible, and the system call dominates.
-    constexpr std::size_t least_timed = 4;
-    const bool is_timed = batch.size() >= least_timed && context_.traits.has_candidates &&
-                          batch.front().source == batch.back().source;
-    const Time before = is_timed ? context_.clock.read() : Time{};
     const std::size_t taken = context_.link.send({datagrams_.data(), batch.size()});
     context_.counters.datagrams += taken;
 
     context_.clock.read();  // Afterwards, where it delays no message.
-    if (is_timed) {
-        batch.front().source->on_batch_sent(taken * datagrams_.front().size,
-                                            context_.clock.now() - before);
-    }
     for (const Contents& contents : batch.first(taken)) {
         contents.for_each_packet([&](TxPacket& packet) { contents.source->on_sent(packet); });
     }

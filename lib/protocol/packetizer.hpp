@@ -12,8 +12,6 @@ public:
     virtual void on_sent(TxPacket& packet) = 0;
     /// The link had no room for it. Null stands for an ACK.
     virtual void on_link_full(TxPacket* packet) = 0;
-    /// The link has taken `cost` to send a batch of several datagrams that were all of this source.
-    virtual void on_batch_sent(std::size_t /*bytes*/, Duration /*cost*/) {}
 
 protected:
     ~PacketSource() = default;

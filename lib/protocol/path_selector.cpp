@@ -11,6 +11,9 @@ using namespace std::chrono_literals;
 constexpr Duration path_lifetime = 100ms;
 // Longer than a peer's background thread waits for an application that has no core.
 constexpr Duration silence_before_race = 80ms;
+// A peer whose neighbours on its machine answer is probably waiting for a core. The kernel's
+// verdict on a killed one still comes within a second.
+constexpr Duration silence_beside_others = 400ms;
 // RFC 9002's threshold of persistent congestion, rounded up.
 constexpr int rtts_before_race = 4;
 // A few packets in this time cost a busy peer nothing measurable.
@@ -35,17 +38,31 @@ Result<void> PathSelector::on_contact(const Address& address, const PathRace::Ta
     }
     std::unique_ptr<Path> back =
         origin != nullptr ? context_.link.path_back(*origin, address_) : nullptr;
-    if (is_new && path_->host != 0) {
-        plan_keepalive();
-        const std::optional<bool> is_good = context_.hosts[path_->host].is_best_path_good;
-        if (is_good == false || (back && back->is_stream)) {
-            start_race(PathRace::Cause::known_fault, target.token);
-        } else if (!is_good) {
-            start_race(PathRace::Cause::first_contact, target.token);
-        }
+    if (is_new && host_ != nullptr) {
+        on_first_contact(back && back->is_stream);
     }
     on_request_from(std::move(back), target.token, false);
     return {};
+}
+
+void PathSelector::on_first_contact(bool came_by_stream) {
+    plan_keepalive();
+    const Time now = context_.clock.now();
+    if (host_->is_best_path_good == false || came_by_stream) {
+        start_race(PathRace::Cause::known_fault, target_.token);
+    } else if (host_->is_best_path_good) {
+        return;
+    } else if (now - host_->first_raced_at < retry_interval) {
+        host_->waiting.push_back(*this);
+    } else {
+        host_->first_raced_at = now;
+        start_race(PathRace::Cause::first_contact, target_.token);
+    }
+}
+
+void PathSelector::use(std::shared_ptr<Path> path) {
+    host_ = path->host != 0 ? &context_.hosts[path->host] : nullptr;
+    path_ = std::move(path);
 }
 
 Result<void> PathSelector::resolve(const Origin* origin) {
@@ -60,7 +77,7 @@ Result<void> PathSelector::resolve(const Origin* origin) {
     if (!path) {
         return tl::unexpected(path.error());
     }
-    path_ = std::move(*path);
+    use(std::move(*path));
     resolved_at_ = context_.clock.now();
     return {};
 }
@@ -78,10 +95,13 @@ void PathSelector::on_request_from(std::unique_ptr<Path> back, Token token, bool
 }
 
 void PathSelector::on_silence(Duration silence, Duration rtt, Token token) {
+    const bool do_others_answer = host_ != nullptr && !path_->is_stream &&
+                                  context_.clock.now() - host_->heard_at < silence / 2;
     if (context_.traits.has_candidates &&
-        silence >= std::max(silence_before_race, rtts_before_race * rtt)) {
+        silence >= std::max(do_others_answer ? silence_beside_others : silence_before_race,
+                            rtts_before_race * rtt)) {
         if (path_->is_stream) {
-            give_up_on_stream();
+            policer_.release();
         }
         start_race(PathRace::Cause::silence, token);
     }
@@ -95,9 +115,9 @@ void PathSelector::retry_better_paths() {
 }
 
 void PathSelector::on_retransmission(std::uint64_t packets) {
-    send_cost_.note_loss();
+    bulk_.note_loss();
     if (may_leave_datagrams() && policer_.note_retransmission(packets, context_.clock.now())) {
-        race_for_stream(PathRace::Cause::silence);
+        race_for_stream();
     }
 }
 
@@ -106,24 +126,20 @@ void PathSelector::on_loss(std::uint32_t size, unsigned count) {
     black_hole_.note_loss(size, count, context_.clock.now());
     if (count >= BlackHoleDetector::losses_that_no_size_explains && may_leave_datagrams() &&
         policer_.hold_down(context_.clock.now())) {
-        race_for_stream(PathRace::Cause::silence);
+        race_for_stream();
     }
 }
 
-void PathSelector::on_batch_sent(std::size_t bytes, Duration cost) {
-    if (send_cost_.note_batch(bytes, cost, context_.clock.now()) && may_leave_datagrams()) {
-        race_for_stream(PathRace::Cause::known_fault);
+void PathSelector::on_bulk_delivered(std::uint32_t bytes, Duration time, Token token) {
+    if (bulk_.note_delivery(bytes, time) && !race_) {
+        bulk_.open(context_.link.stream_beside(*path_, address_, token),
+                   {token, target_.path_index});
     }
 }
 
-void PathSelector::race_for_stream(PathRace::Cause cause) {
+void PathSelector::race_for_stream() {
     race_.reset();
-    start_race(cause, target_.token);
-}
-
-void PathSelector::give_up_on_stream() {
-    policer_.release();
-    send_cost_.note_stream_failed(context_.clock.now());
+    start_race(PathRace::Cause::silence, target_.token);
 }
 
 /// Its first round waits for the timer, since a batch may be half built now. Without memory there
@@ -144,6 +160,7 @@ void PathSelector::start_race(PathRace::Cause cause, Token token) noexcept {
 }
 
 void PathSelector::on_response(std::uint64_t id) {
+    bulk_.on_response(id);
     if (const std::optional<Duration> wait = race_ ? race_->on_response(id) : std::nullopt) {
         liveness_ = PathRace::Liveness::unknown;
         set_timer(*wait);
@@ -157,7 +174,7 @@ void PathSelector::on_timer() {
     if (!race_) {
         // A peer that refuses our streams may be behind a NAT or a stateful firewall. Once that has
         // forgotten the flow, nothing of ours would get through.
-        if (!context_.hosts[path_->host].accepts_streams && !path_->is_stream) {
+        if (host_ != nullptr && !host_->accepts_streams && !path_->is_stream) {
             send_path_test(context_, *path_, Kind::challenge, target_.token,
                            {.path_index = target_.path_index, .is_triggered = 1}, 0);
             plan_keepalive();
@@ -167,7 +184,7 @@ void PathSelector::on_timer() {
     set_timer(retry_interval);  // In case memory runs out below.
     race_->note_accepted_streams();
     if (race_->wants_stream() && race_->has_run_long()) {
-        give_up_on_stream();
+        policer_.release();
         return finish_race();
     }
     if (race_->winner() ||
@@ -188,8 +205,13 @@ void PathSelector::finish_race() {
         target_.token = race->token();
         has_moved_ = !race->is_won_by_best();
         next_retry_ = has_moved_ ? context_.clock.now() + retry_interval : never;
-        if (!race->wants_stream()) {
-            context_.hosts[path_->host].is_best_path_good = !has_moved_;
+        if (!race->wants_stream() && host_ != nullptr) {
+            host_->is_best_path_good = !has_moved_;
+            host_->waiting.clear_and_dispose([this](PathSelector* other) {
+                if (has_moved_ && other != this) {
+                    other->start_race(PathRace::Cause::known_fault, other->target_.token);
+                }
+            });
         }
         if (winner != path_) {
             move_to(std::move(winner));
@@ -204,10 +226,11 @@ void PathSelector::move_to(std::shared_ptr<Path> path) {
     context_.counters.stream_peers += path->is_stream ? 1 : 0;
     context_.counters.stream_peers -=
         path_->is_stream && context_.counters.stream_peers != 0 ? 1 : 0;
-    path_ = std::move(path);
+    use(std::move(path));
     black_hole_ = {};
+    bulk_.close();
     std::ranges::for_each(users_, &PathUser::on_path_changed);
-    if (has_moved_ && !send_cost_.prefers_stream(context_.clock.now())) {
+    if (has_moved_) {
         context_.warnings.add(Warnings::Kind::path_moved,
                               fmt::format("{} does not answer, so its traffic has moved to {}",
                                           before, path_->describe()));
@@ -215,7 +238,7 @@ void PathSelector::move_to(std::shared_ptr<Path> path) {
 }
 
 void PathSelector::plan_keepalive() {
-    path_->host != 0 ? set_timer(keepalive_interval) : Timer::unlink();
+    host_ != nullptr ? set_timer(keepalive_interval) : Timer::unlink();
 }
 
 std::string PathSelector::describe() const {

@@ -1,32 +1,20 @@
 #pragma once
 
 #include "protocol/black_hole_detector.hpp"
+#include "protocol/bulk_path.hpp"
 #include "protocol/path_race.hpp"
 #include "protocol/policer_detector.hpp"
-#include "protocol/send_cost_detector.hpp"
 
 namespace ucshim::protocol {
-
-/// Whatever has packets on a peer's path, and has to hear what becomes of it.
-class PathUser : public ListHook<PathUser> {
-public:
-    virtual bool expects_answer() = 0;
-    /// What is in flight is probably lost, and what was learnt of the old path no longer holds.
-    virtual void on_path_changed() = 0;
-    virtual void on_peer_ended() = 0;
-
-protected:
-    ~PathUser() = default;
-};
 
 /// Keeps one peer on the best path that works. Sequence numbers belong to connections, not to
 /// paths, so a move can neither lose nor reorder a message.
 ///
 /// It starts a PathRace at the first contact with a machine, when the peer falls silent, when the
-/// peer's own packets come by another path, when UDP is policed or costs too much, and now and then
+/// peer's own packets come by another path, when UDP is policed, and now and then
 /// while it sends on a path that is not the best. Nothing but challenges goes to a new address
 /// until that has answered.
-class PathSelector : public Timer {
+class PathSelector : public Timer, public ListHook<Host> {
 public:
     PathSelector(Context& context, const ProcessName& name)
         : Timer(Purpose::paths), context_(context), name_(name) {}
@@ -35,6 +23,7 @@ public:
     Path& path() const { return *path_; }
     const Address& address() const { return address_; }
     const BlackHoleDetector& black_hole() const { return black_hole_; }
+    BulkPath& bulk() { return bulk_; }
     void add_user(PathUser& user) { users_.push_back(user); }
 
     /// For each new connection. `origin` is that of its CREQ, or null. Fails if there is no route.
@@ -43,7 +32,7 @@ public:
     /// For a connection without a CREQ. A peer that speaks first could not otherwise learn where a
     /// NAT has put us.
     void announce(Token token) {
-        if (path_->host != 0) {
+        if (host_ != nullptr) {
             start_race(PathRace::Cause::silence, token);
         }
     }
@@ -55,6 +44,9 @@ public:
     /// not settle on datagrams: that might close the stream which the peer has chosen.
     void on_progress(Token token, bool is_from_stream) {
         was_heard_ = true;
+        if (host_ != nullptr && !is_from_stream) {
+            host_->heard_at = context_.clock.now();
+        }
         if (race_ && race_->token() == token) [[unlikely]] {
             if (path_->is_stream || !is_from_stream) {
                 race_->on_progress();
@@ -73,7 +65,8 @@ public:
     void on_retransmission(std::uint64_t packets);
     /// A packet of this size has been lost `count` times.
     void on_loss(std::uint32_t size, unsigned count);
-    void on_batch_sent(std::size_t bytes, Duration cost);
+    /// Datagrams have taken `time` to deliver large packets to the process with this token.
+    void on_bulk_delivered(std::uint32_t bytes, Duration time, Token token);
     void on_timer();
 
     /// Of the process with this token. Connections to earlier ones at its address share the Peer.
@@ -87,21 +80,21 @@ public:
 
 private:
     Result<void> resolve(const Origin* origin);
+    void use(std::shared_ptr<Path> path);
+    void on_first_contact(bool came_by_stream);
     void start_race(PathRace::Cause cause, Token token) noexcept;
     [[gnu::noinline]] void retry_better_paths();
     bool may_leave_datagrams() const { return context_.traits.has_candidates && !path_->is_stream; }
-    bool wants_stream() const {
-        const Time now = context_.clock.now();
-        return policer_.is_holding_down(now) || send_cost_.prefers_stream(now);
-    }
-    void give_up_on_stream();
-    void race_for_stream(PathRace::Cause cause);
+    bool wants_stream() const { return policer_.is_holding_down(context_.clock.now()); }
+    void race_for_stream();
     void finish_race();
     void move_to(std::shared_ptr<Path> path);
     void plan_keepalive();
     void set_timer(Duration delay) { context_.timers.set(*this, context_.clock.now() + delay); }
 
     std::shared_ptr<Path> path_;
+    /// Where that leads; null if it is our own machine.
+    Host* host_ = nullptr;
     /// `never` while the path is the best.
     Time next_retry_ = never;
     std::unique_ptr<PathRace> race_;
@@ -110,10 +103,10 @@ private:
     PathRace::Liveness liveness_ = PathRace::Liveness::unknown;
     BlackHoleDetector black_hole_;
     PolicerDetector policer_;
-    SendCostDetector send_cost_;
     Context& context_;
     const ProcessName& name_;
-    List<PathUser, PathUser> users_;
+    PathUsers users_;
+    BulkPath bulk_{context_, users_};
     Time resolved_at_;
     /// The process that the path was found for.
     PathRace::Target target_;

@@ -17,6 +17,8 @@ std::uint32_t spare_buffer_for(std::size_t senders) {
 // All peers share the host's own queue, so a bulk sender keeps it this short, like TCP's small
 // queues. That is one scheduler tick, for which the sender may be unable to refill it.
 constexpr Duration longest_local_queue = 4ms;
+// What even the smallest packet takes, and so says nothing of the rate.
+constexpr Duration fast_links_rtt = 50us;
 
 }  // namespace
 
@@ -35,6 +37,30 @@ Sender::Sender(Context& context, Connection& connection, const Saved& saved)
       flushed_(queue_.flush_target()) {
     context.active.push_back(*this);
     connection.peer()->paths().add_user(*this);
+    recovery_.set_carrier(usual_carrier());
+}
+
+Sender::Carrier Sender::usual_carrier() const {
+    return connection_.peer()->path().is_stream ? Carrier::stream : Carrier::datagrams;
+}
+
+/// For the last packet of the queue.
+void Sender::choose_carrier(std::uint32_t size) {
+    if (size >= context_.traits.least_for_stream && usual_carrier() == Carrier::datagrams) {
+        has_bulk_ = true;
+        if (recovery_.carrier() == Carrier::datagrams &&
+            connection_.peer()->paths().bulk().use() != nullptr) {
+            recovery_.set_carrier(Carrier::bulk_path);
+        }
+    }
+}
+
+/// A stream takes any packet whole.
+void Sender::segment_last() {
+    choose_carrier(queue_.packets().back().body.size);
+    if (recovery_.carrier() == Carrier::datagrams) {
+        queue_.segment_last(datagram_limit());
+    }
 }
 
 /// The largest datagram to make now. Where size has a cost, two must fit the window.
@@ -72,12 +98,14 @@ std::byte* Sender::try_to_join(std::uint8_t handler, std::size_t size) {
 /// With GSO a bundle outgrows a datagram, so it is cut before it leaves or gets a successor.
 void Sender::segment_bundle() {
     if (context_.traits.has_gso()) {
-        queue().segment_last(datagram_limit());
+        apply_deferred();
+        segment_last();
     }
 }
 
 bool Sender::send_immediately(Packetizer& packetizer, TxPacket& packet) {
-    if (has_backlog() || recovery_.pacer().is_on() || connection_.is_negotiating() ||
+    if (has_backlog() || (has_bulk_ && (apply_deferred(), has_bulk_)) ||
+        recovery_.pacer().is_on() || connection_.is_negotiating() ||
         !fits_datagram(packet.body.size)) [[unlikely]] {
         return false;
     }
@@ -102,6 +130,15 @@ void Sender::enqueue(TxPacket& packet, bool may_be_joined, void* cookie) {
     queue.push(packet);
     queue.set_flush_target(packet.psn);
     const bool has_gso = context_.traits.has_gso();
+    if (cookie != nullptr) {
+        const bool is_alone = lent_ != 0 || !queue.has_waiters();
+        lent_ += packet.body.size;
+        was_link_offered_loans_ = false;
+        if (!has_gso || !is_alone || lent_ > spare_buffer_) {
+            lent_ = 0;
+            must_request_ack_ = true;
+        }
+    }
     const bool needs_segmenting = has_gso || !fits_datagram(packet.body.size);
     if (may_be_joined && connection_.takes_extensions() &&
         packet.body.size <= SendQueue::largest_bundled && (has_gso || !needs_segmenting)) {
@@ -110,11 +147,10 @@ void Sender::enqueue(TxPacket& packet, bool may_be_joined, void* cookie) {
         packet.bundle_limit = std::min(
             context_.max_message, std::max(in_one_datagram, has_gso ? recovery_.window() / 2 : 0));
     } else if (needs_segmenting) {
-        queue.segment_last(datagram_limit());
+        segment_last();
     }
     if (cookie != nullptr) {
         queue.add_waiter(connection_.id(), cookie, true);
-        must_request_ack_ = true;
     }
     make_ready();
 }
@@ -133,8 +169,18 @@ bool Sender::transmit(Packetizer& packetizer, Train train) {
     if (queue().has_open_bundle()) {
         segment_bundle();
     }
+    // Not before the link has had what may leave.
+    if (lent_ != 0 && std::exchange(was_link_offered_loans_, true) && train == Train::over)
+        [[unlikely]] {
+        copy_loans();
+    }
     const Packetizer::Route route{*this, connection_.peer()->path(), connection_.mtu()};
-    bool link_has_room = transmit_packets(packetizer, route, train);
+    bool link_has_room = transmit_packets(
+        packetizer,
+        recovery_.carrier() == Carrier::bulk_path
+            ? Packetizer::Route{*this, *connection_.peer()->paths().bulk().use(), max_gso_size}
+            : route,
+        train);
     if (link_has_room && must_request_ack_ && queue_.empty() && train == Train::over) {
         must_request_ack_ = false;
         owes_probe_ = owes_probe_ || !recovery_.empty();
@@ -146,7 +192,7 @@ bool Sender::transmit(Packetizer& packetizer, Train train) {
         context_.backlogged_at = context_.clock.now();
     }
     // In a train, the request for an ACK waits for the train's end.
-    if (!link_has_room || (must_request_ack_ && queue_.empty())) {
+    if (!link_has_room || lent_ != 0 || (must_request_ack_ && queue_.empty())) {
         make_ready();
     }
     return link_has_room;
@@ -290,10 +336,6 @@ void Sender::on_sent(TxPacket& packet) {
     recovery_.on_sent(packet);
 }
 
-void Sender::on_batch_sent(std::size_t bytes, Duration cost) {
-    connection_.peer()->paths().on_batch_sent(bytes, cost);
-}
-
 void Sender::note_retransmission(const TxPacket& packet) {
     if (!carries_messages(packet.content.kind) || packet.was_refused) {
         return;
@@ -319,17 +361,42 @@ void Sender::on_link_full(TxPacket* packet) {
 }
 
 [[gnu::flatten]] bool Sender::apply_ack(Psn ack) {
+    const std::uint32_t outstanding = recovery_.cost();
+    const Time sent_at =
+        has_bulk_ && outstanding != 0 ? recovery_.packets().front().sent_at : never;
     if (!recovery_.on_ack(ack)) {
         return false;
+    }
+    if (sent_at != never) [[unlikely]] {
+        note_bulk_acked(outstanding - recovery_.cost(), sent_at);
     }
     queue_.complete(recovery_.acknowledged(), UCS_OK);
     on_progress();
     return true;
 }
 
+/// The oldest of those packets left at `sent_at`.
+void Sender::note_bulk_acked(std::uint32_t cost, Time sent_at) {
+    PathSelector& paths = connection_.peer()->paths();
+    if (recovery_.carrier() == Carrier::bulk_path) {
+        paths.bulk().note_streamed(cost);
+    } else if (recovery_.carrier() == Carrier::datagrams) {
+        const Time now = context_.clock.refresh();
+        const Time since = std::max(sent_at + fast_links_rtt, std::exchange(bulk_acked_at_, now));
+        paths.on_bulk_delivered(cost, now - since, connection_.remote().token);
+    }
+    if (recovery_.empty() && queue_.empty()) {
+        has_bulk_ = false;
+        recovery_.set_carrier(usual_carrier());
+    }
+}
+
 void Sender::on_sack(const Header& header, const Sack& sack, Bytes ranges) {
     echo_ = header.ack_request ? sack.stamp : echo_;
     recovery().on_sack(header.ack, sack, ranges);
+    if (recovery_.has_bulk_path_stalled()) [[unlikely]] {
+        connection_.peer()->paths().bulk().give_up();
+    }
     on_progress();
 }
 
@@ -349,6 +416,7 @@ void Sender::on_progress() {
 void Sender::flush(void* cookie) {
     if (cookie != nullptr) {
         queue().add_waiter(connection_.id(), cookie, false);
+        lent_ = 0;  // They now wait for the same ACK.
     }
     if (std::exchange(flushed_, queue().flush_target()) != queue_.flush_target() &&
         connection_.state() == Connection::State::connected &&
@@ -378,6 +446,18 @@ void Sender::copy_user_memory() {
             packet.use_storage(packet.body.size);
             packet.is_zero_copy = false;
         }
+    }
+}
+
+void Sender::copy_loans() {
+    lent_ = 0;
+    if (!queue_.has_waiters()) {
+        return;
+    }
+    if (attempt([this] { copy_user_memory(); })) {
+        queue_.complete(queue_.next_psn(), UCS_OK);
+    } else {
+        must_request_ack_ = true;
     }
 }
 
@@ -411,10 +491,18 @@ bool Sender::on_timeout(Duration limit) {
 }
 
 void Sender::on_path_changed() {
-    recovery().on_path_changed();
+    recovery().set_carrier(usual_carrier());
+    recovery_.on_path_changed();
     if (expects_answer()) {
         recovery_.restart_timer();
         make_ready();
+    }
+}
+
+void Sender::on_bulk_path_closed() {
+    if (recovery().carrier() == Carrier::bulk_path) {
+        recovery_.set_carrier(usual_carrier());
+        on_progress();
     }
 }
 

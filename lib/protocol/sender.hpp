@@ -20,6 +20,13 @@ enum class Train : std::uint8_t { over, continues };
 /// peer acknowledges only on request, so the last packet before a pause requests an ACK if anybody
 /// waits.
 ///
+/// Where the kernel has copied what was sent, a user who waits for a little zero-copy memory gets
+/// it back at once, and we keep a copy for retransmission. That overlaps the journey, saves an ACK,
+/// and does not depend on a peer that may be computing.
+///
+/// A large packet takes the peer's BulkPath if that is ready. So do all that follow until nothing
+/// is outstanding, since they would overtake it.
+///
 /// Two shortcuts leave work undone: an ACK that has arrived may be applied later, and messages are
 /// appended to the open bundle before its size and cost are updated. The accessors `queue()` and
 /// `recovery()` do that deferred work first, so nothing else needs to know of it.
@@ -99,7 +106,6 @@ public:
     /// Gives the packetizer all that may leave. False if the link is full.
     bool transmit(Packetizer& packetizer, Train train);
     void on_sent(TxPacket& packet) override;
-    void on_batch_sent(std::size_t bytes, Duration cost) override;
     void on_link_full(TxPacket* packet) override;
 
     // Acknowledgements.
@@ -135,6 +141,7 @@ public:
     bool has_messages();
     bool expects_answer() override { return has_packets() || recovery().is_paused(); }
     void on_path_changed() override;
+    void on_bulk_path_closed() override;
     void on_peer_ended() override;
     /// Returns false once `limit` has passed without an answer.
     bool on_timeout(Duration limit);
@@ -167,6 +174,11 @@ private:
         return std::int64_t{recovery_.window()} + spare_buffer_ - recovery_.cost() - queue_.cost();
     }
     bool has_backlog() const { return recovery_.has_lost() || !queue_.empty(); }
+    using Carrier = LossRecovery::Carrier;
+    Carrier usual_carrier() const;
+    [[gnu::noinline]] void copy_loans();
+    void choose_carrier(std::uint32_t size);
+    void segment_last();
     std::uint32_t datagram_limit() const;
     bool fits_datagram(std::uint32_t message_size) const;
     [[gnu::noinline]] std::byte* try_to_join(std::uint8_t handler, std::size_t size);
@@ -180,6 +192,7 @@ private:
     void count_in_flight(TxPacket& packet, bool requests_ack);
     [[gnu::noinline]] void note_retransmission(const TxPacket& packet);
     [[gnu::noinline]] bool apply_ack(Psn ack);
+    [[gnu::noinline]] void note_bulk_acked(std::uint32_t cost, Time sent_at);
     void on_progress();
 
     Context& context_;
@@ -196,6 +209,13 @@ private:
     std::int64_t echo_ = 0;
     /// The flush target at the last flush.
     Psn flushed_;
+    /// Zero-copy bytes whose completions wait, though no ACK has been requested for them. Unless
+    /// it is 0, no flush waits.
+    std::uint32_t lent_ = 0;
+    bool was_link_offered_loans_ = false;
+    /// Large packets are outstanding, and when the last of them were acknowledged.
+    bool has_bulk_ = false;
+    Time bulk_acked_at_;
     /// The last packet must request an ACK, or a probe must.
     bool must_request_ack_ = false;
     bool owes_probe_ = false;

@@ -13,7 +13,7 @@ namespace ucshim::protocol {
 class Timer : public boost::intrusive::set_base_hook<
                   boost::intrusive::link_mode<boost::intrusive::auto_unlink>> {
 public:
-    enum class Purpose : std::uint8_t { probe, pacing, paths };
+    enum class Purpose : std::uint8_t { probe, pacing, paths, bulk_path };
 
     Purpose purpose() const { return purpose_; }
     Time deadline() const { return deadline_; }
@@ -52,10 +52,13 @@ class LingerTimer : public ListHook<LingerTimer> {
 /// All timers of an interface. A timer is cancelled by destroying it.
 class Timers {
 public:
-    bool empty() const { return timers_.empty() && lingering_.empty(); }
-    Time next() const {
-        return std::min(timers_.empty() ? never : timers_.begin()->sorted_at_,
-                        lingering_.empty() ? never : lingering_.front().deadline_);
+    bool empty() const { return probes_.empty() && others_.empty() && lingering_.empty(); }
+
+    /// Probe timers may fire up to `probe_slack` late, so that one wake-up serves many.
+    Time next(Duration probe_slack = {}) const {
+        return std::min({probes_.empty() ? never : probes_.begin()->sorted_at_ + probe_slack,
+                         others_.empty() ? never : others_.begin()->sorted_at_,
+                         lingering_.empty() ? never : lingering_.front().deadline_});
     }
     /// Reads one word, and so may be true too early.
     bool may_be_due(Time now) const { return now >= none_before_; }
@@ -77,10 +80,9 @@ public:
 
     /// A linger timer's callback must set it again or destroy it.
     void fire(Time now, const auto& on_timer, const auto& on_linger_timer) {
-        while (!timers_.empty() && timers_.begin()->sorted_at_ <= now) {
-            Timer& timer = *timers_.begin();
-            timer.unlink();
-            timer.deadline_ > now ? sort_in(timer) : on_timer(timer);
+        while (Timer* const timer = first_due(now)) {
+            timer->unlink();
+            timer->deadline_ > now ? sort_in(*timer) : on_timer(*timer);
         }
         while (!lingering_.empty() && lingering_.front().deadline_ <= now) {
             on_linger_timer(lingering_.front());
@@ -89,14 +91,26 @@ public:
     }
 
 private:
+    using Queue = boost::intrusive::multiset<Timer, boost::intrusive::constant_time_size<false>>;
+
+    Timer* first_due(Time now) {
+        for (Queue* const queue : {&others_, &probes_}) {
+            if (!queue->empty() && queue->begin()->sorted_at_ <= now) {
+                return &*queue->begin();
+            }
+        }
+        return nullptr;
+    }
+
     [[gnu::noinline]] void sort_in(Timer& timer) {
         timer.unlink();
         timer.sorted_at_ = timer.deadline_;
-        timers_.insert(timer);
+        (timer.purpose() == Timer::Purpose::probe ? probes_ : others_).insert(timer);
         none_before_ = std::min(none_before_, timer.sorted_at_);
     }
 
-    boost::intrusive::multiset<Timer, boost::intrusive::constant_time_size<false>> timers_;
+    Queue probes_;
+    Queue others_;
     List<LingerTimer, LingerTimer> lingering_;
     Time none_before_ = never;
 };

@@ -74,6 +74,8 @@ struct TxPacket : ListHook<> {
     bool requested_ack = false;
     /// It was in flight while the receiver was refusing messages.
     bool was_refused = false;
+    /// It last left by the BulkPath.
+    bool was_streamed = false;
     /// Some of the body is the user's memory.
     bool is_zero_copy = false;
     /// The bytes that had left as subpackets when the link became full.

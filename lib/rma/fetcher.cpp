@@ -12,6 +12,10 @@ constexpr std::uint64_t largest_read = 256 << 10;
 // The peer's send buffer stays full while this much is asked for, up to 10 Gbit/s at 3 ms.
 constexpr std::uint64_t most_asked_by_message = 4 << 20;
 
+// More than TCP's buffers hold, so that a stream never waits for a request.
+constexpr std::uint64_t most_asked_of_stream = 8 << 20;
+// Several streams share a transfer in parts of this size, so that they end it together.
+constexpr std::uint64_t stripe = 128 << 10;
 // From here on, `skew` saves more than its two system calls cost.
 constexpr std::uint64_t least_for_skew = 64 << 10;
 
@@ -129,89 +133,147 @@ bool Fetcher::on_pong() {
 std::size_t Fetcher::progress(Time now) {
     deadline_ = never;
     ask(now);
-    const std::size_t bytes = stream_ ? use_stream(now) : 0;
-    if (!by_stream_.empty()) {
-        watch_stream(now);
-    }
-    if (!stream_) {
-        ask(now);
+    const std::size_t bytes = has_stream() ? use_streams(now) : 0;
+    ask(now);
+    if (awaits_streams()) {
+        watch_streams(now);
     }
     return bytes;
 }
 
 void Fetcher::ask(Time now) {
     while (!unasked_.empty()) {
-        Piece& piece = unasked_.front();
-        if (piece.pull->is_over) {
+        if (const Piece& piece = unasked_.front(); piece.pull->is_over) {
             advance(unasked_, piece.length);
-        } else if (piece.length >= least_for_stream && can_use_stream(now)) {
-            if (pongs_awaited_ != 0) {
+        } else if (piece.length >= least_for_stream && can_use_streams(now)) {
+            if (pongs_awaited_ != 0 || !ask_by_stream(now)) {
                 return;
             }
-            if (by_stream_.empty()) {
-                silent_since_ = now;
-                pongs_in_silence_ = 0;
-            }
-            if (piece.length >= least_for_skew) {
-                ask_by_stream({piece.pull, piece.offset + piece.length - skew, skew});
-                ++piece.pull->pieces;
-                piece.length -= skew;
-            }
-            ask_by_stream(piece);
-            unasked_.pop_front();
         } else if (asked_by_message_ < most_asked_by_message) {
-            const Piece first{piece.pull, piece.offset, std::min(piece.length, largest_read)};
-            send(shared_.engine, connection_, Type::read, OperationId::none,
-                 bytes_of(first.source()));
-            by_message_.push_back(first);
-            asked_by_message_ += first.length;
-            piece.offset += first.length;
-            if ((piece.length -= first.length) == 0) {
-                unasked_.pop_front();
-            } else {
-                ++first.pull->pieces;
-            }
+            ask_by_message();
         } else {
             return;
         }
     }
 }
 
-void Fetcher::ask_by_stream(const Piece& piece) {
-    const Part request = piece.source();
-    unsent_requests_.reserve(unsent_requests_.size() + sizeof request);
-    by_stream_.push_back(piece);
-    std::ranges::copy(bytes_of(request), std::back_inserter(unsent_requests_));
+/// Removes so many bytes from the start of the first piece that is not asked for.
+void Fetcher::note_asked(std::uint64_t length) noexcept {
+    Piece& piece = unasked_.front();
+    piece.offset += length;
+    if ((piece.length -= length) == 0) {
+        unasked_.pop_front();
+    } else {
+        ++piece.pull->pieces;
+    }
 }
 
-bool Fetcher::can_use_stream(Time now) {
-    if (!stream_ && now >= no_stream_until_) {
+void Fetcher::ask_by_message() {
+    Piece first = unasked_.front();
+    first.length = std::min(first.length, largest_read);
+    send(shared_.engine, connection_, Type::read, OperationId::none, bytes_of(first.source()));
+    by_message_.push_back(first);
+    asked_by_message_ += first.length;
+    note_asked(first.length);
+}
+
+/// False if all streams have enough to do.
+bool Fetcher::ask_by_stream(Time now) {
+    const std::size_t count = std::min(streams_.size(), stream_count_.get());
+    Stream& stream = *std::ranges::min_element(
+        streams_.begin(), std::next(streams_.begin(), static_cast<std::ptrdiff_t>(count)), {},
+        &Stream::asked_bytes);
+    if (stream.asked_bytes >= most_asked_of_stream) {
+        return false;
+    }
+    if (!awaits_streams()) {
+        silent_since_ = now;
+        pongs_in_silence_ = 0;
+    }
+    Piece& piece = unasked_.front();
+    if (piece.offset == 0 && piece.length >= least_for_skew) {
+        request(stream, {piece.pull, piece.length - skew, skew});
+        ++piece.pull->pieces;
+        piece.length -= skew;
+    }
+    const std::uint64_t most = count == 1 ? most_asked_of_stream : stripe;
+    // What is left must not be too small for a stream.
+    const std::uint64_t length = piece.length < most + least_for_stream ? piece.length : most;
+    request(stream, {piece.pull, piece.offset, length});
+    note_asked(length);
+    return true;
+}
+
+void Fetcher::request(Stream& stream, const Piece& piece) {
+    const Part request = piece.source();
+    std::ranges::copy(bytes_of(request), std::back_inserter(stream.unsent_requests));
+    stream.asked.push_back(piece);
+    stream.asked_bytes += piece.length;
+    deadline_ = {};
+}
+
+bool Fetcher::can_use_streams(Time now) {
+    while (streams_.size() < stream_count_.get() && now >= no_stream_until_) {
         const protocol::PathSelector& paths = connection_.peer()->paths();
-        stream_ =
-            shared_.link.open_stream(paths.path(), paths.address(), connection_.remote().token);
-        if (!stream_) {
-            give_up_stream(now);
+        if (auto socket = shared_.link.open_stream(paths.path(), paths.address(),
+                                                   connection_.remote().token)) {
+            streams_.push_back({std::move(socket)});
+        } else if (has_stream()) {
+            stream_count_.limit_to(streams_.size(), now);
+        } else {
+            give_up_streams(now);
         }
     }
-    return stream_ != nullptr;
+    return has_stream();
 }
 
-std::size_t Fetcher::use_stream(Time now) {
-    std::optional<std::size_t> count = 0;
-    if (!unsent_requests_.empty() && (count = stream_->write(unsent_requests_, false))) {
-        unsent_requests_.erase(unsent_requests_.begin(),
-                               unsent_requests_.begin() + static_cast<std::ptrdiff_t>(*count));
-    }
+bool Fetcher::awaits_streams() const {
+    return !std::ranges::all_of(streams_, &Pieces::empty, &Stream::asked);
+}
+
+std::size_t Fetcher::use_streams(Time now) {
+    deadline_ = never;
     std::size_t total = 0;
-    for (bool has_more = true; count && has_more && !by_stream_.empty();) {
-        const std::size_t wanted = std::min(by_stream_.front().length, stream_turn);
-        if (!fill(by_stream_.front(), wanted,
-                  [&](MutableBytes to) { count = stream_->read(to); })) {
-            close_stream();  // That is quicker than to read what nobody wants.
+    for (Stream& stream : streams_) {
+        const Turn turn = use_stream(stream, now);
+        total += turn.bytes;
+        bytes_since_stall_ += turn.bytes;
+        if (turn.end != Turn::End::pause) {
+            // Closing is quicker than to read what nobody wants.
+            turn.end == Turn::End::unwanted ? close_streams() : give_up_streams(now);
             return total;
         }
+    }
+    if (total != 0) {
+        silent_since_ = now;
+        pongs_in_silence_ = 0;
+    }
+    while (streams_.size() > stream_count_.get() && streams_.back().asked.empty()) {
+        streams_.pop_back();
+    }
+    stream_count_.note_turn(total,
+                            streams_.size() == stream_count_.get() &&
+                                std::ranges::none_of(streams_, &Pieces::empty, &Stream::asked),
+                            now);
+    return total;
+}
+
+Fetcher::Turn Fetcher::use_stream(Stream& stream, Time now) {
+    std::optional<std::size_t> count = 0;
+    if (std::vector<std::byte>& unsent = stream.unsent_requests;
+        !unsent.empty() && (count = stream.socket->write(unsent, false))) {
+        unsent.erase(unsent.begin(), unsent.begin() + static_cast<std::ptrdiff_t>(*count));
+    }
+    std::size_t total = 0;
+    for (bool has_more = true; count && has_more && !stream.asked.empty();) {
+        const std::size_t wanted = std::min(stream.asked.front().length, stream_turn);
+        if (!fill(stream.asked.front(), wanted,
+                  [&](MutableBytes to) { count = stream.socket->read(to); })) {
+            return {total, Turn::End::unwanted};
+        }
         if (count.value_or(0) != 0) {
-            advance(by_stream_, *count);
+            advance(stream.asked, *count);
+            stream.asked_bytes -= *count;
             total += *count;
         }
         has_more = count == wanted;
@@ -220,20 +282,13 @@ std::size_t Fetcher::use_stream(Time now) {
             break;
         }
     }
-    if (total != 0) {
-        silent_since_ = now;
-        pongs_in_silence_ = 0;
-        bytes_since_stall_ += total;
-    }
-    if (!count) {
-        give_up_stream(now);
-    }
-    return total;
+    return {total, count ? Turn::End::pause : Turn::End::failure};
 }
 
-void Fetcher::watch_stream(Time now) {
+void Fetcher::watch_streams(Time now) {
     if (pongs_in_silence_ >= pongs_that_show_a_stall) {
-        return give_up_stream(now);
+        give_up_streams(now);
+        return ask(now);
     }
     const Time ping_at = silent_since_ + least_silence + connection_.statistics().rtt;
     if (pings_unanswered_ == 0) {
@@ -241,19 +296,20 @@ void Fetcher::watch_stream(Time now) {
     }
 }
 
-void Fetcher::give_up_stream(Time now) {
-    close_stream();
+void Fetcher::give_up_streams(Time now) {
+    close_streams();
     backoff_ = std::exchange(bytes_since_stall_, 0) >= bytes_that_end_backoff
                    ? least_backoff
                    : std::clamp(2 * backoff_, least_backoff, longest_backoff);
     no_stream_until_ = now + backoff_;
 }
 
-void Fetcher::close_stream() {
-    unasked_.insert(unasked_.begin(), by_stream_.begin(), by_stream_.end());
-    by_stream_.clear();
-    unsent_requests_.clear();
-    stream_.reset();
+void Fetcher::close_streams() {
+    for (; has_stream(); streams_.pop_back()) {
+        unasked_.insert(unasked_.begin(), streams_.back().asked.begin(),
+                        streams_.back().asked.end());
+    }
+    stream_count_.pause();
 }
 
 void Fetcher::check_invariants() const {
@@ -261,16 +317,18 @@ void Fetcher::check_invariants() const {
     for (const Pull& pull : pulls_) {
         std::uint64_t missing = 0;
         unsigned pieces = 0;
-        for (const Pieces* queue : {&unasked_, &by_message_, &by_stream_}) {
-            for (const Piece& piece : *queue) {
+        const auto count = [&](const Pieces& queue) {
+            for (const Piece& piece : queue) {
                 missing += &*piece.pull == &pull ? piece.length : 0;
                 pieces += &*piece.pull == &pull ? 1 : 0;
             }
-        }
+        };
+        count(unasked_);
+        count(by_message_);
+        std::ranges::for_each(streams_, count, &Stream::asked);
         invariant(missing == pull.missing && pieces == pull.pieces && pieces != 0,
                   "what a pull lacks is what its pieces are to bring");
     }
-    invariant(stream_ != nullptr || by_stream_.empty(), "nothing waits for a closed stream");
 }
 
 }  // namespace ucshim::rma

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "rma/messages.hpp"
+#include "rma/stream_count.hpp"
 
 namespace ucshim::rma {
 
@@ -12,14 +13,15 @@ namespace ucshim::rma {
 ///
 /// The receiver asks for each part, by a stream if it is large and otherwise by message. Both
 /// carriers answer in order, so their data needs no address, and nothing can be written that is not
-/// awaited. A stream reads straight into its destination.
+/// awaited. A stream reads straight into its destination. Where several are faster, each part
+/// goes to the one that has least to bring.
 ///
-/// TCP's retransmission timeout is 200 ms, where the engine's is two RTTs. So while the stream is
-/// silent, the peer is pinged by message. If it keeps answering, the stream has stalled: it is
-/// closed, and its parts are asked for again. Messages then carry everything for a while, with
+/// TCP's retransmission timeout is 200 ms, where the engine's is two RTTs. So while the streams are
+/// silent, the peer is pinged by message. If it keeps answering, they have stalled: they are
+/// closed, and their parts are asked for again. Messages then carry everything for a while, with
 /// exponential backoff. The same happens if a stream fails, or none can be opened.
 ///
-/// Invariant: each unfinished pull's missing bytes are exactly its parts in the three queues.
+/// Invariant: each unfinished pull's missing bytes are exactly its parts in the queues.
 class Fetcher {
 public:
     /// Below this, a stream's two system calls and its own round trip cost more than they save.
@@ -44,7 +46,7 @@ public:
 
     bool is_busy() const { return !pulls_.empty(); }
     std::size_t size() const { return pulls_.size(); }
-    bool has_stream() const { return stream_ != nullptr; }
+    bool has_stream() const { return !streams_.empty(); }
 
     /// `source` is not empty.
     void add(OperationId id, const Range& source, const Target& destination);
@@ -68,7 +70,7 @@ public:
             report(ended_.front());
         }
     }
-    void close_idle_stream() { close_stream(); }
+    void close_idle_stream() { close_streams(); }
 
     void check_invariants() const;
 
@@ -84,16 +86,33 @@ private:
     };
     using Pieces = std::deque<Piece>;
 
+    struct Stream {
+        std::unique_ptr<protocol::ByteStream> socket;
+        Pieces asked;
+        std::uint64_t asked_bytes = 0;
+        std::vector<std::byte> unsent_requests;
+    };
+    struct Turn {
+        enum class End { pause, unwanted, failure };
+        std::size_t bytes = 0;
+        End end = End::pause;
+    };
+
     bool fill(Piece& piece, std::uint64_t length, const auto& write);
     void advance(Pieces& queue, std::uint64_t length);
     void end(Pull& pull, bool is_refused);
     void ask(Time now);
-    void ask_by_stream(const Piece& piece);
-    bool can_use_stream(Time now);
-    std::size_t use_stream(Time now);
-    void watch_stream(Time now);
-    void give_up_stream(Time now);
-    void close_stream();
+    bool ask_by_stream(Time now);
+    void ask_by_message();
+    void note_asked(std::uint64_t length) noexcept;
+    void request(Stream& stream, const Piece& piece);
+    bool can_use_streams(Time now);
+    bool awaits_streams() const;
+    std::size_t use_streams(Time now);
+    Turn use_stream(Stream& stream, Time now);
+    void watch_streams(Time now);
+    void give_up_streams(Time now);
+    void close_streams();
     void ping();
 
     const Shared shared_;
@@ -102,12 +121,11 @@ private:
     std::deque<Pull> ended_;
     Pieces unasked_;
     Pieces by_message_;
-    Pieces by_stream_;
     std::uint64_t asked_by_message_ = 0;
 
-    std::unique_ptr<protocol::ByteStream> stream_;
-    std::vector<std::byte> unsent_requests_;
-    /// Of the stream's last byte, or of the last pong.
+    std::list<Stream> streams_;
+    StreamCount stream_count_;
+    /// Of the streams' last byte, or of the last pong.
     Time silent_since_;
     unsigned pongs_in_silence_ = 0;
     std::uint64_t bytes_since_stall_ = 0;

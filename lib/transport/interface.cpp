@@ -16,8 +16,6 @@ namespace {
 using namespace std::chrono_literals;
 using protocol::Caller;
 
-// How long `exit` waits for the lock, whose holder it may have interrupted.
-constexpr Duration lock_wait_at_exit = 500ms;
 // The async context may have been busy when we last signalled it. Signalling again wakes two
 // threads, at 10 µs each, which is 0.4% of this.
 constexpr Duration async_retry = 5ms;
@@ -51,6 +49,7 @@ Interface::Interface(wire::Domain& domain, std::shared_ptr<rma::RegionTable> reg
       device_name_(params.mode.device.dev_name),
       prints_stats_(settings.stats),
       offers_small_rma_(role.offers_small_rma),
+      tcp_attributes_(role.tcp),
       // Only udp has either.
       token_(regions ? unpredictable<protocol::Token>() : protocol::Token::none),
       regions_(std::move(regions)),
@@ -156,6 +155,12 @@ void Interface::query(uct_iface_attr_t& attributes) const {
     attributes.max_num_eps = SIZE_MAX;
     attributes.dev_num_paths = performance.paths;
     stock::complete_attributes(attributes);
+}
+
+Estimates Interface::estimate(const void* request) const {
+    uct_iface_attr_t own;
+    query(own);
+    return {own, tcp_attributes_ ? &*tcp_attributes_ : nullptr, request};
 }
 
 void Interface::set_handler(std::uint8_t id, uct_am_callback_t callback, void* argument,
@@ -310,12 +315,21 @@ unsigned Interface::wait_idly() {
     return static_cast<unsigned>(engine_.receive(Caller::application));
 }
 
-/// Sends what the callbacks left, and closes the interface if one of them asked for that.
 void Interface::finish_dispatch(std::unique_lock<SpinLock>& held) {
+    send_replies();
+    finish_call(held);
+}
+
+/// Sends what the callbacks have left.
+void Interface::send_replies() {
     if (has_transfers()) [[unlikely]] {
         guard([this] { progress_transfers(); });
     }
     engine_.transmit_replies();
+}
+
+/// Closes the interface if a callback has asked for that.
+void Interface::finish_call(std::unique_lock<SpinLock>& held) {
     background_.note_use();
     if (is_stalled()) [[unlikely]] {
         watch_held();
@@ -422,14 +436,12 @@ void Interface::serve_async_context() {
     if (lock_.try_lock_briefly()) {
         std::unique_lock held(lock_, std::adopt_lock);
         dispatcher_.dispatch_async();
+        send_replies();
         // That may have ended a put or get, whose completion is for the application's thread.
-        if (has_transfers()) {
-            progress_transfers();
-        }
         if (dispatcher_.has_events()) {
             wakeup_.wake();
         }
-        finish_dispatch(held);
+        finish_call(held);
     }
 }
 
@@ -444,68 +456,6 @@ void Interface::log_warnings() {
                               (kind == Kind::peer_stopped && has_told_of_stop.exchange(true));
         is_minor ? log::diag("{}: {}", name(), text) : log::warn("{}: {}", name(), text);
     }
-}
-
-/// Stays until the peers have what we owe them, or have stopped answering.
-void Interface::wait_for_peers() {
-    engine_.shut_down();
-    std::vector<protocol::Delivery> unwanted;
-    for (Time limit; Clock::now() < (limit = engine_.shutdown_deadline());) {
-        // What finds no memory now may find some in the next round.
-        (void)attempt([&] {
-            wire_->arm();
-            if (engine_.receive(Caller::application) == 0) {
-                sleep_until(std::min(limit, engine_.next_deadline()), wire_->event_descriptor());
-            }
-            engine_.deliveries().take_all(unwanted);
-            unwanted.clear();
-            engine_.expire_timers(Clock::now());
-        });
-        engine_.transmit();
-    }
-    wire_->drain();
-    engine_.abandon_unacknowledged();
-    log_warnings();
-}
-
-void Interface::leave_at_exit() {
-    // Not for ever: `exit` may have been called by a signal handler that interrupted the holder.
-    for (const Time limit = Clock::now() + lock_wait_at_exit; Clock::now() < limit;) {
-        if (lock_.try_lock_briefly()) {
-            const std::lock_guard held(lock_, std::adopt_lock);
-            return take_leave();
-        }
-    }
-}
-
-/// A forked child has no thread of ours, and shares the wire with its parent. Whatever its
-/// clean-up code does, it must send nothing.
-void Interface::go_inert() {
-    ops = stock::to_stock_layout(refusing_operations());
-    is_inherited_ = true;
-    status_.withdraw();
-    wire_->close_in_child();
-    lock_.unlock();
-}
-
-void Interface::take_leave() {
-    if (std::exchange(has_left_, true)) {
-        return;
-    }
-    wire_->begin_closing();
-    guard([this] {
-        wait_for_peers();
-        if (prints_stats_) {
-            const protocol::Counters& counters = engine_.counters();
-            log::write_line(fmt::format(
-                "ucshim transport={} device={} messages={} datagrams={} resends={} drops={} "
-                "probes={} received={} moves={} tcp_peers={} stream_bytes={}",
-                transport_name_, device_name_, counters.messages, counters.datagrams,
-                counters.retransmits, counters.drops + wire_->drops(), counters.probes,
-                counters.received, counters.moves, counters.stream_peers,
-                transfers_ ? transfers_->stream_bytes() : 0));
-        }
-    });
 }
 
 }  // namespace ucshim::transport

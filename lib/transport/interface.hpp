@@ -15,6 +15,7 @@
 #include "transport/background.hpp"
 #include "transport/dispatcher.hpp"
 #include "transport/endpoint.hpp"
+#include "transport/estimates.hpp"
 #include "transport/process_duties.hpp"
 #include "transport/status_publisher.hpp"
 #include "transport/udp_offer.hpp"
@@ -62,6 +63,8 @@ public:
     };
 
     void query(uct_iface_attr_t& attributes) const;
+    /// For `uct_iface_estimate_perf`.
+    Estimates estimate(const void* request) const;
     void get_address(uct_iface_addr_t* address) const {
         addresses_.write(address, engine_.token());
     }
@@ -98,11 +101,6 @@ public:
     const AddressCodec& addresses() const { return addresses_; }
     // For holders of an Access.
     wire::Wire& wire() { return *wire_; }
-    /// Whether large puts and gets outrun messages. They do unless datagrams are as large as
-    /// loopback's.
-    bool has_faster_rma() const {
-        return has_rma() && wire_->traits().max_datagram < protocol::max_gso_size / 2;
-    }
     /// Null without put and get.
     rma::Transfers* transfers() { return transfers_ ? &*transfers_ : nullptr; }
     /// Starts the operations that have just been added, unless the poll that is under way will.
@@ -152,6 +150,8 @@ private:
     }
     [[gnu::noinline]] unsigned wait_idly();
     void finish_dispatch(std::unique_lock<SpinLock>& held);
+    void send_replies();
+    void finish_call(std::unique_lock<SpinLock>& held);
     void send_held_in_background();
     bool serve_burst();
     Time serve_in_background();
@@ -168,6 +168,7 @@ private:
     const std::string device_name_;
     const bool prints_stats_;
     const bool offers_small_rma_;
+    const std::optional<uct_iface_attr_t> tcp_attributes_;
     const protocol::Token token_;
     const std::shared_ptr<rma::RegionTable> regions_;
     const std::unique_ptr<wire::Wire> wire_;

@@ -4,7 +4,7 @@ transport_sources = files(
   'modules.cpp', 'operations.cpp', 'process_duties.cpp', 'registration_cache.cpp',
   'scheduling_policy.cpp', 'takeover.cpp', 'thread_priority.cpp',
   'status_publisher.cpp', 'tcp_first.cpp', 'device_list.cpp', 'idle_interface.cpp', 'udp_offer.cpp',
-  'ucp_interfaces.cpp', 'estimates.cpp',
+  'ucp_interfaces.cpp', 'estimates.cpp', 'interface_closing.cpp',
 )
 
 transport_dep = declare_dependency(

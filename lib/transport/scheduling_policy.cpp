@@ -76,7 +76,9 @@ SchedulingPolicy::Plan SchedulingPolicy::on_wake_up(Time now,
     const bool has_polled = polled_.exchange(false, std::memory_order_relaxed);
     polled_at_ = has_polled ? now : polled_at_;
     const bool in_use = is_in_use(now);
-    if (in_use && active_at_.load() == Time{} && now - polled_at_ < max_starvation) {
+    const bool sleeps =
+        slept_.exchange(false, std::memory_order_relaxed) || active_at_.load() == Time{};
+    if (in_use && sleeps && now - polled_at_ < max_starvation) {
         return {.takes_over = true,
                 .wakes_for_packets = false,
                 .sends_held = true,

@@ -5,7 +5,7 @@
 #include <functional>
 #include <utility>
 
-#include "base/time.hpp"
+#include "protocol/batcher.hpp"
 
 namespace ucshim::transport {
 
@@ -38,16 +38,13 @@ struct CpuUsage {
 /// The two sides share only atomics, so the background thread can decide without the lock.
 class SchedulingPolicy {
 public:
-    using Microseconds = std::chrono::microseconds;
     using Milliseconds = std::chrono::milliseconds;
 
     /// A wake-up costs the application about 10 µs, which is 0.5% of the least interval and 0.05%
     /// of the greatest.
     static constexpr Duration min_poll_interval = Milliseconds(2);
     static constexpr Duration max_poll_interval = 10 * min_poll_interval;
-    /// Half of the millisecond that is promised, less Linux's 50 µs of timer slack. The other half
-    /// is for the scheduler: at 750 µs, the 99th percentile passed 1 ms beside a computing thread.
-    static constexpr Duration max_hold = Microseconds(450);
+    static constexpr Duration max_hold = protocol::Batcher::max_hold;
     /// How long after its last use an interface is parked. Unparking costs a sender a system call
     /// and a wake-up, which this keeps below 0.1% of the pause.
     static constexpr Duration park_after = Milliseconds(50);
@@ -76,6 +73,7 @@ public:
     /// longer.
     bool on_sleep(Time deadline) {
         active_at_ = Time{};
+        slept_.store(true, std::memory_order_relaxed);
         const bool is_too_late = deadline < timers_run_at_ - min_poll_interval;
         timers_run_at_ = is_too_late ? Time{} : timers_run_at_;
         return has_long_interval_.exchange(false) || is_too_late;
@@ -128,9 +126,10 @@ private:
     void detect_idle(Time now, bool has_polled, const std::function<CpuUsage()>& usage);
     Duration poll_interval(Time now, bool takes_over);
 
-    // Shared. The first two are since the last wake-up.
+    // Shared. The first three are since the last wake-up.
     std::atomic<bool> polled_ = false;
     std::atomic<bool> used_ = false;
+    std::atomic<bool> slept_ = false;
     std::atomic<bool> holding_ = false;
     std::atomic<bool> has_long_interval_ = false;
     /// When the application was last in the library; zero while it sleeps on the event descriptor.

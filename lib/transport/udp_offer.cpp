@@ -128,10 +128,13 @@ std::optional<Role> role_of(uct_worker_h worker, std::string_view device,
             has_rdma = has_rdma || is_rdma(other.transport);
             if (other.transport == "tcp") {
                 role.other_devices.push_back(other.device);
+                if (other.device == device) {
+                    UCSHIM_STOCK(uct, uct_iface_query)(handle, &role.tcp.emplace());
+                }
             }
         }
     }
-    const bool has_tcp = std::ranges::count(role.other_devices, device) != 0;
+    const bool has_tcp = role.tcp.has_value();
     role.is_optional = has_tcp;
     role.is_unasked = !is_named() && !settings.offer_udp;
     role.avoids_own_host = has_shared_memory && role.is_optional;

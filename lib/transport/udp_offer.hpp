@@ -38,6 +38,8 @@ struct Role {
     /// UCP gives small puts and gets to any transport that has them, even where it would otherwise
     /// send them as messages through a faster one.
     bool offers_small_rma = true;
+    /// What stock's tcp says of this device, if it is open there.
+    std::optional<uct_iface_attr_t> tcp;
     /// By whose addresses it may be reached too.
     std::vector<std::string> other_devices;
 };

@@ -6,7 +6,7 @@
 #include "fuzz/targets.hpp"
 #include "protocol/network.hpp"
 #include "wire/udp/address.hpp"
-#include "wire/udp/frame_parser.hpp"
+#include "wire/udp/frame_reader.hpp"
 #include "wire/verbs/address.hpp"
 
 namespace ucshim::fuzz {
@@ -91,17 +91,28 @@ void parse_packet(Bytes input) {
 /// The first byte says how the reads cut the rest, which must make no difference.
 void parse_frames(Bytes input) {
     const auto frames_of = [&](std::size_t read_size) {
-        wire::udp::FrameParser parser;
-        std::vector<std::pair<unsigned, std::vector<std::byte>>> frames;
+        static wire::udp::ArrivalBuffers buffers(0);
+        wire::udp::FrameReader reader(buffers);
+        std::vector<protocol::Arrival> arrivals;
+        Bytes rest = input.subspan(1);
+        const auto read = [&](MutableBytes space) {
+            require(!space.empty(), "a read has no room");
+            const std::size_t size = std::min({read_size, rest.size(), space.size()});
+            append(space.data(), std::exchange(rest, rest.subspan(size)).first(size));
+            return size;
+        };
         bool is_valid = true;
-        for (Bytes rest = input.subspan(1); is_valid && !rest.empty();) {
-            const Bytes read = rest.first(std::min(read_size, rest.size()));
-            rest = rest.subspan(read.size());
-            is_valid = parser.parse(read, [&](wire::udp::FrameHeader header, Bytes body) {
-                require(body.size() == header.size && header.segment_size != 0,
-                        "a frame is malformed");
-                frames.emplace_back(header.segment_size, std::vector(body.begin(), body.end()));
-            });
+        while (is_valid && !rest.empty()) {
+            is_valid = reader.read_once(
+                read, [&](protocol::Arrival&& arrival) { arrivals.push_back(std::move(arrival)); });
+        }
+        // Only now, since a later read must not have changed an earlier frame.
+        std::vector<std::pair<unsigned, std::vector<std::byte>>> frames;
+        for (const protocol::Arrival& each : arrivals) {
+            require(each.segment_size != 0 && each.segment_size <= each.bytes.size(),
+                    "a frame is malformed");
+            frames.emplace_back(each.segment_size,
+                                std::vector(each.bytes.begin(), each.bytes.end()));
         }
         return std::pair(is_valid, frames);
     };

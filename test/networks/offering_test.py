@@ -9,13 +9,29 @@ from pathlib import Path
 
 from cluster import Machine, Nic, on_one_switch
 from driven import Job
-from harness import MIB, MOST_STOCK_BYTES, SIZES, Case, end_carried, long, require_udp_carried
+from harness import (MIB, MOST_STOCK_BYTES, SIZES, Case, Stack, end_carried, long,
+                     require_udp_carried, ucx_prefix)
 
 HOLD_PORT = """import socket, sys
 held = socket.socket(type=socket.SOCK_DGRAM)
 held.bind(("", 7000))
 print(flush=True)
 sys.stdin.read()"""
+
+# Prints the size from which UCP sends by rendezvous, on a device of each speed.
+THRESHOLDS = r"""import fcntl, os, re, struct, subprocess, sys, time
+TUNSETIFF, TAP_WITHOUT_HEADER = 0x400454CA, 0x1002
+tap = os.open("/dev/net/tun", os.O_RDWR)
+fcntl.ioctl(tap, TUNSETIFF, struct.pack("16sH", b"card", TAP_WITHOUT_HEADER))
+subprocess.run("ip address add 10.9.0.1/24 dev card && ip link set card up", shell=True, check=True)
+while b"DOWN" in subprocess.check_output("ip link show card", shell=True):
+    time.sleep(0.01)
+for mbit in (100, 1000, 2500, 10_000, 25_000, 100_000):
+    subprocess.run(f"ethtool --change card speed {mbit} duplex full", shell=True, check=True)
+    text = subprocess.check_output(sys.argv[1:], stderr=subprocess.DEVNULL, text=True)
+    found = re.search(r"(?s)(?:tag_send: .*?|ucp_tag_send\* from host.*?)"
+                      r"(\d+)\.\.(?:<rndv>|inf \| \(\?\) rendezvous)", text)
+    print(found[1], "udp/card" in text)"""
 
 
 class Offering(Case):
@@ -41,6 +57,21 @@ class Offering(Case):
     def test_the_preload_alone_puts_open_mpi_on_udp(self) -> None:
         stack = replace(self.stack, mpi="openmpi")
         self.run_every_part(self.start(on_one_switch(2), (0, stack), (1, stack)))
+
+    def test_rendezvous_starts_no_earlier_than_on_stock(self) -> None:
+        """Ranks that all send before they receive deadlock above it."""
+        self.make_network(on_one_switch(1))
+
+        def thresholds(stack: Stack) -> list[list[str]]:
+            program = stack.having(UCX_NET_DEVICES="card", UCX_PROTO_INFO="y").command(
+                f"{ucx_prefix(stack.ucx)}/bin/ucx_info", "-e", "-u", "t", "-P", "inter")
+            return [line.split() for line in subprocess.check_output(
+                [*self.net.hosts[0].enter, sys.executable, "-c", THRESHOLDS, *program],
+                text=True, timeout=60).splitlines()]
+        for (ours, is_on_udp), (stocks, _) in zip(thresholds(self.stack), thresholds(self.stack.stock()),
+                                          strict=True):
+            self.assertEqual(is_on_udp, "True")
+            self.assertGreaterEqual(int(ours), int(stocks))
 
     def test_ranks_of_one_host_stay_on_shared_memory(self) -> None:
         job = self.start(on_one_switch(1), (0, self.stack), (0, self.stack))

@@ -93,7 +93,7 @@ TEST_CASE("the probe floor rises with probes, up to its limit, and falls with AC
     if (GENERATE(true, false)) {
         floor.reset();
     } else {
-        for (int count = 0; count < 1600; ++count) {
+        for (int count = 0; count < 12 * 1024; ++count) {
             floor.on_ack();
         }
     }

@@ -28,6 +28,7 @@ TEST_CASE("a dead peer gives one error, a timeout after the oldest send, however
     story.kill(2);
     const Time start = story.network.now();
     const Process::Request& oldest = story.a.send(stream, 1000, Method::zero_copy);
+    story.a.flush(stream);  // Or else the memory might come back at once.
     for (int count = 0; count < 400 && !story.fails(stream, 100ms); ++count) {
         story.a.send(stream, 1000, Method::zero_copy);
     }

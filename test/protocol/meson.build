@@ -11,8 +11,8 @@ simulate = executable('simulate', 'schedule.cpp', 'simulate.cpp', dependencies: 
 test('random schedules', simulate, args: '5000', suite: 'unit', timeout: 600)
 
 test('protocol stories',
-     executable('protocol_test', 'batching_test.cpp', 'congestion_test.cpp', 'delivery_test.cpp',
-                'fast_path_test.cpp',
+     executable('protocol_test', 'batching_test.cpp', 'bulk_path_test.cpp', 'congestion_test.cpp',
+                'delivery_test.cpp', 'fast_path_test.cpp',
                 'fragments_test.cpp', 'identity_test.cpp', 'liveness_test.cpp', 'paths_test.cpp',
                 dependencies: [catch_dep, simulator_dep], override_options: test_options + one_unit),
      suite: 'unit', timeout: 600)

@@ -24,7 +24,7 @@ struct TwoSubnets : Story {
 
 TEST_CASE_METHOD(TwoSubnets, "on a healthy network nothing moves, and one stream is tried") {
     Stream& stream = connect(a, b);
-    a.send_many(stream, 1000, 1000);
+    a.send_many(stream, 100, 1000);
     CHECK(completes(stream));
     const std::uint64_t wake_ups = (network.run_for(20s), network.wake_ups);
     network.run_for(100s);
@@ -129,30 +129,6 @@ TEST_CASE_METHOD(TwoSubnets, "peers that connect at once without UDP agree on a 
     }
     CHECK(a.engine().counters().moves == 1);
     CHECK(b.engine().counters().moves == 1);
-}
-
-TEST_CASE_METHOD(TwoSubnets, "a transfer that the cost of datagrams limits takes a stream") {
-    struct Load {
-        std::size_t bytes_per_millisecond;
-        Duration cost;
-        bool moves;
-    };
-    const Load load = GENERATE(Load{400'000, 900us, true}, Load{1'700'000, 900us, false},
-                               Load{100'000, 900us, false});
-    Stream& stream = connect(a, b);
-    const auto send_for = [&](Duration duration, std::size_t bytes) {
-        for (const Time end = network.now() + duration; network.now() < end; network.run_for(1ms)) {
-            a.send_many(stream, 1, 8);
-            a.connection(stream).peer()->paths().on_batch_sent(bytes, load.cost);
-        }
-    };
-    send_for(3s, load.bytes_per_millisecond);
-    CHECK(a.connection(stream).peer()->path().is_stream == load.moves);
-    send_for(2s, 0);
-    CHECK_FALSE(a.connection(stream).peer()->path().is_stream);
-    CHECK(completes(stream, 1s));
-    CHECK(a.engine().counters().moves == (load.moves ? 2 : 0));
-    CHECK(a.take_warnings().empty());
 }
 
 TEST_CASE_METHOD(TwoSubnets, "a path that passes only small packets is left") {

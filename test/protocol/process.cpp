@@ -137,7 +137,10 @@ void Process::end(Request& request, ucs_status_t status) {
     --open_requests_;
     // The application may reuse its memory now, so a late read shows as corruption.
     std::ranges::fill(request.lent, std::byte{0xdd});
-    if (status == UCS_OK && request.method.value_or(Method::zero_copy) == Method::zero_copy) {
+    // On the wide format, zero-copy memory may come back before its message has arrived.
+    const bool is_ack_awaited = !request.method || (request.method == Method::zero_copy &&
+                                                    !engine_.link_traits().has_gso());
+    if (status == UCS_OK && is_ack_awaited) {
         ledger_.confirm(*request.stream, request.count);
     }
 }

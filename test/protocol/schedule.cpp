@@ -92,6 +92,9 @@ private:
         if (!has_stock_ && dice_.chance(0.1)) {
             hardware.max_datagram = std::min(max_datagram_, dice_.pick({1024U, 1472U}));
         }
+        // Far less than on a real link, so that schedules reach the BulkPath.
+        hardware.least_for_stream = dice_.pick({100U, 1500U, 16U << 10});
+        hardware.bytes_before_stream = dice_.pick({100U, 10'000U});
         hardware.receive_capacity = dice_.pick({80U << 10, 208U << 10, 4U << 20});
         hardware.send_queue = dice_.pick<std::size_t>({2, 16, SIZE_MAX, SIZE_MAX});
         hardware.device_delay = dice_.pick<Duration>({0us, 0us, 3us, 100us});

@@ -238,6 +238,7 @@ TEST_CASE("a close gives the user's memory back, though there is none for copies
     Stream& stream = story.connect(story.a, story.b);
     story.hold_data(SIZE_MAX);
     const Process::Request& borrowed = story.a.send(stream, 4000, Method::zero_copy);
+    story.a.flush(stream);  // Or else the memory might come back at once.
     story.network.run_for(1ms);
     story.a.send(stream, 8);  // It leaves the way open for the next.
     story.a.link().drain();   // The simulated device needs memory to send.
@@ -252,6 +253,7 @@ TEST_CASE("a close gives the user's memory back, though there is none for copies
     REQUIRE(completion);
     CHECK(completion->cookie == &borrowed);
     CHECK(completion->status == UCS_ERR_CANCELED);
+    CHECK(engine.take_completion(id).value().status == UCS_ERR_CANCELED);
     CHECK(engine.resources_in_use() == 0);
     Connection& successor = engine.connections().create(0);
     REQUIRE(&successor == &connection);

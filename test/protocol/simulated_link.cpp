@@ -81,7 +81,9 @@ LinkTraits traits_of(const Hardware& hardware) {
                 .batch_messages = 512,
                 .copy_limit = 17 << 10,
                 .batch_growth = 5,
-                .has_candidates = hardware.subnets != 0};
+                .has_candidates = hardware.subnets != 0,
+                .least_for_stream = hardware.subnets != 0 ? hardware.least_for_stream : UINT32_MAX,
+                .bytes_before_stream = hardware.bytes_before_stream};
     }
     return {Format::stock, hardware.max_datagram, 4096, 0, 1us, 16 << 10, 16, 512, 32, 4, 256};
 }
@@ -133,9 +135,10 @@ std::unique_ptr<Path> SimulatedLink::make_path(Port to, const Route& route, bool
     path->life = route.from_life;
     path->host =
         traits_.has_candidates ? std::uint64_t{to} << 32 | route.to_mapping << 2 | route.subnet : 0;
-    path->max_datagram = traits_.max_datagram;
+    path->max_datagram = is_stream ? max_gso_size : traits_.max_datagram;
     // As with udp, whose addresses give their MTU.
-    if (Station* const peer = network_.station(to); traits_.has_candidates && peer != nullptr) {
+    if (Station* const peer = network_.station(to);
+        traits_.has_candidates && !is_stream && peer != nullptr) {
         path->max_datagram =
             std::min(path->max_datagram, peer->simulated_link()->traits_.max_datagram);
     }
@@ -162,6 +165,17 @@ std::unique_ptr<Path> SimulatedLink::path_back(const Origin& origin, const Addre
                             route.stream == 0 ? route.from_mapping : 0, route.from_life},
                            route.stream != 0, Token::none)
                : nullptr;
+}
+
+std::unique_ptr<Path> SimulatedLink::stream_beside(const Path& path, const Address& address,
+                                                   Token token) noexcept {
+    if (refuses_streams) {
+        return nullptr;
+    }
+    std::unique_ptr<Path> stream = make_path(
+        address.queue, {static_cast<const SimulatedPath&>(path).route.subnet}, true, token);
+    stream->connect(false);
+    return stream;
 }
 
 std::unique_ptr<ByteStream> SimulatedLink::open_stream(const Path& path, const Address& address,
@@ -248,9 +262,9 @@ std::size_t SimulatedLink::send(std::span<const Datagram> datagrams) noexcept {
             }
             size += slice.size;
         }
-        require(size == datagram.size && size <= traits_.max_datagram,
-                "a datagram of {} bytes claims {}, and {} fit", size, datagram.size,
-                traits_.max_datagram);
+        const std::uint32_t largest = path.is_stream ? max_gso_size : traits_.max_datagram;
+        require(size == datagram.size && size <= largest,
+                "a datagram of {} bytes claims {}, and {} fit", size, datagram.size, largest);
         if (!datagram.stable) {
             entry.read_slices();
         }
@@ -270,7 +284,7 @@ void SimulatedLink::drain() noexcept {
 }
 
 void SimulatedLink::arrive(Packet&& packet) {
-    if (packet.bytes.size() <= traits_.max_datagram &&
+    if ((packet.route.stream != 0 || packet.bytes.size() <= traits_.max_datagram) &&
         incoming_cost_ + cost(packet) <= hardware_.receive_capacity) {
         incoming_cost_ += cost(packet);
         incoming_.push_back(std::move(packet));

@@ -16,6 +16,9 @@ struct Hardware {
     Duration device_delay{};
     /// With any, the link has candidate paths and streams. On the wide format only.
     Subnet subnets = 0;
+    /// As in `LinkTraits`, if it has subnets.
+    std::uint32_t least_for_stream = 16 << 10;
+    std::uint32_t bytes_before_stream = 1 << 20;
 };
 
 Address address_of(Port port);
@@ -36,6 +39,7 @@ public:
     Result<std::unique_ptr<Path>> resolve(const Address& address, unsigned) noexcept override;
     std::vector<std::unique_ptr<Path>> candidates(const Address&, Token) noexcept override;
     std::unique_ptr<Path> path_back(const Origin&, const Address&) noexcept override;
+    std::unique_ptr<Path> stream_beside(const Path&, const Address&, Token) noexcept override;
     std::unique_ptr<ByteStream> open_stream(const Path&, const Address&, Token) noexcept override;
     std::unique_ptr<ByteStream> accept_stream() noexcept override;
     std::size_t send(std::span<const Datagram> datagrams) noexcept override;
@@ -75,7 +79,9 @@ private:
     };
 
     std::size_t cost(const Packet& packet) const {
-        return traits_.datagram_cost + traits_.byte_cost * packet.bytes.size();
+        return packet.route.stream != 0
+                   ? 0
+                   : traits_.datagram_cost + traits_.byte_cost * packet.bytes.size();
     }
     std::size_t count_coalescable() const;
     std::unique_ptr<Path> make_path(Port to, const Route& route, bool is_stream, Token token);

@@ -194,6 +194,24 @@ TEST_CASE_METHOD(TwoHosts, "an operation that only waits for its peer is not act
     CHECK_FALSE(origin.transfers.is_active(network.now()));
 }
 
+TEST_CASE("more streams are kept only where each flow is capped") {
+    using Rate = double (*)(double streams);
+    const auto [total_rate, expected] = GENERATE(table<Rate, std::size_t>({
+        {[](double streams) { return streams; }, 4},
+        {[](double streams) { return std::min(streams, 2.0); }, 2},
+        {[](double) { return 1.0; }, 1},
+        {[](double streams) { return streams / (streams + 1); }, 1},  // Beside another's flow.
+    }));
+    rma::StreamCount count;
+    int turns_as_expected = 0;
+    for (Time now(1h); now < Time(1h + 100s); now += 10ms) {
+        const double rate = total_rate(static_cast<double>(count.get()));
+        count.note_turn(static_cast<std::size_t>(1e5 * rate), true, now);
+        turns_as_expected += count.get() == expected ? 1 : 0;
+    }
+    CHECK(turns_as_expected > 9900);
+}
+
 TEST_CASE_METHOD(TwoHosts, "an idle stream is closed, and then nothing wakes") {
     Memory remote(1 << 20);
     Memory local(remote.size());

@@ -45,7 +45,8 @@ TEST_CASE_METHOD(TwoWires, "a stream carries datagrams whole, both ways") {
     const auto way = connect();
     Sizes growing(40);
     std::iota(growing.begin(), growing.end(), 1);
-    for (const Sizes& sizes : {Sizes{1}, Sizes{65'000, 65'000}, Sizes(200, 900), growing}) {
+    for (const Sizes& sizes : {Sizes{1}, Sizes{65'000, 65'000}, Sizes(200, 900), growing,
+                               Sizes{8, 30'000, 3000, 8, 65'000, 2049, 2048}}) {
         CHECK(carries(*from, *way, *to, sizes));
     }
     REQUIRE(Burst(*way, {8}).send(*from));
@@ -53,6 +54,24 @@ TEST_CASE_METHOD(TwoWires, "a stream carries datagrams whole, both ways") {
     CHECK(back->is_stream);
     CHECK(carries(*to, *back, *from, {100, 100, 3}));
     CHECK(from->drops() + to->drops() == 0);
+}
+
+TEST_CASE_METHOD(TwoWires, "a stream beside a path keeps what its socket has no room for") {
+    const auto way =
+        host.inside([&] { return from->stream_beside(*path(*from, *to), address, token); });
+    const Burst burst(*way, Sizes(200, 60'000));
+    REQUIRE(burst.send(*from));
+    std::size_t received = 0;
+    for (int round = 0; received < burst.payloads.size(); ++round) {
+        REQUIRE(round < 1000 * patience_ms);
+        std::array<protocol::Arrival, 4> arrivals;
+        from->arm();
+        to->arm();
+        REQUIRE(from->receive(arrivals) == 0);
+        for (const protocol::Arrival& each : std::span(arrivals).first(to->receive(arrivals))) {
+            REQUIRE(std::ranges::equal(each.bytes, burst.payloads.at(received++)));
+        }
+    }
 }
 
 TEST_CASE_METHOD(TwoWires, "the peer's kernel accepts a stream while it lives, and then refuses") {

@@ -315,7 +315,7 @@ TEST_CASE("a quiet socket is read ever more seldom, but no datagram waits for lo
     Time last_read = now;
     int reads = 0;
     for (; now < start + 10ms; now += 50ns) {
-        if (throttle.allows_read([&] { return now; })) {
+        if (throttle.allows_read(now)) {
             REQUIRE(now - last_read <= std::min<Duration>((now - start) / 16, 10us) + 50ns);
             last_read = now;
             ++reads;
@@ -323,7 +323,7 @@ TEST_CASE("a quiet socket is read ever more seldom, but no datagram waits for lo
     }
     CHECK(reads < 1200);
     throttle.reset();
-    CHECK(throttle.allows_read([&] { return last_read; }));
+    CHECK(throttle.allows_read(last_read));
 }
 
 TEST_CASE("udp keeps to its port range") {

@@ -90,7 +90,8 @@ def lost_link() -> Iterator[Comparison]:
 def udp_blocked() -> Iterator[Comparison]:
     yield Comparison("UDP is dropped",
                      [work("rate", 8, 10), work("latency", 8, 0.9), work("rate", MIB)],
-                     against_each_tcp(programs.mpi_speed), second_host_has(DROP_UDP), repeats=2,
+                     same_ucx(against_each_tcp(programs.mpi_speed)),
+                     second_host_has(DROP_UDP), repeats=2,
                      programs=for_each_mpi("mpi_speed"))
 
 

@@ -13,7 +13,7 @@ namespace ucshim::wire::udp {
 
 /// Raise it with every change to udp's addresses or packets. Builds that differ in it take each
 /// other for unreachable, and read no further than the first byte of an address.
-inline constexpr unsigned format_version = 4;
+inline constexpr unsigned format_version = 5;
 
 /// IPv4 and IPv6.
 inline constexpr std::size_t max_families = 2;

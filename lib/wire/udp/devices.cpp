@@ -64,13 +64,18 @@ std::string reason_to_skip(const netlink::Link& link, bool has_ip) {
     return {};
 }
 
-std::optional<unsigned> speed_of(const std::string& device, int socket) {
-    // Not from sysfs, which may show another network namespace.
-    ethtool_cmd command{.cmd = ETHTOOL_GSET};
+/// Not through sysfs, which may show another network namespace. A socket of any family will do.
+bool ask_ethtool(const std::string& device, void* command) {
+    const Descriptor asker(socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, 0), "socket");
     ifreq request{};
     device.copy(request.ifr_name, IFNAMSIZ - 1);
-    request.ifr_data = reinterpret_cast<char*>(&command);
-    if (ioctl(socket, SIOCETHTOOL, &request) < 0) {
+    request.ifr_data = static_cast<char*>(command);
+    return ioctl(asker.get(), SIOCETHTOOL, &request) == 0;
+}
+
+std::optional<unsigned> speed_of(const std::string& device) {
+    ethtool_cmd command{.cmd = ETHTOOL_GSET};
+    if (!ask_ethtool(device, &command)) {
         return std::nullopt;
     }
     const unsigned speed = ethtool_cmd_speed(&command);
@@ -85,16 +90,39 @@ unsigned NetworkDevice::preference() const {
     return is_routable ? megabits_per_second.value_or(1) : 0;
 }
 
+/// A feature's bit varies between kernels, so it is found by its name.
+bool offloads_udp_segmentation(const NetworkDevice& device) {
+    constexpr std::size_t most_features = 512;
+    constexpr std::size_t block_bits = 32;
+    struct {
+        std::uint32_t command = ETHTOOL_GSTRINGS;
+        std::uint32_t set = ETH_SS_FEATURES;
+        std::uint32_t count = 0;
+        std::array<std::array<char, ETH_GSTRING_LEN>, most_features> each{};
+    } names;
+    struct {
+        std::uint32_t command = ETHTOOL_GFEATURES;
+        std::uint32_t count = most_features / block_bits;
+        std::array<ethtool_get_features_block, most_features / block_bits> blocks{};
+    } features;
+    if (!ask_ethtool(device.link.name, &names) || !ask_ethtool(device.link.name, &features)) {
+        return false;
+    }
+    const std::size_t bit =
+        std::ranges::find(names.each, decltype(names.each)::value_type{"tx-udp-segmentation"}) -
+        names.each.begin();
+    return bit < most_features &&
+           (features.blocks[bit / block_bits].active >> bit % block_bits & 1U) != 0;
+}
+
 std::vector<NetworkDevice> list_devices(const Settings::Udp& settings) {
     const netlink::Socket netlink;
     const std::vector<netlink::Address> addresses = netlink.addresses();
-    // A socket of any family will do for asking a device's speed.
-    const Descriptor asker(socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, 0), "socket");
     std::vector<NetworkDevice> devices;
     for (const netlink::Link& link : netlink.links()) {
         const std::vector<IpAddress> ips = choose_ips(addresses, link, settings.families);
         devices.push_back({link, ips, reason_to_skip(link, !ips.empty()),
-                           ips.empty() ? std::nullopt : speed_of(link.name, asker.get())});
+                           ips.empty() ? std::nullopt : speed_of(link.name)});
     }
     return devices;
 }

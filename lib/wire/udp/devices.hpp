@@ -22,6 +22,9 @@ struct NetworkDevice {
     unsigned preference() const;
 };
 
+/// Whether the device, and not the kernel, cuts a GSO send into datagrams.
+bool offloads_udp_segmentation(const NetworkDevice&);
+
 std::vector<NetworkDevice> list_devices(const Settings::Udp&);
 
 /// Fails, with the reason, unless the device exists and is usable.

@@ -4,29 +4,30 @@ namespace ucshim::wire::udp {
 namespace {
 
 // The protocol's windows keep the queue far shorter, unless the peer has stopped reading.
-constexpr std::size_t longest_queue = 4 << 20;
+constexpr std::size_t longest_queue = 16 << 20;
 // An emptied queue keeps this much of its memory, which is enough for the largest batch.
 constexpr std::size_t kept_capacity = 512 << 10;
 
 }  // namespace
 
-bool PacketStream::add(std::span<const protocol::Datagram> run) noexcept {
-    const FrameHeader header{
-        static_cast<std::uint16_t>((run.size() - 1) * run.front().size + run.back().size),
-        static_cast<std::uint16_t>(run.front().size)};
-    const std::size_t start = queue_.size();
-    if (has_ended() || start - written_ > longest_queue ||
-        !attempt([&] { queue_.resize(start + sizeof header + header.size); })) {
+bool PacketStream::send(std::span<const iovec> frames) noexcept {
+    flush();
+    if (has_ended() || queue_.size() - written_ > longest_queue) {
         return false;
     }
-    std::byte* end = append(&queue_[start], bytes_of(header));
-    for (const protocol::Datagram& datagram : run) {
-        end = append(end, Bytes(datagram.header).first(datagram.header_size));
-        for (const protocol::Slice& slice : datagram.body()) {
-            end = append(end, {slice.data, slice.size});
+    std::size_t sent = queue_.empty() ? write(frames).value_or(0) : 0;
+    const auto keep_rest = [&] {
+        for (const iovec& piece : frames) {
+            const Bytes rest =
+                bytes_at(piece.iov_base, piece.iov_len).subspan(std::min(sent, piece.iov_len));
+            sent -= piece.iov_len - rest.size();
+            queue_.insert(queue_.end(), rest.begin(), rest.end());
         }
+    };
+    if (!has_ended() && !attempt(keep_rest)) {
+        end(ENOMEM);  // No frame could follow a part of one.
     }
-    return true;
+    return !has_ended();
 }
 
 void PacketStream::flush() noexcept {

@@ -1,54 +1,48 @@
 #pragma once
 
-#include <memory>
+#include <vector>
 
-#include "wire/udp/frame_parser.hpp"
+#include "wire/udp/frame_reader.hpp"
 #include "wire/udp/tcp_stream.hpp"
 
 namespace ucshim::wire::udp {
 
-/// A TCP stream that carries the protocol's datagrams, in frames, where UDP does not get through.
-/// The protocol still numbers and acknowledges them, so a stream may end or drop them at any time.
+/// A TCP stream that carries the protocol's datagrams, in frames. The protocol still numbers and
+/// acknowledges them, so a stream may end or drop them at any time.
 class PacketStream final : public TcpStream {
 public:
     /// Never used twice by one wire.
     enum class Id : std::uint64_t {};
 
-    PacketStream(Descriptor socket, const Epoll& poll_set, std::optional<Hello> unsent, Id id,
-                 const SocketAddress& peer)
-        : TcpStream(std::move(socket), poll_set, Hello::Purpose::packets, unsent),
+    PacketStream(Descriptor socket, const Epoll& poll_set, Hello::Purpose purpose,
+                 std::optional<Hello> unsent, Id id, const SocketAddress& peer,
+                 ArrivalBuffers& buffers)
+        : TcpStream(std::move(socket), poll_set, purpose, unsent),
           id_(id),
-          peer_(peer) {}
+          peer_(peer),
+          reader_(buffers) {}
 
     Id id() const { return id_; }
     const SocketAddress& peer() const { return peer_; }
 
-    /// Queues datagrams of one size but for a shorter last. False if they are dropped.
-    bool add(std::span<const protocol::Datagram> run) noexcept;
-    /// Writes what the socket takes of the queue.
+    /// Takes whole frames, and keeps a copy of what the socket has no room for. False if they are
+    /// dropped.
+    bool send(std::span<const iovec> frames) noexcept;
+    /// Writes what the socket takes of those copies.
     void flush() noexcept;
 
-    /// Reads once, through `scratch`, and gives `take` each frame as `FrameParser` does.
-    void receive(MutableBytes scratch, const auto& take) noexcept {
-        // If our answers take another path, each read would otherwise send an ACK before it
-        // returns.
-        if (reads_++ % reads_per_delay == 0) {
-            delay_acks();
-        }
-        const Bytes input = scratch.first(read(scratch).value_or(0));
-        if (!attempt([&] { return parser_.parse(input, take); }).value_or(false)) {
+    /// Reads once, and gives `take` each frame as `FrameReader` does.
+    void receive(const auto& take) noexcept {
+        const auto read_some = [this](MutableBytes space) { return read(space).value_or(0); };
+        if (!attempt([&] { return reader_.read_once(read_some, take); }).value_or(false)) {
             end(EPROTO);
         }
     }
 
 private:
-    /// It costs a system call, and soon has to be renewed after a pause.
-    static constexpr unsigned reads_per_delay = 32;
-
     const Id id_;
     const SocketAddress peer_;
-    FrameParser parser_;
-    unsigned reads_ = 0;
+    FrameReader reader_;
     std::vector<std::byte> queue_;
     /// How much of the queue has been written.
     std::size_t written_ = 0;

@@ -86,7 +86,8 @@ void StreamPath::connect(bool is_needed) noexcept {
     }
     connect_result();
     auto opened = attempt([&] {
-        return streams_->open_for_packets(candidate.source, destination, token_, is_needed);
+        return streams_->open_for_packets(candidate.source, destination, {.token = token_},
+                                          is_needed);
     });
     stream_ = opened.value_or(nullptr);
     if (!opened) {

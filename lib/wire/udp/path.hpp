@@ -44,7 +44,7 @@ public:
     /// One that connects when it is told to.
     StreamPath(Streams& streams, const Candidate& chosen, std::uint16_t port,
                protocol::Token token);
-    /// Back through a stream that exists.
+    /// Through a stream that exists.
     StreamPath(std::shared_ptr<PacketStream> stream, const Candidate& chosen);
 
     std::string describe() const noexcept override;

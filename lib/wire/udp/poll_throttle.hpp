@@ -15,19 +15,17 @@ public:
     /// After any traffic, and before a sleep.
     void reset() { free_reads_ = reads_before_throttling; }
 
-    /// `now` reads the clock.
-    bool allows_read(const auto& now) {
+    bool allows_read(Time now) {
         if (free_reads_ > 0) {
             if (--free_reads_ == 0) {
-                quiet_since_ = next_read_ = now();
+                quiet_since_ = next_read_ = now;
             }
             return true;
         }
-        const Time time = now();
-        if (time < next_read_) {
+        if (now < next_read_) {
             return false;
         }
-        next_read_ = time + std::min((time - quiet_since_) / quiet_share, longest_pause);
+        next_read_ = now + std::min((now - quiet_since_) / quiet_share, longest_pause);
         return true;
     }
 

@@ -2,10 +2,10 @@
 
 namespace ucshim::wire::udp {
 
-Poller::Poller(std::span<const Socket> sockets, const Epoll& poll_set, std::size_t headroom)
+Poller::Poller(std::span<const Socket> sockets, const Epoll& poll_set, ArrivalBuffers& buffers)
     : poll_set_(poll_set) {
     for (const Socket& socket : sockets) {
-        sources_.emplace_back(socket, headroom);
+        sources_.emplace_back(socket, buffers);
         check_errno(poll_set.add(socket.descriptor()), "epoll_ctl");
     }
 }

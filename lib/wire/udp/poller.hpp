@@ -13,12 +13,16 @@ namespace ucshim::wire::udp {
 class Poller {
 public:
     /// From `arm` on, the sockets are in `poll_set`, with no tag.
-    Poller(std::span<const Socket> sockets, const Epoll& poll_set, std::size_t headroom);
+    Poller(std::span<const Socket> sockets, const Epoll& poll_set, ArrivalBuffers& buffers);
 
     /// As `Link::receive`. After `arm`, it returns 0 only if every socket is empty.
-    std::size_t receive(std::span<protocol::Arrival> arrivals) noexcept {
-        if (!throttle_.allows_read(Clock::now)) {
+    std::size_t receive(std::span<protocol::Arrival> arrivals, Time now) noexcept {
+        const bool was_away = now - std::exchange(polled_at_, now) > longest_absence;
+        if (!throttle_.allows_read(now)) {
             return 0;
+        }
+        if (was_away) {
+            std::ranges::for_each(sources_, &Receiver::expect_backlog, &Source::receiver);
         }
         const std::size_t count = sources_.size() > 1 ? receive_in_turn(arrivals)
                                                       : sources_[0].receiver.receive(arrivals);
@@ -40,6 +44,9 @@ public:
     std::uint64_t drops() const;
 
 private:
+    /// More than a reply takes to send. After a longer pause, several datagrams may be waiting, and
+    /// the next poll may be as far off.
+    static constexpr Duration longest_absence = std::chrono::microseconds(20);
     /// The other socket is read at least once in this many polls.
     static constexpr unsigned longest_turn = 64;
     /// This many empty reads in a row make a socket idle.
@@ -48,7 +55,8 @@ private:
     static constexpr unsigned bursts_until_unwatched = 64;
 
     struct Source {
-        Source(const Socket& from, std::size_t headroom) : socket(from), receiver(from, headroom) {}
+        Source(const Socket& from, ArrivalBuffers& buffers)
+            : socket(from), receiver(from, buffers) {}
         bool is_idle() const { return empty_reads == reads_until_idle; }
 
         const Socket& socket;
@@ -63,6 +71,7 @@ private:
     boost::container::static_vector<Source, max_families> sources_;
     const Epoll& poll_set_;
     PollThrottle throttle_;
+    Time polled_at_;
     unsigned current_ = 0;
     unsigned turn_length_ = 0;
     unsigned watched_bursts_left_ = bursts_until_unwatched;

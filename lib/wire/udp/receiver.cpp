@@ -1,28 +1,14 @@
 #include "wire/udp/receiver.hpp"
 
 #include <algorithm>
-#include <boost/align/align_up.hpp>
 
 namespace ucshim::wire::udp {
 namespace {
 
-constexpr std::size_t small_size = 2 << 10;
-constexpr std::size_t large_size = 64 << 10;
-/// Behind the largest read, so that a message can be completed where its first part arrived.
-constexpr std::size_t spare_size = large_size / 2;
 /// A reply often has an acknowledgement beside it, so two in a row do not yet mean bulk traffic.
 constexpr std::size_t full_reads_before_batching = 3;
 /// What one read brings should still be in the core's cache when it is handled.
-constexpr std::size_t batch_bytes = 2 * large_size;
-
-/// The pool's next buffer, or null if it cannot grow.
-BufferRef try_take(BufferPool& pool) {
-    try {
-        return pool.take();
-    } catch (const std::bad_alloc&) {
-        return nullptr;
-    }
-}
+constexpr std::size_t batch_bytes = 2 * ArrivalBuffers::large_size;
 
 /// Takes the GRO segment size and the ECN field from the control messages.
 void read_control(const msghdr& message, protocol::Arrival& arrival) {
@@ -40,11 +26,8 @@ void read_control(const msghdr& message, protocol::Arrival& arrival) {
 
 }  // namespace
 
-Receiver::Receiver(const Socket& socket, std::size_t headroom)
-    : socket_(socket),
-      headroom_(boost::alignment::align_up(headroom, alignof(Buffer))),
-      small_buffers_(headroom_ + small_size),
-      large_buffers_(headroom_ + large_size + spare_size) {
+Receiver::Receiver(const Socket& socket, ArrivalBuffers& buffers)
+    : socket_(socket), buffers_(buffers) {
     for (std::size_t index = 0; index < max_batch; ++index) {
         Slot& slot = slots_[index];
         messages_[index].msg_hdr = {.msg_name = &slot.source,
@@ -80,11 +63,11 @@ std::size_t Receiver::prepare(std::size_t wanted) {
     for (std::size_t index = 0; index < wanted; ++index) {
         Slot& slot = slots_[index];
         if (!slot.buffer) {
-            slot.buffer = try_take(large_buffers_);
+            slot.buffer = buffers_.take(ArrivalBuffers::large_size);
             if (!slot.buffer) [[unlikely]] {
                 return index;
             }
-            slot.piece = {slot.buffer->data() + headroom_, large_size};
+            slot.piece = {buffers_.start_of(slot.buffer), ArrivalBuffers::large_size};
         }
         messages_[index].msg_hdr.msg_namelen = sizeof slot.source;
         messages_[index].msg_hdr.msg_controllen = slot.control.size();
@@ -99,13 +82,11 @@ bool Receiver::deliver(std::size_t index, protocol::Arrival& arrival) {
         return false;
     }
     Slot& slot = slots_[index];
-    arrival.buffer = size <= small_size ? try_take(small_buffers_) : nullptr;
-    if (arrival.buffer) {
-        append(arrival.buffer->data() + headroom_, bytes_at(slot.piece.iov_base, size));
-    } else {
+    const MutableBytes bytes(buffers_.start_of(slot.buffer), size);
+    if (size > ArrivalBuffers::small_size || !buffers_.copy_into(arrival, bytes)) {
         arrival.buffer = std::move(slot.buffer);
+        arrival.bytes = bytes;
     }
-    arrival.bytes = arrival.buffer->bytes().subspan(headroom_, size);
     arrival.segment_size = size;
     arrival.is_ce_marked = arrival.is_from_stream = false;
     read_control(message.msg_hdr, arrival);
@@ -115,12 +96,12 @@ bool Receiver::deliver(std::size_t index, protocol::Arrival& arrival) {
 
 void Receiver::plan_next_batch(std::size_t received, std::size_t asked) {
     full_reads_ = received == asked ? full_reads_ + 1 : 0;
-    if (full_reads_ < full_reads_before_batching) {
-        batch_ = 1;
-        return;
-    }
     const std::size_t last_size = messages_[received - 1].msg_len;
-    batch_ = batch_bytes / std::max(last_size, batch_bytes / max_batch);
+    backlog_batch_ = std::min(std::max(backlog_batch_, 2 * received),
+                              batch_bytes / std::max(last_size, batch_bytes / max_batch));
+    const bool has_more =
+        full_reads_ >= full_reads_before_batching || (received > 1 && received == asked);
+    batch_ = has_more ? backlog_batch_ : 1;
 }
 
 }  // namespace ucshim::wire::udp

@@ -13,6 +13,7 @@ using protocol::Slice;
 
 // The kernel's limit for one segmented send.
 constexpr std::size_t max_segments = 64;
+constexpr std::size_t pieces_per_datagram = 1 + protocol::max_datagram_slices;
 
 DatagramPath& path_of(const Datagram& datagram) {
     return static_cast<DatagramPath&>(*datagram.path);
@@ -33,6 +34,10 @@ std::span<const Datagram> first_run(std::span<const Datagram> datagrams) {
         }
     }
     return datagrams.first(count);
+}
+
+std::size_t size_of(std::span<const Datagram> run) {
+    return (run.size() - 1) * run.front().size + run.back().size;
 }
 
 iovec* gather(std::span<const Datagram> run, iovec* piece) {
@@ -104,16 +109,36 @@ std::size_t Sender::send(Datagrams datagrams) noexcept {
 
 std::size_t Sender::send_frames(Datagrams datagrams) {
     const protocol::Path* const path = datagrams.front().path;
-    PacketStream* const stream = static_cast<const StreamPath*>(path)->stream();
+    std::array<FrameHeader, max_segments> headers;
+    iovec* piece = pieces_.data();
+    std::size_t flattened = 0;
     std::size_t taken = 0;
-    while (taken < datagrams.size() && datagrams[taken].path == path) {
+    for (FrameHeader& header : headers) {
+        if (taken == datagrams.size() || datagrams[taken].path != path) {
+            break;
+        }
         const Datagrams run = first_run(datagrams.subspan(taken));
-        drops_ += stream != nullptr && stream->add(run) ? 0 : run.size();
+        header = {static_cast<std::uint16_t>(size_of(run)),
+                  static_cast<std::uint16_t>(run.front().size)};
+        const bool is_small = run.front().size <= flatten_limit;
+        if (piece + 1 + (is_small ? 0 : run.size() * pieces_per_datagram) >
+                std::to_address(pieces_.end()) ||
+            (is_small && flattened + sizeof header + header.size > flat_capacity)) {
+            break;
+        }
+        if (is_small) {
+            std::byte* const start = &flat_[flattened];
+            flatten(run, append(start, bytes_of(header)));
+            *piece++ = {start, sizeof header + header.size};
+            flattened += sizeof header + header.size;
+        } else {
+            *piece++ = {&header, sizeof header};
+            piece = gather(run, piece);
+        }
         taken += run.size();
     }
-    if (stream != nullptr) {
-        stream->flush();
-    }
+    PacketStream* const stream = static_cast<const StreamPath*>(path)->stream();
+    drops_ += stream != nullptr && stream->send({pieces_.data(), piece}) ? 0 : taken;
     return taken;
 }
 
@@ -124,7 +149,6 @@ std::size_t Sender::send_flattened(const Datagram& datagram) {
 }
 
 std::size_t Sender::send_runs(Datagrams datagrams) {
-    constexpr std::size_t pieces_per_datagram = 1 + protocol::max_datagram_slices;
     static_assert(max_segments * pieces_per_datagram <= max_pieces);
 
     const Socket& socket = path_of(datagrams.front()).socket;
@@ -135,7 +159,7 @@ std::size_t Sender::send_runs(Datagrams datagrams) {
     for (std::size_t next = 0; next < datagrams.size() && runs < max_runs; ++runs) {
         const Datagrams run = first_run(datagrams.subspan(next));
         const bool is_small = run.front().size <= flatten_limit;
-        const std::size_t size = (run.size() - 1) * run.front().size + run.back().size;
+        const std::size_t size = size_of(run);
         if (run.front().path->is_stream || &path_of(run.front()).socket != &socket ||
             pieces + run.size() * pieces_per_datagram > max_pieces ||
             (is_small && flattened + size > flat_capacity)) {

@@ -37,7 +37,7 @@ private:
     std::size_t send_flattened(const protocol::Datagram& datagram);
     std::size_t send_runs(Datagrams datagrams);
 
-    /// Takes all that go to the first one's stream.
+    /// Takes some that go to the first one's stream, and at least one.
     [[gnu::noinline]] std::size_t send_frames(Datagrams datagrams);
 
     /// Returns how many datagrams to drop: none if the run is worth another try.

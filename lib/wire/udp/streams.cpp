@@ -32,31 +32,28 @@ Descriptor connect_to(const std::optional<IpAddress>& source, const SocketAddres
 
 }  // namespace
 
-Streams::Streams(std::vector<Descriptor> listeners, const Epoll& poll_set,
-                 const protocol::LinkOptions& options)
-    : listeners_(std::move(listeners)),
-      poll_set_(poll_set),
-      token_(options.token),
-      headroom_(options.headroom) {
+Streams::Streams(std::vector<Descriptor> listeners, const Epoll& poll_set, protocol::Token token,
+                 ArrivalBuffers& buffers)
+    : listeners_(std::move(listeners)), poll_set_(poll_set), token_(token), buffers_(buffers) {
     for (const Descriptor& listener : listeners_) {
         check_errno(poll_set.add(listener.get(), this, EPOLLIN | EPOLLET), "epoll_ctl");
     }
 }
 
 std::shared_ptr<PacketStream> Streams::open_for_packets(const std::optional<IpAddress>& source,
-                                                        const SocketAddress& to,
-                                                        protocol::Token token, bool is_needed) {
-    return add_packet_stream(connect_to(source, to, is_needed), Hello{.token = token}, to);
+                                                        const SocketAddress& to, const Hello& hello,
+                                                        bool is_needed) {
+    return add_packet_stream(connect_to(source, to, is_needed), hello.purpose, hello, to);
 }
 
 std::unique_ptr<protocol::ByteStream> Streams::open_for_bulk(const std::optional<IpAddress>& source,
                                                              const SocketAddress& to,
                                                              protocol::Token token) {
     return add_bulk_stream(connect_to(source, to, false),
-                           Hello{.purpose = Hello::Purpose::bulk, .token = token});
+                           Hello{.purpose = Hello::Purpose::bytes, .token = token});
 }
 
-std::shared_ptr<PacketStream> Streams::add_packet_stream(Descriptor socket,
+std::shared_ptr<PacketStream> Streams::add_packet_stream(Descriptor socket, Hello::Purpose purpose,
                                                          std::optional<Hello> unsent,
                                                          const SocketAddress& peer) {
     const PacketStream::Id id{++last_id_};
@@ -66,8 +63,8 @@ std::shared_ptr<PacketStream> Streams::add_packet_stream(Descriptor socket,
         std::erase_if(accepted_, [](const auto& entry) { return entry.second->has_ended(); });
         kept_ids_ = by_id_.size();
     }
-    std::shared_ptr<PacketStream> stream =
-        std::make_unique<PacketStream>(std::move(socket), poll_set_, unsent, id, peer);
+    std::shared_ptr<PacketStream> stream = std::make_unique<PacketStream>(
+        std::move(socket), poll_set_, purpose, unsent, id, peer, buffers_);
     by_id_.emplace(id, stream);
     all_.push_back(*stream);
     return stream;
@@ -76,7 +73,7 @@ std::shared_ptr<PacketStream> Streams::add_packet_stream(Descriptor socket,
 std::unique_ptr<TcpStream> Streams::add_bulk_stream(Descriptor socket,
                                                     std::optional<Hello> unsent) {
     auto stream =
-        std::make_unique<TcpStream>(std::move(socket), poll_set_, Hello::Purpose::bulk, unsent);
+        std::make_unique<TcpStream>(std::move(socket), poll_set_, Hello::Purpose::bytes, unsent);
     all_.push_back(*stream);
     return stream;
 }
@@ -95,13 +92,15 @@ std::shared_ptr<PacketStream> Streams::find(PacketStream::Id id) const {
     return found != by_id_.end() ? found->second.lock() : nullptr;
 }
 
-Streams::Received Streams::receive(std::span<protocol::Arrival> arrivals) noexcept {
-    bool has_bulk_events = false;
-    // What finds no memory now is found again: streams are read until they would block.
+// What finds no memory now is found again: streams are read until they would block.
+
+bool Streams::poll() noexcept {
+    return readable_.empty() && arrived_.empty() &&
+           attempt([this] { return take_events(); }).value_or(false);
+}
+
+std::size_t Streams::receive(std::span<protocol::Arrival> arrivals) noexcept {
     (void)attempt([&] {
-        if (readable_.empty() && arrived_.empty()) {
-            has_bulk_events = poll();
-        }
         while (!readable_.empty() && arrived_.empty()) {
             read_next();
         }
@@ -110,11 +109,11 @@ Streams::Received Streams::receive(std::span<protocol::Arrival> arrivals) noexce
     std::move(arrived_.begin(), arrived_.begin() + count, arrivals.begin());
     arrived_.erase(arrived_.begin(), arrived_.begin() + count);
     must_look_ = must_look_ || !arrived_.empty();
-    return {static_cast<std::size_t>(count), has_bulk_events};
+    return count;
 }
 
-/// True if a bulk stream has had an event.
-bool Streams::poll() {
+bool Streams::take_events() {
+    may_overtake_ = false;
     std::array<epoll_event, 64> room;
     const std::span<const epoll_event> events = poll_set_.ready(room);
     must_look_ = events.size() == room.size();
@@ -125,9 +124,10 @@ bool Streams::poll() {
         } else if (auto* const stream = static_cast<TcpStream*>(event.data.ptr)) {
             throttle_.reset();
             stream->note_events(event.events);
-            if (stream->purpose() == Hello::Purpose::bulk) {
+            if (stream->purpose() == Hello::Purpose::bytes) {
                 has_bulk_events = true;
             } else {
+                may_overtake_ = may_overtake_ || stream->purpose() == Hello::Purpose::bulk_packets;
                 readable_.push_back(static_cast<PacketStream*>(stream)->id());
             }
         }
@@ -167,29 +167,24 @@ void Streams::admit(Descriptor socket, const SocketAddress& peer) {
     if (!leaves_descriptors(socket, hello.purpose == Hello::Purpose::packets)) {
         return;
     }
-    if (hello.purpose == Hello::Purpose::packets) {
-        const auto stream = add_packet_stream(std::move(socket), std::nullopt, peer);
+    if (hello.purpose == Hello::Purpose::packets || hello.purpose == Hello::Purpose::bulk_packets) {
+        const auto stream = add_packet_stream(std::move(socket), hello.purpose, std::nullopt, peer);
         readable_.push_back(stream->id());
         accepted_.emplace(stream->id(), stream);
-    } else if (hello.purpose == Hello::Purpose::bulk) {
+    } else if (hello.purpose == Hello::Purpose::bytes) {
         accepted_bulk_.push_back(add_bulk_stream(std::move(socket), std::nullopt));
     }
 }
 
 void Streams::read_next() {
-    scratch_.resize(2 * protocol::max_gso_size);
     const PacketStream::Id id = readable_.front();
     const std::shared_ptr<PacketStream> stream = find(id);
     if (stream) {
         stream->flush();
-        stream->receive(scratch_, [&](FrameHeader header, Bytes body) {
-            BufferRef buffer = Buffer::on_heap(headroom_ + body.size());
-            const MutableBytes bytes = buffer->bytes().subspan(headroom_);
-            append(bytes.data(), body);
-            protocol::Arrival& arrival = arrived_.emplace_back(
-                protocol::Arrival{std::move(buffer), bytes, header.segment_size});
+        stream->receive([&](protocol::Arrival&& arrival) {
             arrival.is_from_stream = true;
             append(arrival.origin.data(), bytes_of(StreamOrigin{.id = id}));
+            arrived_.push_back(std::move(arrival));
         });
         if (stream->is_readable()) {
             readable_.push_back(id);

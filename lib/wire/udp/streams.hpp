@@ -21,14 +21,14 @@ struct StreamOrigin {
 /// process may have are in use, and the others before its last few are.
 class Streams {
 public:
-    Streams(std::vector<Descriptor> listeners, const Epoll& poll_set,
-            const protocol::LinkOptions& options);
+    Streams(std::vector<Descriptor> listeners, const Epoll& poll_set, protocol::Token token,
+            ArrivalBuffers& buffers);
 
     bool is_listening() const { return !listeners_.empty(); }
 
     // These two fail if no connection can be started.
     std::shared_ptr<PacketStream> open_for_packets(const std::optional<IpAddress>& source,
-                                                   const SocketAddress& to, protocol::Token token,
+                                                   const SocketAddress& to, const Hello& hello,
                                                    bool is_needed);
     std::unique_ptr<protocol::ByteStream> open_for_bulk(const std::optional<IpAddress>& source,
                                                         const SocketAddress& to,
@@ -37,27 +37,30 @@ public:
     std::unique_ptr<protocol::ByteStream> take_accepted_bulk();
     std::shared_ptr<PacketStream> find(PacketStream::Id id) const;
 
-    /// Whether a poll should call `receive`. Without any stream, that is only after `look`.
-    bool is_due() {
+    /// Whether a poll should call `poll` and `receive`. Without any stream, that is only after
+    /// `look`.
+    bool is_due(Time now) {
         return must_look_ || (!all_.empty() && (!readable_.empty() || !arrived_.empty() ||
-                                                throttle_.allows_read(Clock::now)));
+                                                throttle_.allows_read(now)));
     }
     void look() { must_look_ = true; }
     void note_traffic() { throttle_.reset(); }
 
-    struct Received {
-        std::size_t arrivals;
-        bool has_bulk_events;
-    };
-    Received receive(std::span<protocol::Arrival> arrivals) noexcept;
+    /// Looks for events, unless frames are still waiting. True if a ByteStream has had one.
+    bool poll() noexcept;
+    /// Whether frames may be waiting that have overtaken datagrams.
+    bool may_overtake() const { return may_overtake_; }
+    /// As `Link::receive`.
+    std::size_t receive(std::span<protocol::Arrival> arrivals) noexcept;
 
     void close_in_child() const noexcept;
 
 private:
-    bool poll();
+    bool take_events();
     bool accept_all();
     void admit(Descriptor socket, const SocketAddress& peer);
-    std::shared_ptr<PacketStream> add_packet_stream(Descriptor socket, std::optional<Hello> unsent,
+    std::shared_ptr<PacketStream> add_packet_stream(Descriptor socket, Hello::Purpose purpose,
+                                                    std::optional<Hello> unsent,
                                                     const SocketAddress& peer);
     std::unique_ptr<TcpStream> add_bulk_stream(Descriptor socket, std::optional<Hello> unsent);
     void read_next();
@@ -65,8 +68,9 @@ private:
     const std::vector<Descriptor> listeners_;
     const Epoll& poll_set_;
     const protocol::Token token_;
-    const std::size_t headroom_;
+    ArrivalBuffers& buffers_;
     bool must_look_ = false;
+    bool may_overtake_ = false;
     /// A listener may have connections for which no further event will come.
     bool has_backlog_ = false;
     PollThrottle throttle_;
@@ -80,7 +84,6 @@ private:
     std::deque<std::unique_ptr<TcpStream>> accepted_bulk_;
     std::deque<PacketStream::Id> readable_;
     std::deque<protocol::Arrival> arrived_;
-    std::vector<std::byte> scratch_;
 };
 
 }  // namespace ucshim::wire::udp

@@ -76,19 +76,37 @@ std::optional<std::size_t> TcpStream::read(MutableBytes bytes) noexcept {
 }
 
 std::optional<std::size_t> TcpStream::write(Bytes bytes, bool has_more) noexcept {
-    const auto send = [this](Bytes part, bool is_corked) -> std::optional<std::size_t> {
-        if (has_ended() || !is_writable_) {
-            return has_ended() ? std::nullopt : std::optional<std::size_t>(0);
+    send_hello();
+    const iovec piece{const_cast<std::byte*>(bytes.data()), bytes.size()};
+    return send({&piece, 1}, has_more);
+}
+
+std::optional<std::size_t> TcpStream::write(std::span<const iovec> pieces) noexcept {
+    send_hello();
+    return send(pieces, false);
+}
+
+/// An empty send buffer takes it whole or not at all.
+void TcpStream::send_hello() {
+    if (unsent_) [[unlikely]] {
+        if (const iovec piece{&*unsent_, sizeof(Hello)}; send({&piece, 1}, true).value_or(0) != 0) {
+            unsent_.reset();
         }
-        return outcome_of(syscall(SYS_sendto, long{socket_->get()}, part.data(), part.size(),
-                                  long{MSG_NOSIGNAL | (is_corked ? MSG_MORE : 0)}, 0L, 0L),
-                          part.size(), is_writable_);
-    };
-    // An empty send buffer takes it whole or not at all.
-    if (unsent_ && send(bytes_of(*unsent_), true).value_or(0) != 0) {
-        unsent_.reset();
     }
-    return send(bytes, has_more);
+}
+
+std::optional<std::size_t> TcpStream::send(std::span<const iovec> pieces, bool has_more) {
+    if (has_ended() || !is_writable_) {
+        return has_ended() ? std::nullopt : std::optional<std::size_t>(0);
+    }
+    std::size_t size = 0;
+    for (const iovec& piece : pieces) {
+        size += piece.iov_len;
+    }
+    const msghdr message{.msg_iov = const_cast<iovec*>(pieces.data()), .msg_iovlen = pieces.size()};
+    return outcome_of(syscall(SYS_sendmsg, long{socket_->get()}, &message,
+                              long{MSG_NOSIGNAL | (has_more ? MSG_MORE : 0)}),
+                      size, is_writable_);
 }
 
 /// A short count means that the socket is empty, or full, until its next event.
@@ -109,12 +127,6 @@ bool TcpStream::is_answered() const {
 
 bool TcpStream::has_stalled() const {
     return is_unanswered(info_of(socket_));
-}
-
-void TcpStream::delay_acks() const {
-    if (socket_) {
-        set_option(socket_->get(), SOL_TCP, TCP_QUICKACK, 0);
-    }
 }
 
 void TcpStream::end(int error) {

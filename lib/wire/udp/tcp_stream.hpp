@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/uio.h>
+
 #include <optional>
 
 #include "base/event_fd.hpp"
@@ -10,7 +12,11 @@ namespace ucshim::wire::udp {
 
 /// What a stream opens with.
 struct Hello {
-    enum class Purpose : std::uint32_t { packets, bulk };
+    enum class Purpose : std::uint32_t {
+        packets,       ///< Where UDP does not get through.
+        bulk_packets,  ///< Beside UDP, for speed.
+        bytes,         ///< For puts and gets.
+    };
 
     std::uint32_t version = format_version;
     Purpose purpose = Purpose::packets;
@@ -36,6 +42,8 @@ public:
     std::optional<std::size_t> read(MutableBytes bytes) noexcept override;
     std::optional<std::size_t> write(Bytes bytes, bool has_more) noexcept override;
 
+    std::optional<std::size_t> write(std::span<const iovec> pieces) noexcept;
+
     Hello::Purpose purpose() const { return purpose_; }
     void note_events(std::uint32_t events);
     bool is_readable() const { return is_readable_ && !has_ended(); }
@@ -46,14 +54,14 @@ public:
     bool is_answered() const;
     /// Whether that kernel has ignored several attempts in a row.
     bool has_stalled() const;
-    /// Has the kernel delay its ACKs, until its timer for that expires.
-    void delay_acks() const;
     void end(int error);
 
     void close_in_child() const;
 
 private:
     void leave_poll_set() const;
+    std::optional<std::size_t> send(std::span<const iovec> pieces, bool has_more);
+    void send_hello();
     std::optional<std::size_t> outcome_of(long result, std::size_t wanted, bool& is_ready);
 
     std::optional<Descriptor> socket_;

@@ -13,9 +13,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-protocol::LinkTraits traits_of(const DeviceAddress& local) {
+protocol::LinkTraits traits_of(const DeviceAddress& local, const NetworkDevice& device) {
+    const std::uint32_t max_datagram = max_payload(local.mtu, local.ip);
     return {.format = protocol::Format::wide,
-            .max_datagram = max_payload(local.mtu, local.ip),
+            .max_datagram = max_datagram,
             .datagram_cost = 512,
             .byte_cost = 1,
             .train_gap = 10us,
@@ -23,7 +24,8 @@ protocol::LinkTraits traits_of(const DeviceAddress& local) {
             .batch_messages = 512,
             .copy_limit = 17 << 10,
             .batch_growth = 5,
-            .has_candidates = true};
+            .has_candidates = true,
+            .least_for_stream = offloads_udp_segmentation(device) ? 16 << 10 : max_datagram};
 }
 
 /// An interface with only a link-local address usually leads to a management controller, or
@@ -118,12 +120,13 @@ std::span<const IpAddress> ips_that_fit(const NetworkDevice& device, std::size_t
 
 UdpWire::UdpWire(const NetworkDevice& device, std::span<const IpAddress> others,
                  const Settings::Udp& settings, const protocol::LinkOptions& options)
-    : port_(Port::open(families_of(ips_that_fit(device, options.address_room), others), settings)),
-      streams_(std::move(port_.listeners), poll_set_, options),
+    : buffers_(options.headroom),
+      port_(Port::open(families_of(ips_that_fit(device, options.address_room), others), settings)),
+      streams_(std::move(port_.listeners), poll_set_, options.token, buffers_),
       router_(device.link, ips_that_fit(device, options.address_room), families_of(port_)),
-      traits_(traits_of(router_.local())),
+      traits_(traits_of(router_.local(), device)),
       performance_(performance_of(router_, device)),
-      poller_(port_.sockets, poll_set_, options.headroom),
+      poller_(port_.sockets, poll_set_, buffers_),
       sender_(router_) {
     DeviceAddress own = router_.local();
     own.takes_streams = streams_.is_listening();
@@ -219,12 +222,30 @@ std::unique_ptr<protocol::Path> UdpWire::datagram_path(const DeviceAddress& peer
 
 std::unique_ptr<protocol::Path> UdpWire::finish(std::unique_ptr<Path> path,
                                                 const DeviceAddress& peer) const {
-    path->max_datagram = router_.max_datagram(path->candidate);
+    path->max_datagram =
+        path->is_stream ? protocol::max_gso_size : router_.max_datagram(path->candidate);
     if (peer.stack != router_.local().stack) {
         const Bytes ip = path->candidate.destination.bytes();
         path->host = XXH64(ip.data(), ip.size(), XXH64(&peer.stack, sizeof peer.stack, 0)) | 1U;
     }
     return path;
+}
+
+std::unique_ptr<protocol::Path> UdpWire::stream_beside(const protocol::Path& path,
+                                                       const protocol::Address& address,
+                                                       protocol::Token token) noexcept {
+    auto beside = attempt([&]() -> std::unique_ptr<protocol::Path> {
+        const Peer peer(address);
+        if (!peer.device.takes_streams) {
+            return nullptr;
+        }
+        const Candidate& candidate = static_cast<const Path&>(path).candidate;
+        std::shared_ptr<PacketStream> stream = streams_.open_for_packets(
+            candidate.source, {candidate.destination, peer.port},
+            {.purpose = Hello::Purpose::bulk_packets, .token = token}, false);
+        return finish(std::make_unique<StreamPath>(std::move(stream), candidate), peer.device);
+    });
+    return std::move(beside).value_or(nullptr);
 }
 
 std::unique_ptr<protocol::ByteStream> UdpWire::open_stream(const protocol::Path& path,
@@ -241,16 +262,22 @@ std::unique_ptr<protocol::ByteStream> UdpWire::open_stream(const protocol::Path&
     return std::move(stream).value_or(nullptr);
 }
 
-/// The streams take at most half of the arrivals, so that they cannot starve the sockets.
-std::size_t UdpWire::receive_from_both(std::span<protocol::Arrival> arrivals) {
-    const auto [count, has_bulk_events] =
-        streams_.receive(arrivals.first((arrivals.size() + 1) / 2));
-    if (has_bulk_events) {
+/// Datagrams go first, since a frame that overtook one would make it look lost. A flood of them
+/// still leaves the streams a turn.
+std::size_t UdpWire::receive_from_both(std::span<protocol::Arrival> arrivals, Time now) {
+    constexpr unsigned most_socket_turns = 8;
+    if (streams_.poll()) {
         note_stream_event();
     }
-    // A lone message need not wait for the sockets, as long as they are read the next time.
-    has_skipped_sockets_ = count == arrivals.size() || (count == 1 && !has_skipped_sockets_);
-    return count + (has_skipped_sockets_ ? 0 : poller_.receive(arrivals.subspan(count)));
+    if (streams_.may_overtake()) {
+        poller_.note_traffic();
+    }
+    const std::size_t count = poller_.receive(arrivals.first((arrivals.size() + 1) / 2), now);
+    if (count != 0 && ++socket_turns_ < most_socket_turns) {
+        return count;
+    }
+    socket_turns_ = 0;
+    return count + streams_.receive(arrivals.subspan(count));
 }
 
 void UdpWire::close_in_child() noexcept {

@@ -44,6 +44,8 @@ public:
     std::unique_ptr<protocol::Path> path_back(const protocol::Origin&,
                                               const protocol::Address&) noexcept override;
 
+    std::unique_ptr<protocol::Path> stream_beside(const protocol::Path&, const protocol::Address&,
+                                                  protocol::Token) noexcept override;
     std::unique_ptr<protocol::ByteStream> open_stream(const protocol::Path&,
                                                       const protocol::Address&,
                                                       protocol::Token) noexcept override;
@@ -58,7 +60,9 @@ public:
         return sender_.send(datagrams);
     }
     std::size_t receive(std::span<protocol::Arrival> arrivals) noexcept override {
-        return streams_.is_due() ? receive_from_both(arrivals) : poller_.receive(arrivals);
+        const Time now = Clock::now();
+        return streams_.is_due(now) ? receive_from_both(arrivals, now)
+                                    : poller_.receive(arrivals, now);
     }
     /// The kernel charges its own overhead to the buffer, and frees what was read in batches.
     std::size_t receive_capacity() const noexcept override {
@@ -84,12 +88,14 @@ public:
     void close_in_child() noexcept override;
 
 private:
-    [[gnu::noinline]] std::size_t receive_from_both(std::span<protocol::Arrival> arrivals);
+    [[gnu::noinline]] std::size_t receive_from_both(std::span<protocol::Arrival> arrivals,
+                                                    Time now);
     std::unique_ptr<protocol::Path> datagram_path(const DeviceAddress& peer, const Candidate&,
                                                   std::uint16_t port);
     std::unique_ptr<protocol::Path> finish(std::unique_ptr<Path> path,
                                            const DeviceAddress& peer) const;
 
+    ArrivalBuffers buffers_;
     Port port_;
     const Epoll poll_set_;
     Streams streams_;
@@ -99,7 +105,8 @@ private:
     Performance performance_;
     Poller poller_;
     Sender sender_;
-    bool has_skipped_sockets_ = false;
+    /// Polls in a row in which the sockets have kept the streams waiting.
+    unsigned socket_turns_ = 0;
 };
 
 }  // namespace ucshim::wire::udp
