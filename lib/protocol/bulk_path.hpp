@@ -27,7 +27,7 @@ public:
 
     /// Datagrams have taken `time` to deliver `bytes`. True if it is time to `open` a stream.
     bool note_delivery(std::uint32_t bytes, Duration time);
-    /// Leaves a debt, so that chance does not make a lossy link look clean.
+    /// Four times as much must follow, so that chance does not make a lossy link look clean.
     void note_loss() { fast_bytes_ = -3 * bytes_needed(); }
     void note_streamed(std::uint32_t bytes);
 

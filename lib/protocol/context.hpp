@@ -123,11 +123,13 @@ struct Context {
     ProbeFloor probe_floor;
     /// By `Path::host`.
     std::unordered_map<std::uint64_t, Host> hosts;
-    /// When a sender last had packets that its window or its pacer held back.
+    /// When a sender last had packets that its window, its pacer or its stream held back.
     Time backlogged_at;
     /// When a peer last acknowledged something new.
     Time last_progress;
     bool is_shutting_down = false;
+    /// A user who sleeps is woken by packets, so each completion needs an ACK.
+    bool may_user_sleep = false;
 
     DeliveryQueue deliveries;
     Completions completions;

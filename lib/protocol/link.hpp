@@ -56,6 +56,8 @@ public:
 
     /// Its datagrams go through a TCP stream, which takes any up to `max_gso_size`.
     bool is_stream = false;
+    /// It is a BulkPath, which its opener closes when it likes, and so can never be the one in use.
+    bool is_bulk = false;
     /// Equal for paths to the same address of the same machine; 0 if that is our own.
     std::uint64_t host = 0;
     /// The largest datagram that fits, as far as the wire knows. A send may lower it.
@@ -116,7 +118,7 @@ struct Arrival {
     Origin origin{};
 };
 
-/// One end of a TCP connection for bulk data. It dies before its link.
+/// One end of a TCP connection for puts and gets. It dies before its link.
 class ByteStream {
 public:
     virtual ~ByteStream() = default;

@@ -7,7 +7,7 @@ using namespace std::chrono_literals;
 
 // As stock's first retransmission. A peer that is starting up is often slow to answer.
 constexpr int ticks_before_handshake_retry = 3;
-// Where we replace TCP, whose first is after a second, on a network that has lost nothing so far.
+// For a network that has lost nothing so far. TCP, which udp replaces, waits a second.
 constexpr int ticks_before_patient_retry = 20;
 // At least this many probes precede giving up: even at 50% loss each way, all fail once in 10^15.
 constexpr int least_attempts = 120;
@@ -29,8 +29,8 @@ constexpr Duration short_path = 100us;
 // With the BDP on top, this keeps a stream busy. More would only wait in the sockets' buffers, and
 // push the data out of the cache.
 constexpr std::uint32_t stream_window = 1 << 20;
-// A peer may answer one probe before it reads its streams, and TCP's tail loss probe takes some
-// milliseconds. A stream that needs longer for one packet is no faster than datagrams.
+// A peer with many streams reads them in turn, and TCP's tail loss probe takes some milliseconds. A
+// stream that needs longer for one packet is no faster than datagrams.
 constexpr unsigned probes_that_show_a_stall = 3;
 constexpr Duration shortest_stall = 8ms;
 
@@ -79,16 +79,15 @@ bool LossRecovery::has_bulk_path_stalled() const {
            fruitless_probes_.last - fruitless_probes_.first >= shortest_stall + 4 * rtt_.min();
 }
 
+/// Probes that a peer finds all at once count as one, since it has had only one look at the stream.
 void LossRecovery::note_answer_without_progress(Time probe_sent_at) {
-    if (empty() || !packets_.front().was_streamed || probe_sent_at < packets_.front().sent_at) {
+    auto& [count, first, last] = fruitless_probes_;
+    if (empty() || !packets_.front().was_streamed ||
+        probe_sent_at < std::max(packets_.front().sent_at, last)) {
         return;
     }
-    if (fruitless_probes_.count++ == 0) {
-        fruitless_probes_.first = probe_sent_at;
-    } else {
-        context_.probe_floor.reset();
-    }
-    fruitless_probes_.last = probe_sent_at;
+    last = context_.clock.now();
+    first = count++ == 0 ? last : first;
 }
 
 void LossRecovery::count_in_flight(TxPacket& packet, bool requests_ack) {
@@ -259,6 +258,7 @@ void LossRecovery::on_sack(Psn ack, const Sack& sack, Bytes ranges) {
     if (sack.has(Sack::refusing)) {
         for (TxPacket& packet : packets_) {
             packet.was_refused = true;
+            packet.was_streamed = false;  // It may have been dropped on arrival.
         }
         return;
     }
@@ -448,7 +448,10 @@ void LossRecovery::restart_timer() {
     const int ticks = is_patient ? ticks_before_patient_retry : ticks_before_handshake_retry;
     const Duration least = is_handshaking() ? ticks * tick : Duration{};
     is_backing_off_ = false;
-    arm_timer(std::max({rtt + std::min(rtt, tick), context_.probe_floor.get(), least}));
+    const Duration floor = carrier_ == Carrier::bulk_path
+                               ? std::min(context_.probe_floor.get(), shortest_stall / 2)
+                               : context_.probe_floor.get();
+    arm_timer(std::max({rtt + std::min(rtt, tick), floor, least}));
 }
 
 void LossRecovery::arm_timer(Duration pto) {

@@ -207,7 +207,7 @@ private:
     Pacer pacer_;
     std::uint32_t rwnd_;
     std::uint32_t bdp_;
-    /// The lesser of cwnd and what the receiver allows.
+    /// For datagrams, the lesser of cwnd and what the receiver allows.
     std::uint32_t window_ = 0;
     std::uint32_t mss_;
 
@@ -244,7 +244,7 @@ private:
     bool is_paused_ = false;
     Carrier carrier_ = Carrier::datagrams;
     /// The probes that have been answered since the last progress, and when the first and the last
-    /// of them left.
+    /// of those answers came.
     struct {
         unsigned count = 0;
         Time first;

@@ -142,6 +142,12 @@ Datagram& Packetizer::start_datagram(const Route& route, const Header& header, T
             contents.source->on_link_full(nullptr);
         }
     }
+    // What a stream's socket has no room for leaves only with further calls.
+    if (std::ranges::any_of(std::span(datagrams_).first(taken), [this](const Datagram& each) {
+            return each.path->is_stream && context_.link.queued_bytes(*each.path) != 0;
+        })) [[unlikely]] {
+        context_.backlogged_at = context_.clock.now();
+    }
     was_link_full_ = taken != batch.size();
     // Whoever filled the link goes last next time, or it would starve the rest.
     if (was_link_full_ && taken != 0 && batch[taken - 1].source->is_linked()) [[unlikely]] {

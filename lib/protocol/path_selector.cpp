@@ -83,7 +83,7 @@ Result<void> PathSelector::resolve(const Origin* origin) {
 }
 
 void PathSelector::on_request_from(std::unique_ptr<Path> back, Token token, bool is_triggered) {
-    if (!back) {
+    if (!back || back->is_bulk) {
         return;
     }
     if (!is_triggered && !back->is_same_as(*path_)) {

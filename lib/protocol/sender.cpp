@@ -51,6 +51,7 @@ void Sender::choose_carrier(std::uint32_t size) {
         if (recovery_.carrier() == Carrier::datagrams &&
             connection_.peer()->paths().bulk().use() != nullptr) {
             recovery_.set_carrier(Carrier::bulk_path);
+            recovery_.restart_timer();
         }
     }
 }
@@ -134,7 +135,7 @@ void Sender::enqueue(TxPacket& packet, bool may_be_joined, void* cookie) {
         const bool is_alone = lent_ != 0 || !queue.has_waiters();
         lent_ += packet.body.size;
         was_link_offered_loans_ = false;
-        if (!has_gso || !is_alone || lent_ > spare_buffer_) {
+        if (!has_gso || context_.may_user_sleep || !is_alone || lent_ > spare_buffer_) {
             lent_ = 0;
             must_request_ack_ = true;
         }
@@ -169,7 +170,7 @@ bool Sender::transmit(Packetizer& packetizer, Train train) {
     if (queue().has_open_bundle()) {
         segment_bundle();
     }
-    // Not before the link has had what may leave.
+    // The copy is made in the call after the one that sent them, so that it delays no packet.
     if (lent_ != 0 && std::exchange(was_link_offered_loans_, true) && train == Train::over)
         [[unlikely]] {
         copy_loans();
@@ -375,7 +376,7 @@ void Sender::on_link_full(TxPacket* packet) {
     return true;
 }
 
-/// The oldest of those packets left at `sent_at`.
+/// Packets of this cost have been acknowledged, and the oldest of them left at `sent_at`.
 void Sender::note_bulk_acked(std::uint32_t cost, Time sent_at) {
     PathSelector& paths = connection_.peer()->paths();
     if (recovery_.carrier() == Carrier::bulk_path) {
@@ -416,7 +417,7 @@ void Sender::on_progress() {
 void Sender::flush(void* cookie) {
     if (cookie != nullptr) {
         queue().add_waiter(connection_.id(), cookie, false);
-        lent_ = 0;  // They now wait for the same ACK.
+        lent_ = 0;  // The loans now wait for the flush's ACK.
     }
     if (std::exchange(flushed_, queue().flush_target()) != queue_.flush_target() &&
         connection_.state() == Connection::State::connected &&

@@ -20,9 +20,9 @@ enum class Train : std::uint8_t { over, continues };
 /// peer acknowledges only on request, so the last packet before a pause requests an ACK if anybody
 /// waits.
 ///
-/// Where the kernel has copied what was sent, a user who waits for a little zero-copy memory gets
-/// it back at once, and we keep a copy for retransmission. That overlaps the journey, saves an ACK,
-/// and does not depend on a peer that may be computing.
+/// A *loan* is the user's memory in a zero-copy message. On udp, a user who polls gets small loans
+/// back right after they have left, and we keep a copy for retransmission. That overlaps the
+/// journey, saves an ACK, and does not depend on a peer that may be computing.
 ///
 /// A large packet takes the peer's BulkPath if that is ready. So do all that follow until nothing
 /// is outstanding, since they would overtake it.
@@ -91,7 +91,7 @@ public:
     /// Sends a message before it is queued or tracked, so that the bookkeeping overlaps its
     /// journey. False, with nothing done, unless it can leave now and need not request an ACK.
     bool send_immediately(Packetizer& packetizer, TxPacket& packet);
-    /// `cookie`, if any, is completed once the message is acknowledged.
+    /// `cookie`, if any, is completed once the message is acknowledged or copied.
     void enqueue(TxPacket& packet, bool may_be_joined, void* cookie = nullptr);
     void enqueue_control(Kind kind, Bytes body = {});
 
@@ -209,11 +209,10 @@ private:
     std::int64_t echo_ = 0;
     /// The flush target at the last flush.
     Psn flushed_;
-    /// Zero-copy bytes whose completions wait, though no ACK has been requested for them. Unless
-    /// it is 0, no flush waits.
+    /// The bytes of loans that are to be copied. Unless it is 0, nothing else waits for an ACK.
     std::uint32_t lent_ = 0;
     bool was_link_offered_loans_ = false;
-    /// Large packets are outstanding, and when the last of them were acknowledged.
+    /// Large packets are outstanding.
     bool has_bulk_ = false;
     Time bulk_acked_at_;
     /// The last packet must request an ACK, or a probe must.

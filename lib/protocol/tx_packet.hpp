@@ -74,7 +74,7 @@ struct TxPacket : ListHook<> {
     bool requested_ack = false;
     /// It was in flight while the receiver was refusing messages.
     bool was_refused = false;
-    /// It last left by the BulkPath.
+    /// It is on its way through the BulkPath.
     bool was_streamed = false;
     /// Some of the body is the user's memory.
     bool is_zero_copy = false;

@@ -298,6 +298,9 @@ void Fetcher::watch_streams(Time now) {
 
 void Fetcher::give_up_streams(Time now) {
     close_streams();
+    if (stream_count_.get() > 1) {
+        stream_count_.limit_to(1, now);  // The peer may have descriptors for one.
+    }
     backoff_ = std::exchange(bytes_since_stall_, 0) >= bytes_that_end_backoff
                    ? least_backoff
                    : std::clamp(2 * backoff_, least_backoff, longest_backoff);

@@ -30,15 +30,16 @@ bool is_zero_copy(Request::Operation operation) {
     return operation == am_zcopy || operation == put_zcopy || operation == get_zcopy;
 }
 
-/// Of tcp's. Where a caller pipelines, UCP compares these alone.
+/// What we report, as a share of tcp's overhead. For a caller that pipelines its sends, UCP picks a
+/// protocol by overheads alone.
 double share_of_overhead(Request::Operation operation) {
     switch (operation) {
     case Request::Operation::am_short:
-        return 0.5;  // It must stay ahead of am_zcopy.
+        return 0.5;  // Cheaper than am_zcopy, which would otherwise take tiny messages.
     case Request::Operation::am_zcopy:
         return 0.97;  // Our fragments are that much smaller.
     default:
-        return 1.03;  // The handshake must stay behind it.
+        return 1.03;  // So that am_zcopy's discount does not bring rendezvous forward.
     }
 }
 

@@ -364,7 +364,7 @@ void Interface::fence() {
 ucs_status_t Interface::arm() {
     const std::lock_guard held(lock_);
     engine_.transmit();
-    if (dispatcher_.has_events()) {
+    if (!engine_.note_user_sleeps() || dispatcher_.has_events()) {
         return UCS_ERR_BUSY;
     }
     if (!wakeup_.arm()) {

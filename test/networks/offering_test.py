@@ -63,13 +63,14 @@ class Offering(Case):
         self.make_network(on_one_switch(1))
 
         def thresholds(stack: Stack) -> list[list[str]]:
-            program = stack.having(UCX_NET_DEVICES="card", UCX_PROTO_INFO="y").command(
+            program = stack.having(UCX_TLS="^sm,self", UCX_NET_DEVICES="card",
+                                   UCX_PROTO_INFO="y").command(
                 f"{ucx_prefix(stack.ucx)}/bin/ucx_info", "-e", "-u", "t", "-P", "inter")
             return [line.split() for line in subprocess.check_output(
                 [*self.net.hosts[0].enter, sys.executable, "-c", THRESHOLDS, *program],
                 text=True, timeout=60).splitlines()]
-        for (ours, is_on_udp), (stocks, _) in zip(thresholds(self.stack), thresholds(self.stack.stock()),
-                                          strict=True):
+        for (ours, is_on_udp), (stocks, _) in zip(
+                thresholds(self.stack), thresholds(self.stack.stock()), strict=True):
             self.assertEqual(is_on_udp, "True")
             self.assertGreaterEqual(int(ours), int(stocks))
 

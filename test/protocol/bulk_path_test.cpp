@@ -102,6 +102,16 @@ TEST_CASE_METHOD(LargeMessages, "a stalled stream costs milliseconds, and is tri
     CHECK(a.take_warnings().empty());
 }
 
+TEST_CASE_METHOD(LargeMessages,
+                 "datagrams finish what a stream has begun, though they are lost too") {
+    transfer();
+    REQUIRE(transfer());
+    b.obstacles[0].drops_tcp = true;
+    network.conditions.loss = GENERATE(0.01, 0.05);
+    transfer(40, 50ms);
+    CHECK(a.engine().counters().moves == 0);
+}
+
 TEST_CASE_METHOD(LargeMessages, "a little zero-copy memory comes back without the peer") {
     b.set_state(State::stopped);
     CHECK(ends(a.send(stream, size, Method::zero_copy), 1ms) == UCS_OK);

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
+import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 
+import applications
 import programs
 from comparison import Comparison, Contender, Measure, Row
 from groups import OUR_VERBS, STOCK_VERBS, TCP, UDP, Group, ours
@@ -28,6 +31,7 @@ class Case:
     parameters: Parameters
     rows: Sequence[Row]
     is_verbs: bool = False
+    port: Port | None = None  # in place of the link that is named
 
     def but(self, title: str = "", link: str = "", **parameters: float) -> Case:
         return replace(self, title=title or self.title, link=link or self.link,
@@ -40,10 +44,12 @@ class Case:
         return replace(self, is_verbs=True)
 
 
+APPLICATIONS = {"hpcc": applications.hpcc, "lammps": applications.lammps,
+                "gromacs": applications.gromacs}
 OTHER_PROGRAMS: Mapping[str, Callable[[Stack, Parameters], Measure]] = {
     "sleeping_workers": programs.sleeping_workers,
     "empty_progress": programs.empty_progress,
-    "hpcc": programs.hpcc,
+    **APPLICATIONS,
 }
 
 
@@ -104,6 +110,11 @@ CASES: Mapping[str, Case] = {
     "hpcc": Case("hpcc on Open MPI, two ranks", LOOPBACK, "hpcc", {"order": 1000},
                  [Row("seconds", "The whole job", "s", 1.1),
                   Row("updates", "RandomAccess", "updates/s", 2)]),
+    **{f"{program}_{link}": Case(f"{program} on Open MPI, two ranks{beside}", link, program,
+                                 {**given, "ranks": hosts},
+                                 [Row("seconds", "The whole job", "s", PARITY)])
+       for program, given in (("hpcc", {"order": 500}), ("lammps", {}), ("gromacs", {"steps": 1000}))
+       for link, hosts, beside in (("clean", 2, ""), ("congested", 3, ", beside a CUBIC flow"))},
     "burst_then_compute": BURST_THEN_COMPUTE,
     "burst_then_compute_verbs": BURST_THEN_COMPUTE.on_verbs(),
     "put_flush_verbs": mpi_case("MPI_Put and flush", LOOPBACK, "put_and_flush",
@@ -135,7 +146,7 @@ def _topology(case: Case) -> tuple[Topology, str]:
         if changes:
             raise ValueError(f"loopback has no {', '.join(changes)}; choose another --link")
         return Conditions(), "the software verbs device" if case.is_verbs else link
-    port = replace(LINKS[link], **changes)
+    port = replace(case.port or LINKS[link], **changes)
     hosts = int(case.parameters.get("ranks", 2))
     settings = " ".join(f"{name}={value}" for name, value in vars(port).items()
                         if value != getattr(Port(), name))
@@ -146,8 +157,8 @@ def _comparison(name: str, case: Case) -> Comparison:
     changes = chosen.changes | ({"seconds": chosen.seconds} if chosen.seconds else {})
     case = case.but("", "", **{key: changes[key] for key in case.parameters if key in changes})
     mpi = chosen.our_mpi
-    # These need Debian's UCX: hpcc for its MPI, and the other for UCT's inline progress.
-    if case.pattern in ("hpcc", "empty_progress"):
+    # These need Debian's UCX: the applications for their MPI, and the other for UCT's inline progress.
+    if case.pattern in (*APPLICATIONS, "empty_progress"):
         mpi = "openmpi"
 
     def measure(stack: Stack) -> Measure:
@@ -166,7 +177,8 @@ def _comparison(name: str, case: Case) -> Comparison:
     return Comparison(f"{name}: {case.title}, on {place}; {words}; {ucx}", case.rows,
                       [ours(measure(mine), f"ucshim {mine.transport}"),
                        Contender(f"stock {peer.transport}", measure(peer))],
-                      topology, repeats=1, programs=[program])
+                      topology, repeats=1,
+                      programs=[program])
 
 
 def _group(name: str, case: Case) -> Group:
@@ -177,6 +189,31 @@ def _group(name: str, case: Case) -> Group:
 
 
 GROUPS = [_group(name, case) for name, case in CASES.items()]
+
+
+def _random_case(dice: random.Random) -> Case:
+    def between(least: float, most: float) -> int:
+        return round(math.exp(dice.uniform(math.log(least), math.log(most))))
+
+    mbit, rtt_us = between(50, 400), between(50, 20_000)
+    bdp = mbit * rtt_us // 8
+    is_reordering = dice.random() < 1 / 3
+    port = Port(mbit=mbit, delay_us=rtt_us / 2,
+                queue_bytes=max(between(bdp / 4, 4 * bdp), between(32 * KIB, 512 * KIB)),
+                reorder_every=between(2, 100) * is_reordering,
+                reorder_us=between(50, 2000) * is_reordering)
+    size, ranks = between(KIB, 512 * KIB), 1 + between(1, 12)
+    if dice.random() < 0.5:
+        case = replace(INCAST, rows=[replace(INCAST.rows[0], target=PARITY)])
+    else:
+        case = replace(STREAM, rows=[RATE]).but(window=min(max(4 * bdp // size, 4), 256))
+    return replace(case, port=port).but(link="at random", size=size, ranks=ranks, seconds=2)
+
+
+def sweep() -> Iterator[Comparison]:
+    """Links, sizes and numbers of senders that nothing has been tuned to."""
+    for seed in range(chosen.seed, chosen.seed + 16):
+        yield _comparison(f"seed {seed}", _random_case(random.Random(seed)))
 
 
 def can_change(names: Sequence[str]) -> list[str]:

@@ -20,6 +20,7 @@ class Options:
     environment: dict[str, str] = field(default_factory=dict)  # for every contender
     mpi: str | None = None  # for `lab`, `paths` and `bulk`
     # For the lab's rows only:
+    seed: int = 1
     link: str | None = None
     changes: dict[str, float] = field(default_factory=dict)  # to the link and the pattern
 

@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import programs
 from cluster import DROP_UDP, REJECT_UDP, Cluster, on_one_switch, with_two_links
@@ -95,17 +96,27 @@ def udp_blocked() -> Iterator[Comparison]:
                      programs=for_each_mpi("mpi_speed"))
 
 
+def kernel_mib() -> float:
+    """Sockets, descriptors, stacks and page tables, of the whole machine."""
+    return sum(map(int, re.findall(r"(?m)^(?:SUnreclaim|KernelStack|PageTables): +(\d+)",
+                                   Path("/proc/meminfo").read_text()))) / 1024
+
+
 def start_up() -> Iterator[Comparison]:
     def script(_: Cluster, job: Job) -> dict[str, float]:
+        before = kernel_mib()
         exchange_ms = milliseconds(lambda: job.exchange(8))
         kib = [int(re.findall(r"Pss: +(\d+)", rank.proc("smaps_rollup").read_text())[0])
                for rank in job.ranks]
-        return {"exchange": exchange_ms, "memory": sum(kib) / len(kib) / 1024}
+        memory = sum(kib) / len(kib) / 1024
+        return {"exchange": exchange_ms, "memory": memory,
+                "with_kernel": memory + (kernel_mib() - before) / len(kib)}
 
     yield Comparison("MPI_Init and a first all-to-all: 64 ranks on 8 hosts",
                      [Row("seconds", "From the launch to its end", "s", 1),
                       Row("exchange", "The all-to-all alone", "ms"),
-                      Row("memory", "A rank's PSS, without the kernel's sockets", "MiB", 1)],
+                      Row("memory", "A rank's PSS, without the kernel's sockets", "MiB"),
+                      Row("with_kernel", "With what the all-to-all has added in the kernel", "MiB", 1)],
                      same_ucx(driving([rank // 8 for rank in range(64)], script)), Site(on_one_switch(8)),
                      repeats=2, programs=DRIVEN)
 

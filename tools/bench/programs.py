@@ -9,7 +9,6 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 import launch
 from cluster import Cluster
@@ -76,7 +75,7 @@ class Stack:
         return output
 
 
-def _find(pattern: str, output: str) -> str:
+def find(pattern: str, output: str) -> str:
     found = re.search(pattern, output, re.MULTILINE)
     if not found:
         raise JobFailed(f"the output lacks '{pattern}'\n{output}")
@@ -84,7 +83,7 @@ def _find(pattern: str, output: str) -> str:
 
 
 def _results(output: str, keys: Sequence[str]) -> dict[str, float]:
-    return {key: float(_find(rf"^result {key} (\S+)", output)) for key in keys}
+    return {key: float(find(rf"^result {key} (\S+)", output)) for key in keys}
 
 
 def _sample_seconds() -> str:
@@ -104,7 +103,7 @@ def _run_alone(network: Network, command: Sequence[str], done_at: str | None = N
     return launch.run([*network.hosts[0].enter, *command], _timeout(), done_at)
 
 
-def _run_mpi(network: Network, stack: Stack, mpi: str, ranks: int, program: Sequence[str],
+def run_mpi(network: Network, stack: Stack, mpi: str, ranks: int, program: Sequence[str],
              done_at: str | None = None) -> str:
     family, mpiexec = ("mpich", f"{NEWEST}/bin/mpiexec") if mpi == "mpich5" else (mpi, None)
     commands = [stack.command(rank, program, family) for rank in range(ranks)]
@@ -116,7 +115,7 @@ def mpi_speed(stack: Stack, mpi: str = "mpich", ranks: int = 2) -> Measure:
     """Keys are the program's works, such as `rate:8`."""
     def measure(network: Network, keys: Sequence[str]) -> Mapping[str, float]:
         program = [chosen.program(f"mpi_speed-{mpi}"), _sample_seconds(), *keys]
-        return _results(_run_mpi(network, stack, mpi, ranks, program, _done_at(stack)), keys)
+        return _results(run_mpi(network, stack, mpi, ranks, program, _done_at(stack)), keys)
     return measure
 
 
@@ -124,7 +123,7 @@ def _words(parameters: Parameters) -> list[str]:
     return [f"{name}={value}" for name, value in parameters.items()]
 
 
-def _on_device(stack: Stack, network: Network) -> Stack:
+def on_device(stack: Stack, network: Network) -> Stack:
     is_verbs = stack.transport == "ud_verbs"
     if is_verbs or "UCX_NET_DEVICES" in stack.settings:
         return stack
@@ -147,7 +146,7 @@ def mpi_pattern(stack: Stack, mpi: str, pattern: str, parameters: Parameters) ->
         program = [chosen.program(f"mpi_patterns-{mpi}"), pattern, *_words(
             {**parameters, "crowded": int(ranks > len(CPUS)), "address": network.address(0)})]
         before = _switch_totals(network)
-        output = _run_mpi(network, _on_device(stack, network), mpi, ranks, program, _done_at(stack))
+        output = run_mpi(network, on_device(stack, network), mpi, ranks, program, _done_at(stack))
         offered, dropped = map(operator.sub, _switch_totals(network), before)
         figures = _results(output, [key for key in keys if key not in ("dropped", "resent")])
         if offered:
@@ -165,7 +164,7 @@ def sleeping_workers(stack: Stack, parameters: Parameters) -> Measure:
     def measure(network: Network, keys: Sequence[str]) -> Mapping[str, float]:
         program = ["taskset", "--cpu-list", ",".join(map(str, CPUS[-2:])),
                    chosen.program("sleeping_workers"), "alltoall", *_words(parameters)]
-        output = _run_alone(network, _on_device(stack, network).command(0, program),
+        output = _run_alone(network, on_device(stack, network).command(0, program),
                             _done_at(stack))
         return _results(stack.proven(output, int(parameters["workers"])), keys)
     return measure
@@ -176,7 +175,7 @@ def _run_on_uct(network: Network, stack: Stack, name: str, *arguments: str) -> s
     program = [chosen.program(name), str(stack.transport), *arguments]
     output = _run_alone(network, stack.command(0, program))
     if stack.is_ours:
-        _find(f"(ucshim transport={stack.transport})", output)
+        find(f"(ucshim transport={stack.transport})", output)
     return output
 
 
@@ -185,25 +184,6 @@ def empty_progress(stack: Stack, parameters: Parameters) -> Measure:
     def measure(network: Network, keys: Sequence[str]) -> Mapping[str, float]:
         words = _words({**parameters, "device": network.conditions.device})
         return _results(_run_on_uct(network, stack, "empty_progress", *words), keys)
-    return measure
-
-
-def hpcc(stack: Stack, parameters: Parameters) -> Measure:
-    """Keys are `seconds`, from launch to exit, and RandomAccess's `updates` a second."""
-    def measure(network: Network, _: Sequence[str]) -> Mapping[str, float]:
-        example = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt").read_text()
-        with tempfile.TemporaryDirectory() as folder:
-            text = re.sub(r"(?m)^\d+(?= +Ps)", "1", example)
-            text = re.sub(r"(?m)^\d+(?= +Ns)", str(parameters["order"]), text)
-            Path(folder, "hpccinf.txt").write_text(text)
-            start = time.monotonic()
-            _run_mpi(network, _on_device(stack, network), "openmpi", 2,
-                     ["env", "--chdir", folder, "hpcc"])
-            seconds = time.monotonic() - start
-            summary = Path(folder, "hpccoutf.txt").read_text()
-        _find("^(Success=1)", summary)
-        return {"seconds": seconds,
-                "updates": 1e9 * float(_find(r"^MPIRandomAccess_GUPs=(\S+)", summary))}
     return measure
 
 
@@ -247,7 +227,7 @@ def perftest(stack: Stack, arguments: str) -> Measure:
                    *arguments.split()]
         output = launch.run_pair(network, stack.command(0, program), stack.command(1, program),
                                  TIMEOUT_SECONDS)
-        columns = _find(r"^Final:(.*)", stack.proven(output, 1)).split()
+        columns = find(r"^Final:(.*)", stack.proven(output, 1)).split()
         return {key: float(columns[{"latency": 3, "rate": 7}[key]]) for key in keys}
     return measure
 
@@ -264,7 +244,7 @@ def application(stack: Stack) -> Measure:
         for key in keys:
             program, verdict = programs[key]
             start = time.monotonic()
-            _find(verdict, _run_mpi(network, stack, "openmpi", 2, program))
+            find(verdict, run_mpi(network, stack, "openmpi", 2, program))
             seconds[key] = time.monotonic() - start
         return seconds
     return measure

@@ -12,7 +12,7 @@ constexpr std::size_t kept_capacity = 512 << 10;
 
 bool PacketStream::send(std::span<const iovec> frames) noexcept {
     flush();
-    if (has_ended() || queue_.size() - written_ > longest_queue) {
+    if (has_ended() || unwritten() > longest_queue) {
         return false;
     }
     std::size_t sent = queue_.empty() ? write(frames).value_or(0) : 0;
@@ -34,8 +34,7 @@ void PacketStream::flush() noexcept {
     if (queue_.empty()) {
         return;
     }
-    const Bytes unwritten = Bytes(queue_).subspan(written_);
-    written_ += write(unwritten, false).value_or(unwritten.size());
+    written_ += write(Bytes(queue_).subspan(written_), false).value_or(unwritten());
     if (2 * written_ >= queue_.size()) {
         queue_.erase(queue_.begin(),
                      queue_.begin() + static_cast<std::ptrdiff_t>(std::exchange(written_, 0)));

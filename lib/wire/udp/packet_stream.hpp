@@ -9,7 +9,7 @@ namespace ucshim::wire::udp {
 
 /// A TCP stream that carries the protocol's datagrams, in frames. The protocol still numbers and
 /// acknowledges them, so a stream may end or drop them at any time.
-class PacketStream final : public TcpStream {
+class PacketStream final : public TcpStream, public ListHook<PacketStream> {
 public:
     /// Never used twice by one wire.
     enum class Id : std::uint64_t {};
@@ -30,6 +30,7 @@ public:
     bool send(std::span<const iovec> frames) noexcept;
     /// Writes what the socket takes of those copies.
     void flush() noexcept;
+    std::size_t unwritten() const { return queue_.size() - written_; }
 
     /// Reads once, and gives `take` each frame as `FrameReader` does.
     void receive(const auto& take) noexcept {

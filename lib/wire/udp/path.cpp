@@ -59,6 +59,7 @@ StreamPath::StreamPath(Streams& streams, const Candidate& chosen, std::uint16_t 
 StreamPath::StreamPath(std::shared_ptr<PacketStream> stream, const Candidate& chosen)
     : Path(chosen, stream->peer().port()), stream_(std::move(stream)) {
     is_stream = true;
+    is_bulk = stream_->purpose() == Hello::Purpose::bulk_packets;
 }
 
 std::string StreamPath::describe() const noexcept {

@@ -10,6 +10,8 @@ namespace ucshim::wire::udp {
 /// What both kinds of path have.
 class Path : public protocol::Path {
 public:
+    virtual std::size_t queued_bytes() const noexcept = 0;
+
     const Candidate candidate;
     SocketAddress destination;
 
@@ -27,6 +29,7 @@ public:
         : Path(chosen, port), socket(from), can_segment(from.can_segment()) {}
 
     std::string describe() const noexcept override;
+    std::size_t queued_bytes() const noexcept override { return socket.queued_bytes(); }
     bool is_refused() noexcept override;
     bool is_same_as(const protocol::Path& other) const noexcept override;
 
@@ -49,6 +52,9 @@ public:
 
     std::string describe() const noexcept override;
     bool is_same_as(const protocol::Path& other) const noexcept override;
+    std::size_t queued_bytes() const noexcept override {
+        return stream_ ? stream_->unwritten() : 0;
+    }
     void connect(bool is_needed) noexcept override;
     Connect connect_result() noexcept override;
 

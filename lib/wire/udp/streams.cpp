@@ -46,10 +46,9 @@ std::shared_ptr<PacketStream> Streams::open_for_packets(const std::optional<IpAd
     return add_packet_stream(connect_to(source, to, is_needed), hello.purpose, hello, to);
 }
 
-std::unique_ptr<protocol::ByteStream> Streams::open_for_bulk(const std::optional<IpAddress>& source,
-                                                             const SocketAddress& to,
-                                                             protocol::Token token) {
-    return add_bulk_stream(connect_to(source, to, false),
+std::unique_ptr<protocol::ByteStream> Streams::open_for_bytes(
+    const std::optional<IpAddress>& source, const SocketAddress& to, protocol::Token token) {
+    return add_byte_stream(connect_to(source, to, false),
                            Hello{.purpose = Hello::Purpose::bytes, .token = token});
 }
 
@@ -70,7 +69,7 @@ std::shared_ptr<PacketStream> Streams::add_packet_stream(Descriptor socket, Hell
     return stream;
 }
 
-std::unique_ptr<TcpStream> Streams::add_bulk_stream(Descriptor socket,
+std::unique_ptr<TcpStream> Streams::add_byte_stream(Descriptor socket,
                                                     std::optional<Hello> unsent) {
     auto stream =
         std::make_unique<TcpStream>(std::move(socket), poll_set_, Hello::Purpose::bytes, unsent);
@@ -78,12 +77,12 @@ std::unique_ptr<TcpStream> Streams::add_bulk_stream(Descriptor socket,
     return stream;
 }
 
-std::unique_ptr<protocol::ByteStream> Streams::take_accepted_bulk() {
-    if (accepted_bulk_.empty()) {
+std::unique_ptr<protocol::ByteStream> Streams::take_accepted_byte_stream() {
+    if (accepted_byte_streams_.empty()) {
         return nullptr;
     }
-    std::unique_ptr<TcpStream> stream = std::move(accepted_bulk_.front());
-    accepted_bulk_.pop_front();
+    std::unique_ptr<TcpStream> stream = std::move(accepted_byte_streams_.front());
+    accepted_byte_streams_.pop_front();
     return stream;
 }
 
@@ -92,19 +91,14 @@ std::shared_ptr<PacketStream> Streams::find(PacketStream::Id id) const {
     return found != by_id_.end() ? found->second.lock() : nullptr;
 }
 
-// What finds no memory now is found again: streams are read until they would block.
-
 bool Streams::poll() noexcept {
-    return readable_.empty() && arrived_.empty() &&
-           attempt([this] { return take_events(); }).value_or(false);
+    return arrived_.empty() && attempt([this] { return take_events(); }).value_or(false);
 }
 
 std::size_t Streams::receive(std::span<protocol::Arrival> arrivals) noexcept {
-    (void)attempt([&] {
-        while (!readable_.empty() && arrived_.empty()) {
-            read_next();
-        }
-    });
+    while (!readable_.empty() && arrived_.empty()) {
+        read_next();
+    }
     const auto count = static_cast<std::ptrdiff_t>(std::min(arrivals.size(), arrived_.size()));
     std::move(arrived_.begin(), arrived_.begin() + count, arrivals.begin());
     arrived_.erase(arrived_.begin(), arrived_.begin() + count);
@@ -113,11 +107,11 @@ std::size_t Streams::receive(std::span<protocol::Arrival> arrivals) noexcept {
 }
 
 bool Streams::take_events() {
-    may_overtake_ = false;
+    may_overtake_ = may_overtake_ && !readable_.empty();
     std::array<epoll_event, 64> room;
     const std::span<const epoll_event> events = poll_set_.ready(room);
     must_look_ = events.size() == room.size();
-    bool has_bulk_events = false;
+    bool has_byte_stream_events = false;
     for (const epoll_event& event : events) {
         if (event.data.ptr == this) {
             has_backlog_ = true;
@@ -125,17 +119,16 @@ bool Streams::take_events() {
             throttle_.reset();
             stream->note_events(event.events);
             if (stream->purpose() == Hello::Purpose::bytes) {
-                has_bulk_events = true;
+                has_byte_stream_events = true;
             } else {
-                may_overtake_ = may_overtake_ || stream->purpose() == Hello::Purpose::bulk_packets;
-                readable_.push_back(static_cast<PacketStream*>(stream)->id());
+                note_event(*static_cast<PacketStream*>(stream));
             }
         }
     }
-    return (has_backlog_ && accept_all()) || has_bulk_events;
+    return (has_backlog_ && accept_all()) || has_byte_stream_events;
 }
 
-/// True if a bulk stream waits to be taken.
+/// True if a ByteStream waits to be taken.
 bool Streams::accept_all() {
     has_backlog_ = false;
     for (const Descriptor& listener : listeners_) {
@@ -155,7 +148,7 @@ bool Streams::accept_all() {
         has_backlog_ = has_backlog_ || error != EAGAIN;
         must_look_ = must_look_ || error == 0;
     }
-    return !accepted_bulk_.empty();
+    return !accepted_byte_streams_.empty();
 }
 
 void Streams::admit(Descriptor socket, const SocketAddress& peer) {
@@ -169,30 +162,34 @@ void Streams::admit(Descriptor socket, const SocketAddress& peer) {
     }
     if (hello.purpose == Hello::Purpose::packets || hello.purpose == Hello::Purpose::bulk_packets) {
         const auto stream = add_packet_stream(std::move(socket), hello.purpose, std::nullopt, peer);
-        readable_.push_back(stream->id());
+        note_event(*stream);
         accepted_.emplace(stream->id(), stream);
     } else if (hello.purpose == Hello::Purpose::bytes) {
-        accepted_bulk_.push_back(add_bulk_stream(std::move(socket), std::nullopt));
+        accepted_byte_streams_.push_back(add_byte_stream(std::move(socket), std::nullopt));
     }
 }
 
-void Streams::read_next() {
-    const PacketStream::Id id = readable_.front();
-    const std::shared_ptr<PacketStream> stream = find(id);
-    if (stream) {
-        stream->flush();
-        stream->receive([&](protocol::Arrival&& arrival) {
-            arrival.is_from_stream = true;
-            append(arrival.origin.data(), bytes_of(StreamOrigin{.id = id}));
-            arrived_.push_back(std::move(arrival));
-        });
-        if (stream->is_readable()) {
-            readable_.push_back(id);
-        } else if (stream->has_ended()) {
-            accepted_.erase(id);
-        }
+void Streams::note_event(PacketStream& stream) {
+    may_overtake_ = may_overtake_ || stream.purpose() == Hello::Purpose::bulk_packets;
+    if (!stream.ListHook<PacketStream>::is_linked()) {
+        readable_.push_back(stream);
     }
+}
+
+void Streams::read_next() noexcept {
+    PacketStream& stream = readable_.front();
     readable_.pop_front();
+    stream.flush();
+    stream.receive([&](protocol::Arrival&& arrival) {
+        arrival.is_from_stream = true;
+        append(arrival.origin.data(), bytes_of(StreamOrigin{.id = stream.id()}));
+        arrived_.push_back(std::move(arrival));
+    });
+    if (stream.is_readable()) {
+        readable_.push_back(stream);
+    } else if (stream.has_ended()) {
+        accepted_.erase(stream.id());
+    }
 }
 
 void Streams::close_in_child() const noexcept {

@@ -30,11 +30,11 @@ public:
     std::shared_ptr<PacketStream> open_for_packets(const std::optional<IpAddress>& source,
                                                    const SocketAddress& to, const Hello& hello,
                                                    bool is_needed);
-    std::unique_ptr<protocol::ByteStream> open_for_bulk(const std::optional<IpAddress>& source,
-                                                        const SocketAddress& to,
-                                                        protocol::Token token);
+    std::unique_ptr<protocol::ByteStream> open_for_bytes(const std::optional<IpAddress>& source,
+                                                         const SocketAddress& to,
+                                                         protocol::Token token);
     /// Null if there is none.
-    std::unique_ptr<protocol::ByteStream> take_accepted_bulk();
+    std::unique_ptr<protocol::ByteStream> take_accepted_byte_stream();
     std::shared_ptr<PacketStream> find(PacketStream::Id id) const;
 
     /// Whether a poll should call `poll` and `receive`. Without any stream, that is only after
@@ -62,8 +62,9 @@ private:
     std::shared_ptr<PacketStream> add_packet_stream(Descriptor socket, Hello::Purpose purpose,
                                                     std::optional<Hello> unsent,
                                                     const SocketAddress& peer);
-    std::unique_ptr<TcpStream> add_bulk_stream(Descriptor socket, std::optional<Hello> unsent);
-    void read_next();
+    std::unique_ptr<TcpStream> add_byte_stream(Descriptor socket, std::optional<Hello> unsent);
+    void note_event(PacketStream& stream);
+    void read_next() noexcept;
 
     const std::vector<Descriptor> listeners_;
     const Epoll& poll_set_;
@@ -81,8 +82,9 @@ private:
     /// A stream that we opened belongs to its paths, and one that we accepted stays until it ends.
     std::map<PacketStream::Id, std::weak_ptr<PacketStream>> by_id_;
     std::map<PacketStream::Id, std::shared_ptr<PacketStream>> accepted_;
-    std::deque<std::unique_ptr<TcpStream>> accepted_bulk_;
-    std::deque<PacketStream::Id> readable_;
+    std::deque<std::unique_ptr<TcpStream>> accepted_byte_streams_;
+    /// Those that have had an event, in turn.
+    List<PacketStream, PacketStream> readable_;
     std::deque<protocol::Arrival> arrived_;
 };
 

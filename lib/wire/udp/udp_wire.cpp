@@ -255,28 +255,29 @@ std::unique_ptr<protocol::ByteStream> UdpWire::open_stream(const protocol::Path&
         const Peer peer(address);
         const Candidate& candidate = static_cast<const Path&>(path).candidate;
         return peer.device.takes_streams
-                   ? streams_.open_for_bulk(candidate.source, {candidate.destination, peer.port},
-                                            token)
+                   ? streams_.open_for_bytes(candidate.source, {candidate.destination, peer.port},
+                                             token)
                    : nullptr;
     });
     return std::move(stream).value_or(nullptr);
 }
 
-/// Datagrams go first, since a frame that overtook one would make it look lost. A flood of them
-/// still leaves the streams a turn.
+/// The sockets are emptied first, since a frame that overtook a datagram would make that look lost.
+/// They get at most half of the arrivals, so that a flood cannot starve the streams.
 std::size_t UdpWire::receive_from_both(std::span<protocol::Arrival> arrivals, Time now) {
-    constexpr unsigned most_socket_turns = 8;
     if (streams_.poll()) {
         note_stream_event();
     }
-    if (streams_.may_overtake()) {
+    const bool must_empty = streams_.may_overtake();
+    if (must_empty) {
         poller_.note_traffic();
     }
-    const std::size_t count = poller_.receive(arrivals.first((arrivals.size() + 1) / 2), now);
-    if (count != 0 && ++socket_turns_ < most_socket_turns) {
-        return count;
-    }
-    socket_turns_ = 0;
+    const std::span half = arrivals.first((arrivals.size() + 1) / 2);
+    std::size_t count = 0;
+    std::size_t added = 0;
+    do {
+        count += added = poller_.receive(half.subspan(count), now);
+    } while (must_empty && added != 0 && count < half.size());
     return count + streams_.receive(arrivals.subspan(count));
 }
 

@@ -50,7 +50,7 @@ public:
                                                       const protocol::Address&,
                                                       protocol::Token) noexcept override;
     std::unique_ptr<protocol::ByteStream> accept_stream() noexcept override {
-        return streams_.take_accepted_bulk();
+        return streams_.take_accepted_byte_stream();
     }
     void look_for_streams() noexcept override { streams_.look(); }
 
@@ -69,7 +69,7 @@ public:
         return port_.sockets[0].receive_buffer() / 2;
     }
     std::size_t queued_bytes(const protocol::Path& path) const noexcept override {
-        return path.is_stream ? 0 : static_cast<const DatagramPath&>(path).socket.queued_bytes();
+        return static_cast<const Path&>(path).queued_bytes();
     }
     std::uint64_t overflows() const noexcept override { return poller_.drops(); }
     std::uint64_t drops() const noexcept override { return sender_.drops() + poller_.drops(); }
@@ -105,8 +105,6 @@ private:
     Performance performance_;
     Poller poller_;
     Sender sender_;
-    /// Polls in a row in which the sockets have kept the streams waiting.
-    unsigned socket_turns_ = 0;
 };
 
 }  // namespace ucshim::wire::udp
