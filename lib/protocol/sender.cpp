@@ -48,7 +48,8 @@ Sender::Carrier Sender::usual_carrier() const {
 void Sender::choose_carrier(std::uint32_t size) {
     if (size >= context_.traits.least_for_stream && usual_carrier() == Carrier::datagrams) {
         has_bulk_ = true;
-        if (recovery_.carrier() == Carrier::datagrams &&
+        // A handshake is retransmitted without probes, so it would never reveal a stall.
+        if (recovery_.carrier() == Carrier::datagrams && connection_.is_confirmed() &&
             connection_.peer()->paths().bulk().use() != nullptr) {
             recovery_.set_carrier(Carrier::bulk_path);
             recovery_.restart_timer();
