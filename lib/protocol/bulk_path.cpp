@@ -6,7 +6,9 @@ namespace {
 // In bytes a second. Datagrams fill a gigabit link at any cost that has been seen, and on veth
 // without offload they reach twice this.
 constexpr double fast_rate = 200e6;
-// A delivery may look slow only because the peer was computing, so each counts against at most
+// ACKs come in bunches after a pause, so deliveries are judged together until they reach this size.
+constexpr std::uint32_t least_sample = 256 << 10;
+// A sample may look slow only because the peer was computing, so each counts against at most
 // this many of its size.
 constexpr std::int64_t weight_of_slow = 3;
 // An idle stream lasts one to two of these, and an unanswered one lasts one.
@@ -18,9 +20,14 @@ bool BulkPath::note_delivery(std::uint32_t bytes, Duration time) {
     if (path_) {
         return false;
     }
-    const auto at_fast_rate = static_cast<std::int64_t>(fast_rate * in_seconds(time));
-    const auto gain =
-        std::clamp<std::int64_t>(bytes - at_fast_rate, -weight_of_slow * bytes, bytes);
+    sample_time_ += time;
+    if ((sample_bytes_ += bytes) < std::min(least_sample, context_.traits.bytes_before_stream)) {
+        return false;
+    }
+    const std::int64_t size = std::exchange(sample_bytes_, 0);
+    const auto at_fast_rate =
+        static_cast<std::int64_t>(fast_rate * in_seconds(std::exchange(sample_time_, {})));
+    const std::int64_t gain = std::clamp(size - at_fast_rate, -weight_of_slow * size, size);
     fast_bytes_ = std::max(fast_bytes_ + gain, std::min<std::int64_t>(fast_bytes_, 0));
     return fast_bytes_ >= bytes_needed();
 }

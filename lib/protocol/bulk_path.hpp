@@ -52,6 +52,8 @@ private:
     std::uint64_t id_ = 0;
     /// Delivered since the last loss or failure. Slow deliveries count against it.
     std::int64_t fast_bytes_ = 0;
+    Duration sample_time_{};
+    std::uint32_t sample_bytes_ = 0;
     std::uint8_t failures_ = 0;
     bool is_validated_ = false;
     bool was_used_ = false;

@@ -33,6 +33,8 @@ constexpr std::uint32_t stream_window = 1 << 20;
 // stream that needs longer for one packet is no faster than datagrams.
 constexpr unsigned probes_that_show_a_stall = 3;
 constexpr Duration shortest_stall = 8ms;
+// A busy receiver may read a stream this much ahead of the datagrams in its socket.
+constexpr Duration lead_of_stream = 2ms;
 
 }  // namespace
 
@@ -181,7 +183,8 @@ void LossRecovery::on_acked(const Acked& acked) {
         }
         restart_timer();
     }
-    latest_acked_ = std::max(latest_acked_, acked.sent_at.value_or(Time{}));
+    const Duration lead = carrier_ == Carrier::bulk_path ? lead_of_stream : Duration{};
+    latest_acked_ = std::max(latest_acked_, acked.sent_at.value_or(Time{}) - lead);
     // What is acknowledged needs no request, or messages that cross would make them for ever.
     cost_since_ack_request_ = std::min(cost_since_ack_request_, in_flight_);
     packets_since_ack_request_ = std::min(packets_since_ack_request_, span());
