@@ -32,6 +32,12 @@ bool BulkPath::note_delivery(std::uint32_t bytes, Duration time) {
     return fast_bytes_ >= bytes_needed();
 }
 
+bool BulkPath::note_overflow(std::uint32_t bytes) {
+    // A lost byte costs as much as many that are merely slow.
+    constexpr int weight = 16;
+    return !path_ && weight * (overflowed_bytes_ += bytes) >= bytes_needed();
+}
+
 /// A stream that has carried many times what it took to open has made up for one failure.
 void BulkPath::note_streamed(std::uint32_t bytes) {
     if (failures_ != 0 && (fast_bytes_ += bytes) >= 16 * bytes_needed()) {
@@ -69,7 +75,7 @@ void BulkPath::give_up() {
 void BulkPath::close() {
     Timer::unlink();
     path_.reset();
-    fast_bytes_ = 0;
+    fast_bytes_ = overflowed_bytes_ = 0;
     if (std::exchange(is_validated_, false)) {
         std::ranges::for_each(users_, &PathUser::on_bulk_path_closed);
     }

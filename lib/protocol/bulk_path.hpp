@@ -12,7 +12,8 @@ namespace ucshim::protocol {
 /// On a fast link, the kernel's work for each datagram limits a transfer. Every NIC segments TCP,
 /// and a stream takes the largest message whole. But loss hurts a stream far more than datagrams,
 /// and on a slow link it gains nothing. So it is opened only once datagrams have delivered enough
-/// bytes fast and without loss, and it is used only once a challenge on it has been answered. Each
+/// bytes fast and without loss, or have outgrown the peer's socket, whose buffer cannot grow as
+/// TCP's does. It is used only once a challenge on it has been answered. Each
 /// time that it stalls or cannot be opened, four times as many bytes are needed.
 class BulkPath : public Timer {
 public:
@@ -29,6 +30,10 @@ public:
     bool note_delivery(std::uint32_t bytes, Duration time);
     /// Four times as much must follow, so that chance does not make a lossy link look clean.
     void note_loss() { fast_bytes_ = -3 * bytes_needed(); }
+    /// The peer's socket has overflowed, and dropped so much. True as for `note_delivery`.
+    bool note_overflow(std::uint32_t bytes);
+    /// A pause of the peer has outlasted the `rwnd` that its socket allows.
+    bool note_full_rwnd(std::uint32_t rwnd) { return fast_bytes_ >= 0 && note_overflow(rwnd); }
     void note_streamed(std::uint32_t bytes);
 
     /// `stream` is null if the link has none for this peer.
@@ -52,6 +57,7 @@ private:
     std::uint64_t id_ = 0;
     /// Delivered since the last loss or failure. Slow deliveries count against it.
     std::int64_t fast_bytes_ = 0;
+    std::int64_t overflowed_bytes_ = 0;
     Duration sample_time_{};
     std::uint32_t sample_bytes_ = 0;
     std::uint8_t failures_ = 0;

@@ -78,7 +78,7 @@ void LossRecovery::set_carrier(Carrier carrier) {
 
 bool LossRecovery::has_bulk_path_stalled() const {
     return fruitless_probes_.count >= probes_that_show_a_stall &&
-           fruitless_probes_.last - fruitless_probes_.first >= shortest_stall + 4 * rtt_.min();
+           fruitless_probes_.last - fruitless_probes_.first >= shortest_stall + 4 * rtt_.estimate();
 }
 
 /// Probes that a peer finds all at once count as one, since it has had only one look at the stream.
@@ -188,7 +188,9 @@ void LossRecovery::on_acked(const Acked& acked) {
     // What is acknowledged needs no request, or messages that cross would make them for ever.
     cost_since_ack_request_ = std::min(cost_since_ack_request_, in_flight_);
     packets_since_ack_request_ = std::min(packets_since_ack_request_, span());
-    is_cwnd_limited_ = is_cwnd_limited_ && !empty();
+    if (empty() && std::exchange(is_cwnd_limited_, false)) {
+        congestion_.on_drained(context_.clock.now());
+    }
     was_truncated_ = was_truncated_ && !empty();
     silence_ = {};
     attempts_ = backoff_resets_ = 0;
@@ -230,7 +232,7 @@ void LossRecovery::estimate_bdp(std::uint32_t acked, Duration rtt_sample) {
     bdp_ = std::max(sample, bdp_ - std::int64_t{bdp_} * acked / (8 * flight));
 }
 
-void LossRecovery::on_sack(Psn ack, const Sack& sack, Bytes ranges) {
+std::uint32_t LossRecovery::on_sack(Psn ack, const Sack& sack, Bytes ranges) {
     rwnd_ = std::max(sack.rwnd, 1U);
     if (std::exchange(is_paused_, sack.has(Sack::pause)) != sack.has(Sack::pause)) {
         restart_timer();
@@ -249,7 +251,7 @@ void LossRecovery::on_sack(Psn ack, const Sack& sack, Bytes ranges) {
     was_truncated_ = was_truncated_ || sack.has(Sack::truncated);
     update_window();
     if (ack != acknowledged_) {
-        return;  // It was overtaken, and its ranges are out of date.
+        return 0;  // It was overtaken, and its ranges are out of date.
     }
     if (const Acked acked = remove_ranges(ranges); acked.cost != 0) {
         on_acked(acked);
@@ -263,32 +265,35 @@ void LossRecovery::on_sack(Psn ack, const Sack& sack, Bytes ranges) {
             packet.was_refused = true;
             packet.was_streamed = false;  // It may have been dropped on arrival.
         }
-        return;
+        return 0;
     }
     if (sack.echo != 0) {
         note_answer_without_progress(Time(Duration(sack.echo)));
     }
+    // If we had counted on the receiver to keep reading and it did not, the network is not at
+    // fault.
+    const bool is_overflow = sack.has(Sack::overflow) && window_ > rwnd_;
     const Losses losses =
         detect_loss(sack.has(Sack::truncated) && !ranges.empty()
                         ? ack.nearest(load<SackRange>(ranges.last<sizeof(SackRange)>().data()).last)
-                        : next_psn_);
+                        : next_psn_,
+                    is_overflow);
     if (losses.count == 0) {
-        return;
+        return 0;
     }
     context_.probe_floor.reset();
-    // If we had counted on the receiver to keep reading and it did not, the network is not at
-    // fault.
-    if (!sack.has(Sack::overflow) || window_ <= rwnd_) {
+    if (!is_overflow) {
         on_loss(losses);
     } else if (losses.last_sent_at > recovery_start_) {
         recovery_start_ = context_.clock.now();
         bdp_ -= bdp_ / 4;  // Takes back the gain of 5/4.
         update_window();
     }
+    return is_overflow ? losses.cost : 0;
 }
 
 /// Among the packets before `limit`.
-LossRecovery::Losses LossRecovery::detect_loss(Psn limit) {
+LossRecovery::Losses LossRecovery::detect_loss(Psn limit, bool is_overflow) {
     const Time threshold = latest_acked_ - Duration(reordering_window_);
     Losses losses;
     for (TxPacket& packet : packets_) {
@@ -300,7 +305,9 @@ LossRecovery::Losses LossRecovery::detect_loss(Psn limit) {
         }
         if (packet.sent_at < threshold) {
             mark_lost(packet);
-            losses = {std::max(packet.sent_at, losses.last_sent_at), losses.count + 1};
+            losses = {std::max(packet.sent_at, losses.last_sent_at), losses.count + 1,
+                      losses.cost + packet.cost};
+            packet.was_refused = packet.was_refused || is_overflow;
         } else if (packet.transmissions == 1) {
             break;  // All that follow were sent later still.
         }

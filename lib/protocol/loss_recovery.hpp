@@ -58,6 +58,10 @@ public:
     const RttEstimator& rtt() const { return rtt_; }
     Pacer& pacer() { return pacer_; }
     std::uint32_t window() const { return window_; }
+    bool is_rwnd_full() const {
+        return carrier_ == Carrier::datagrams && window_ < congestion_.cwnd() &&
+               in_flight_ >= window_;
+    }
     std::uint32_t in_flight() const { return in_flight_; }
     /// The last packet acknowledged in order.
     Psn acknowledged() const { return acknowledged_; }
@@ -144,8 +148,9 @@ public:
     bool has_unapplied_ack() const { return unapplied_ack_ != acknowledged_; }
     /// To be passed to `on_ack`.
     Psn unapplied_ack() const { return unapplied_ack_; }
-    /// After the `on_ack` of its header, whose cumulative ACK is `ack`.
-    void on_sack(Psn ack, const Sack& sack, Bytes ranges);
+    /// After the `on_ack` of its header, whose cumulative ACK is `ack`. Returns the cost of the
+    /// packets that an overflow at the receiver has dropped.
+    std::uint32_t on_sack(Psn ack, const Sack& sack, Bytes ranges);
     /// True if it has marked everything lost.
     bool on_nack(Psn ack);
     /// Treats everything up to `psn` as acknowledged, and learns nothing from that.
@@ -182,6 +187,7 @@ private:
     struct Losses {
         Time last_sent_at;
         std::uint32_t count = 0;
+        std::uint32_t cost = 0;
     };
 
     std::uint32_t span() const { return next_psn_ - acknowledged_ - 1; }
@@ -193,7 +199,7 @@ private:
     void learn_from(const Acked& acked, Time now);
     void estimate_bdp(std::uint32_t acked, Duration rtt_sample);
     void note_answer_without_progress(Time probe_sent_at);
-    Losses detect_loss(Psn limit);
+    Losses detect_loss(Psn limit, bool is_overflow);
     void on_loss(const Losses& losses);
     void reduce_window(CongestionController::Signal signal);
     void on_duplicates(unsigned count);

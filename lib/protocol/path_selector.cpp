@@ -130,8 +130,8 @@ void PathSelector::on_loss(std::uint32_t size, unsigned count) {
     }
 }
 
-void PathSelector::on_bulk_delivered(std::uint32_t bytes, Duration time, Token token) {
-    if (bulk_.note_delivery(bytes, time) && !race_) {
+void PathSelector::open_bulk_path(Token token) {
+    if (!race_) {
         bulk_.open(context_.link.stream_beside(*path_, address_, token),
                    {token, target_.path_index});
     }

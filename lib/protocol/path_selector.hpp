@@ -65,8 +65,8 @@ public:
     void on_retransmission(std::uint64_t packets);
     /// A packet of this size has been lost `count` times.
     void on_loss(std::uint32_t size, unsigned count);
-    /// Datagrams have taken `time` to deliver large packets to the process with this token.
-    void on_bulk_delivered(std::uint32_t bytes, Duration time, Token token);
+    /// To the process with this token, once the BulkPath has asked for that.
+    void open_bulk_path(Token token);
     void on_timer();
 
     /// Of the process with this token. Connections to earlier ones at its address share the Peer.

@@ -385,7 +385,9 @@ void Sender::note_bulk_acked(std::uint32_t cost, Time sent_at) {
     } else if (recovery_.carrier() == Carrier::datagrams) {
         const Time now = context_.clock.refresh();
         const Time since = std::max(sent_at + fast_links_rtt, std::exchange(bulk_acked_at_, now));
-        paths.on_bulk_delivered(cost, now - since, connection_.remote().token);
+        if (paths.bulk().note_delivery(cost, now - since)) {
+            paths.open_bulk_path(connection_.remote().token);
+        }
     }
     if (recovery_.empty() && queue_.empty()) {
         has_bulk_ = false;
@@ -395,9 +397,13 @@ void Sender::note_bulk_acked(std::uint32_t cost, Time sent_at) {
 
 void Sender::on_sack(const Header& header, const Sack& sack, Bytes ranges) {
     echo_ = header.ack_request ? sack.stamp : echo_;
-    recovery().on_sack(header.ack, sack, ranges);
+    const std::uint32_t overflowed = recovery().on_sack(header.ack, sack, ranges);
+    PathSelector& paths = connection_.peer()->paths();
     if (recovery_.has_bulk_path_stalled()) [[unlikely]] {
-        connection_.peer()->paths().bulk().give_up();
+        paths.bulk().give_up();
+    } else if (overflowed != 0 && has_bulk_ && paths.bulk().note_overflow(overflowed))
+        [[unlikely]] {
+        paths.open_bulk_path(connection_.remote().token);
     }
     on_progress();
 }
@@ -480,6 +486,11 @@ bool Sender::on_timeout(Duration limit) {
     if (recovery().empty() && PacingTimer::is_armed()) {
         recovery_.restart_timer();  // All that is left waits for the pacer.
         return true;
+    }
+    if (PathSelector& paths = connection_.peer()->paths();
+        has_bulk_ && recovery_.silence() == Duration{} && !queue_.empty() &&
+        recovery_.is_rwnd_full() && paths.bulk().note_full_rwnd(recovery_.window())) {
+        paths.open_bulk_path(connection_.remote().token);
     }
     const LossRecovery::Timeout timeout = recovery().on_timeout(limit);
     if (timeout == LossRecovery::Timeout::give_up) {

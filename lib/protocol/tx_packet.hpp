@@ -72,7 +72,7 @@ struct TxPacket : ListHook<> {
     /// It waits to be retransmitted.
     bool is_lost = false;
     bool requested_ack = false;
-    /// It was in flight while the receiver was refusing messages.
+    /// It was in flight while the receiver had no room, so its loss says nothing of the path.
     bool was_refused = false;
     /// It is on its way through the BulkPath.
     bool was_streamed = false;

@@ -113,7 +113,7 @@ CASES: Mapping[str, Case] = {
     **{f"{program}_{link}": Case(f"{program} on Open MPI, two ranks{beside}", link, program,
                                  {**given, "ranks": hosts},
                                  [Row("seconds", "The whole job", "s", PARITY)])
-       for program, given in (("hpcc", {"order": 500}), ("lammps", {}), ("gromacs", {"steps": 1000}))
+       for program, given in (("hpcc", {"order": 500}), ("lammps", {}), ("gromacs", {"steps": 500}))
        for link, hosts, beside in (("clean", 2, ""), ("congested", 3, ", beside a CUBIC flow"))},
     "burst_then_compute": BURST_THEN_COMPUTE,
     "burst_then_compute_verbs": BURST_THEN_COMPUTE.on_verbs(),
