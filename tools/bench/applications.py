@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import subprocess
 import sys
@@ -42,10 +43,12 @@ nstlist = 10
 @contextmanager
 def _cross_traffic(network: Network) -> Iterator[None]:
     """A CUBIC flow from the third host to the first, if there is a third."""
+    # Beside spinning ranks it would starve, and congest the link only for a transport that yields.
+    urgent = ["chrt", "--fifo", "1"] if os.geteuid() == 0 else []
     with ExitStack() as stack:
         def start(host: int, *arguments: str) -> subprocess.Popen[bytes]:
             process = stack.enter_context(subprocess.Popen(
-                [*network.hosts[host].enter, sys.executable, "-c", *arguments],
+                [*urgent, *network.hosts[host].enter, sys.executable, "-c", *arguments],
                 stdout=subprocess.PIPE))
             stack.callback(process.kill)
             return process
