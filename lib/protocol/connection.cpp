@@ -155,7 +155,8 @@ std::optional<Payload> Connection::on_packet(const Header& header, Payload&& bod
         return std::nullopt;
     }
     note_heard();
-    if (sender_ != nullptr && state_ == State::connected && sender_->on_ack(header.ack)) {
+    if (sender_ != nullptr && state_ == State::connected &&
+        sender_->on_ack(header.ack, carries_messages(kind))) {
         is_confirmed_ = true;
         peer_->paths().on_progress(remote_.token, is_from_stream);
     }

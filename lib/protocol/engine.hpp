@@ -170,10 +170,12 @@ public:
 
     // What the user waits for.
 
-    /// From now on it may wait for a completion without polling. False if it has to poll first.
+    /// The user may wait for completions without polling, until `note_user_polls`. False if they
+    /// have to poll once more first.
     bool note_user_sleeps() {
         return std::exchange(context_.may_user_sleep, true) || !has_output();
     }
+    void note_user_polls() { context_.may_user_sleep = false; }
     /// UCS_OK if all that was sent is acknowledged; INPROGRESS if `cookie` is to be completed.
     ucs_status_t flush(Connection& connection, void* cookie);
     /// UCS_OK or INPROGRESS.

@@ -464,6 +464,12 @@ void LossRecovery::restart_timer() {
     arm_timer(std::max({rtt + std::min(rtt, tick), floor, least}));
 }
 
+void LossRecovery::probe_soon() {
+    if (!is_backing_off_) {
+        arm_timer(std::min(pto_, std::max(2 * rtt_.min(), ProbeFloor::least)));
+    }
+}
+
 void LossRecovery::arm_timer(Duration pto) {
     pto_ = pto;
     context_.timers.set(timer_, context_.clock.now() + pto);

@@ -163,6 +163,8 @@ public:
     /// Gives up after `limit` without an answer.
     Timeout on_timeout(Duration limit);
     void restart_timer();
+    /// Unless an answer comes within two RTTs, whatever the ProbeFloor.
+    void probe_soon();
     /// While nothing is outstanding.
     void arm_timer(Duration pto);
     void forget_silence() { silence_ = {}; }

@@ -20,7 +20,7 @@ public:
 
     Duration get() const { return std::min(least * (1U << (score_ / score_per_doubling)), most_); }
     /// How late a probe may be.
-    Duration slack() const { return (get() - least) / 4; }
+    Duration slack() const { return std::min(get() - least, most_ / 4); }
     void on_probe() { score_ += get() < most_ && score_ < most_score ? acks_per_probe : 0; }
     void on_ack() { score_ -= score_ != 0 ? 1 : 0; }
     void reset() {

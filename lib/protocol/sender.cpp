@@ -429,7 +429,11 @@ void Sender::flush(void* cookie) {
     if (std::exchange(flushed_, queue().flush_target()) != queue_.flush_target() &&
         connection_.state() == Connection::State::connected &&
         (!queue_.empty() || !recovery_.packets().back().requested_ack)) {
-        request_ack();
+        if (is_interactive_ && queue_.empty() && !context_.may_user_sleep) {
+            recovery_.probe_soon();
+        } else {
+            request_ack();
+        }
     }
 }
 

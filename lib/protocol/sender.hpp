@@ -111,9 +111,14 @@ public:
     // Acknowledgements.
 
     /// True if it acknowledges something new.
-    bool on_ack(Psn ack) { return apply_deferred(), apply_ack(ack); }
+    bool on_ack(Psn ack, bool is_piggybacked) {
+        apply_deferred();
+        note_ack_of_flush(ack, is_piggybacked);
+        return apply_ack(ack);
+    }
     /// As `LossRecovery::apply_ack_later`, but nobody may be waiting for it.
     bool apply_ack_later(Psn ack, bool has_pending_requests) {
+        note_ack_of_flush(ack, true);
         const bool is_awaited = has_pending_requests || !queue_.empty() || queue_.has_waiters();
         return (!is_awaited || ack <= recovery_.acknowledged()) && recovery_.apply_ack_later(ack);
     }
@@ -170,6 +175,12 @@ private:
         }
     }
 
+    void note_ack_of_flush(Psn ack, bool is_piggybacked) {
+        if (flushed_ > recovery_.acknowledged() && ack >= flushed_) [[unlikely]] {
+            is_interactive_ = is_piggybacked;
+        }
+    }
+
     std::int64_t buffer_left() const {
         return std::int64_t{recovery_.window()} + spare_buffer_ - recovery_.cost() - queue_.cost();
     }
@@ -212,6 +223,9 @@ private:
     /// The bytes of loans that are to be copied. Unless it is 0, nothing else waits for an ACK.
     std::uint32_t lent_ = 0;
     bool was_link_offered_loans_ = false;
+    /// The last flush was ended by a reply, so the next may well need no probe. TCP calls this
+    /// ping-pong mode.
+    bool is_interactive_ = false;
     /// Large packets are outstanding.
     bool has_bulk_ = false;
     Time bulk_acked_at_;

@@ -146,7 +146,9 @@ private:
                                            bool is_overdue);
     void note_busy_poll() {
         idle_polls_ = 0;
-        wakeup_.note_polled_burst();
+        if (wakeup_.note_polled_burst()) [[unlikely]] {
+            engine_.note_user_polls();
+        }
     }
     [[gnu::noinline]] unsigned wait_idly();
     void finish_dispatch(std::unique_lock<SpinLock>& held);

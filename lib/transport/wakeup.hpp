@@ -39,13 +39,13 @@ public:
     }
 
     /// An epoll set slows every send to a socket, so the wire's is removed once the application
-    /// polls without sleeping.
-    void note_polled_burst() {
-        if (bursts_left_ != 0) [[unlikely]] {
-            if (--bursts_left_ == 0) {
-                poll_set_.remove(wire_descriptor_);
-            }
+    /// polls without sleeping. True when that happens.
+    bool note_polled_burst() {
+        if (bursts_left_ == 0 || --bursts_left_ != 0) [[likely]] {
+            return false;
         }
+        poll_set_.remove(wire_descriptor_);
+        return true;
     }
 
 private:

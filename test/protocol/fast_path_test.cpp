@@ -127,5 +127,28 @@ TEST_CASE("an acknowledgement that came with an answer counts, though the peer t
     CHECK(story.a.engine().counters().probes == probes);
 }
 
+TEST_CASE("a flush that a reply will end needs no probe, and is prompt if none comes") {
+    Duet story(each_format());
+    Stream& forth = story.connect(story.a, story.b);
+    Stream& back = story.connect(story.b, story.a);
+    const auto ask = [&] {
+        story.a.send(forth, 8);
+        story.network.run_for(5us);
+        const Process::Request& flush = story.a.flush(forth);
+        REQUIRE(story.completes(forth));
+        story.b.send(back, 8);
+        REQUIRE(story.ends(flush) == UCS_OK);
+    };
+    ask();
+    const std::uint64_t probes = story.a.engine().counters().probes;
+    for (int round = 0; round < 20; ++round) {
+        ask();
+    }
+    CHECK(story.a.engine().counters().probes == probes);
+
+    story.a.send(forth, 8);
+    CHECK(story.ends(story.a.flush(forth), 100us) == UCS_OK);
+}
+
 }  // namespace
 }  // namespace ucshim::simulation

@@ -110,11 +110,6 @@ CASES: Mapping[str, Case] = {
     "hpcc": Case("hpcc on Open MPI, two ranks", LOOPBACK, "hpcc", {"order": 1000},
                  [Row("seconds", "The whole job", "s", 1.1),
                   Row("updates", "RandomAccess", "updates/s", 2)]),
-    **{f"{program}_{link}": Case(f"{program} on Open MPI, two ranks{beside}", link, program,
-                                 {**given, "ranks": hosts},
-                                 [Row("seconds", "The whole job", "s", PARITY)])
-       for program, given in (("hpcc", {"order": 500}), ("lammps", {}), ("gromacs", {"steps": 500}))
-       for link, hosts, beside in (("clean", 2, ""), ("congested", 3, ", beside a CUBIC flow"))},
     "burst_then_compute": BURST_THEN_COMPUTE,
     "burst_then_compute_verbs": BURST_THEN_COMPUTE.on_verbs(),
     "put_flush_verbs": mpi_case("MPI_Put and flush", LOOPBACK, "put_and_flush",
@@ -135,6 +130,12 @@ CASES: Mapping[str, Case] = {
     "empty_progress_1": EMPTY,
     "empty_progress_8": EMPTY.but(interfaces=8),
 }
+APPLICATION_CASES = {
+    f"{program}_{link}": Case(f"{program} on Open MPI, two ranks{beside}", link, program,
+                              {**given, "ranks": hosts},
+                              [Row("seconds", "The whole job", "s", PARITY)])
+    for program, given in (("hpcc", {"order": 500}), ("lammps", {}), ("gromacs", {"steps": 500}))
+    for link, hosts, beside in (("clean", 2, ""), ("congested", 3, ", beside a CUBIC flow"))}
 
 
 def _topology(case: Case) -> tuple[Topology, str]:
@@ -189,6 +190,7 @@ def _group(name: str, case: Case) -> Group:
 
 
 GROUPS = [_group(name, case) for name, case in CASES.items()]
+APPLICATION_GROUPS = [_group(name, case) for name, case in APPLICATION_CASES.items()]
 
 
 def _random_case(dice: random.Random) -> Case:
@@ -219,4 +221,5 @@ def sweep() -> Iterator[Comparison]:
 def can_change(names: Sequence[str]) -> list[str]:
     """What `--set` may name, when these tables and groups are run."""
     cases = [case for name, case in CASES.items() if name in names or "lab" in names]
+    cases += [case for name, case in APPLICATION_CASES.items() if name in names or "apps" in names]
     return sorted({key for case in cases for key in (*case.parameters, *PORT_FIELDS)})

@@ -31,7 +31,8 @@ LINKS: Mapping[str, Port] = {
     "long": Port(mbit=500, delay_us=10_000, queue_bytes=4096 * KIB),
     "shallow": Port(mbit=100, delay_us=25, queue_bytes=32 * KIB),
     "shallow_200": Port(mbit=200, delay_us=25, queue_bytes=32 * KIB),
-    "congested": Port(mbit=500, delay_us=25, queue_bytes=128 * KIB),
+    # Any faster, and the switch and the cross traffic leave the ranks no CPU.
+    "congested": Port(mbit=150, delay_us=25, queue_bytes=64 * KIB),
     "ecn": Port(mbit=100, delay_us=25, queue_bytes=256 * KIB, mark_bytes=30_000),
     "slow_nic": Port(delay_us=25, nic_mbit=100, nic_packets=1000),
     "lossy": Port(mbit=300, delay_us=25, queue_bytes=1024 * KIB, loss_percent=1),
