@@ -57,16 +57,21 @@ def bulk_no_udp_offload() -> Iterator[Comparison]:
                    {8 * KIB: 1.5, **{size: 1.3 for size in SIZES if size >= 64 * KIB}})
 
 
-def _stream(stack: Stack, mpi: str, device: str = "net", seconds: float = 0.5) -> Measure:
-    """Unlike a window of `mpi_speed`, a sample of it ends on time on a slow link."""
+def bulk_udp_offload() -> Iterator[Comparison]:
+    yield _by_size("veth", Conditions(hosts=2, mtu=1500), {})
+
+
+def _stream(stack: Stack, mpi: str, device: str = "net", seconds: float = 1) -> Measure:
+    """Unlike a window of `mpi_speed`, a sample of it ends on time on a slow link. The
+    messages are above every rendezvous threshold, below which UCP uses one card and one flow."""
     return programs.mpi_pattern(stack.having(UCX_NET_DEVICES=device), mpi, "stream", {
-        "ranks": 2, "compute_us": 0, "size": MIB, "window": 8,
+        "ranks": 2, "compute_us": 0, "size": 8 * MIB, "window": 2,
         "seconds": chosen.seconds or seconds})
 
 
 def _streaming(title: str, target: float, contenders: Sequence[Contender],
                topology: Topology) -> Comparison:
-    return Comparison(f"Bulk: {title}", [Row("mbit", "A stream of 1 MiB", "Mbit/s", target)],
+    return Comparison(f"Bulk: {title}", [Row("mbit", "A stream of 8 MiB", "Mbit/s", target)],
                       contenders, topology, repeats=2, programs=for_each_mpi("mpi_patterns"))
 
 
@@ -81,7 +86,7 @@ def two_cards() -> Iterator[Comparison]:
 def flow_cap() -> Iterator[Comparison]:
     port = LINKS["capped_flows"]
     yield _streaming(f"a link of {port.mbit:g} Mbit/s that caps each flow at {port.flow_mbit:g}", 3,
-                     against_each_tcp(partial(_stream, seconds=1.5)), [port, port])
+                     against_each_tcp(partial(_stream, seconds=4)), [port, port])
 
 
 def bulk_loss() -> Iterator[Comparison]:
@@ -117,5 +122,5 @@ def few_descriptors() -> Iterator[Comparison]:
                      Site(on_one_switch(2)), repeats=1, programs=DRIVEN)
 
 
-GROUPS: list[Group] = [bulk_loopback, bulk_no_udp_offload, two_cards, flow_cap, bulk_loss,
-                       computing_target, few_descriptors]
+GROUPS: list[Group] = [bulk_loopback, bulk_no_udp_offload, bulk_udp_offload, two_cards, flow_cap,
+                       bulk_loss, computing_target, few_descriptors]

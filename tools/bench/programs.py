@@ -22,7 +22,7 @@ from options import CPUS, NEWEST, ROOT, chosen
 
 APPLICATIONS = ROOT / "test/applications"
 SAMPLE_SECONDS = 0.15
-TIMEOUT_SECONDS = 60
+TIMEOUT_SECONDS = 180
 
 Parameters = Mapping[str, float | str]
 
