@@ -1,18 +1,24 @@
 """Large messages, puts and gets stay exact while their streams and links fail."""
 
 import itertools
+import re
 import signal
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from cluster import DROP_TCP, DROP_UDP, on_one_switch, with_two_links
+from cluster import DROP_TCP, DROP_UDP, Cluster, Machine, on_one_switch, with_two_links
 from driven import Job
 from harness import MIB, Case, end_carried, long
 
 # At this rate, one transfer outlasts several faults.
 MBIT = 400
 SIZE = 8 * MIB
+
+
+def reset_streams(net: Cluster, job: Job) -> None:
+    ports = " or ".join(f"sport = {port} or dport = {port}" for port in job.udp_ports())
+    net.hosts[1].run(f"ss --kill --tcp state established ( {ports} )")
 
 
 class MidTransfer(Case):
@@ -35,23 +41,19 @@ class MidTransfer(Case):
         for rank in job.ranks:
             self.assertGreater(rank.total("stream_bytes"), 0)
 
-    def reset_streams(self, job: Job) -> None:
-        ports = " or ".join(f"sport = {port} or dport = {port}" for port in job.udp_ports())
-        self.net.hosts[1].run(f"ss --kill --tcp state established ( {ports} )")
-
     def test_streams_are_reset(self) -> None:
         job = self.start(on_one_switch(2, MBIT))
-        self.transfer(job, lambda: self.reset_streams(job))
+        self.transfer(job, lambda: reset_streams(self.net, job))
 
     @long
     def test_streams_are_reset_under_open_mpi(self) -> None:
         stack = replace(self.stack, mpi="openmpi")
         job = self.start(on_one_switch(2, MBIT), (0, stack), (1, stack))
-        self.transfer(job, lambda: self.reset_streams(job))
+        self.transfer(job, lambda: reset_streams(self.net, job))
 
     def test_streams_are_reset_where_udp_is_blocked(self) -> None:
         job = self.start([replace(one, inbound=[DROP_UDP]) for one in on_one_switch(2, MBIT)])
-        self.transfer(job, lambda: self.reset_streams(job))
+        self.transfer(job, lambda: reset_streams(self.net, job))
 
     def test_streams_stall_and_resume(self) -> None:
         # What a stream delivers late must not land in a buffer that has moved on.
@@ -89,6 +91,42 @@ class MidTransfer(Case):
         job.until(lambda: self.net.bytes_received(0)["net"] > MIB // 2, "the transfer to start")
         job.kill(source)
         job.until(lambda: self.lines(receiver, "has ended"), "the report")
+
+
+class EagerMessages(Case):
+    """Below the rendezvous threshold, large messages take a stream beside the datagrams."""
+
+    def streamed(self, job: Job) -> int:
+        """Through the streams to the first rank that are open now."""
+        ports = " or ".join(f"sport = {port}" for port in job.udp_ports(self.net.hosts[0]))
+        report = self.net.hosts[0].run(f"ss --tcp --info state established ( {ports} )")
+        return sum(map(int, re.findall(r"bytes_received:(\d+)", report)))
+
+    def break_stream(self, machines: Sequence[Machine], fault: Callable[[], object]) -> None:
+        job = self.start(machines, UCX_RNDV_THRESH="inf")
+        for _ in range(20):
+            job.exchange(SIZE)
+            if self.streamed(job) > SIZE:
+                break
+        else:
+            self.fail("no stream has carried a message")
+        mark = self.streamed(job)
+        job.start_exchange(16 * SIZE)
+        job.until(lambda: self.streamed(job) != mark, "the transfer to start")
+        fault()
+        job.settle()
+        job.exchange(8, SIZE)
+        end_carried(job)
+        self.assertEqual([rank.total("stream_bytes") for rank in job.ranks], [0, 0])
+
+    def test_the_stream_is_reset(self) -> None:
+        self.break_stream(on_one_switch(2), lambda: reset_streams(self.net, self.job))
+
+    def test_the_stream_stalls(self) -> None:
+        self.break_stream(on_one_switch(2), lambda: self.net.set_firewall(0, [DROP_TCP]))
+
+    def test_udp_is_blocked_beside_the_stream(self) -> None:
+        self.break_stream(on_one_switch(2), lambda: self.net.set_firewall(0, [DROP_UDP]))
 
 
 class FewDescriptors(Case):

@@ -90,9 +90,10 @@ def flow_cap() -> Iterator[Comparison]:
 
 
 def bulk_loss() -> Iterator[Comparison]:
+    speed = partial(programs.mpi_speed, seconds=2)  # Ten of TCP's retransmission timeouts.
     yield _comparison("loopback at MTU 1500, with 1% loss",
                       [work("rate", size, 10) for size in (64 * KIB, MIB)],
-                      [*against_each_tcp(programs.mpi_speed), BARE_TCP, LIMITS[-1]],
+                      [*against_each_tcp(speed), LIMITS[-1]],
                       Conditions(mtu=1500, loss_percent=1, lossy_protocols=("udp", "tcp")))
 
 

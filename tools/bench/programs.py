@@ -86,8 +86,8 @@ def _results(output: str, keys: Sequence[str]) -> dict[str, float]:
     return {key: float(find(rf"^result {key} (\S+)", output)) for key in keys}
 
 
-def _sample_seconds() -> str:
-    return str(chosen.seconds or SAMPLE_SECONDS)
+def _sample_seconds(usual: float = SAMPLE_SECONDS) -> str:
+    return str(chosen.seconds or usual)
 
 
 def _timeout() -> float:
@@ -111,10 +111,11 @@ def run_mpi(network: Network, stack: Stack, mpi: str, ranks: int, program: Seque
     return stack.proven(launch.run(command, _timeout(), done_at), ranks)
 
 
-def mpi_speed(stack: Stack, mpi: str = "mpich", ranks: int = 2) -> Measure:
+def mpi_speed(stack: Stack, mpi: str = "mpich", ranks: int = 2,
+              seconds: float = SAMPLE_SECONDS) -> Measure:
     """Keys are the program's works, such as `rate:8`."""
     def measure(network: Network, keys: Sequence[str]) -> Mapping[str, float]:
-        program = [chosen.program(f"mpi_speed-{mpi}"), _sample_seconds(), *keys]
+        program = [chosen.program(f"mpi_speed-{mpi}"), _sample_seconds(seconds), *keys]
         return _results(run_mpi(network, stack, mpi, ranks, program, _done_at(stack)), keys)
     return measure
 
