@@ -17,8 +17,6 @@ constexpr std::uint32_t least_packets = 4;
 // The least window while it shows one allows 64 senders for each packet that the path and its queue
 // hold.
 constexpr std::uint32_t most_rtts_per_packet = 64;
-// A flow that pauses this often leaves others room, and has no time to make up for slow growth.
-constexpr int rtts_of_a_burst = 8;
 
 }  // namespace
 
@@ -39,9 +37,7 @@ void CongestionController::on_acked(std::uint32_t acked, std::uint32_t mss, cons
     // The RTTs' worth of growth that this ACK earns. At a small window W, Reno loses 2/W² of its
     // packets, which is all of them below 1.4. Scaled by (W/10)^1.5 that is 7%/√W, and smaller
     // windows still grow faster than larger ones, so flows converge to equal shares.
-    double rtts =
-        acked / window *
-        (now - drained_at_ > rtts_of_a_burst * rtt.estimate() ? growth_near_congestion(rtt) : 1);
+    double rtts = acked / window * growth_near_congestion(rtt);
     // Marks cost no packet, and come to all flows at once, so with ECN the scaling starts later.
     if (const double share =
             window / ((was_marked_ ? least_packets : initial_packets) * least_mss_);

@@ -40,8 +40,6 @@ public:
 
     /// Only while the window is what limits the sender.
     void on_acked(std::uint32_t acked, std::uint32_t mss, const RttEstimator& rtt, Time now);
-    /// Nothing is in flight any more.
-    void on_drained(Time now) { drained_at_ = now; }
     enum class Signal { loss, ecn };
     /// At most once in an RTT.
     void on_congestion(Signal signal, const RttEstimator& rtt);
@@ -56,7 +54,6 @@ private:
     State state_;
     std::uint32_t least_mss_;
     bool was_marked_ = false;
-    Time drained_at_;
     /// Of the present curve; zero if none has begun.
     Time epoch_;
     /// Seconds from the epoch to the curve's plateau.

@@ -188,9 +188,7 @@ void LossRecovery::on_acked(const Acked& acked) {
     // What is acknowledged needs no request, or messages that cross would make them for ever.
     cost_since_ack_request_ = std::min(cost_since_ack_request_, in_flight_);
     packets_since_ack_request_ = std::min(packets_since_ack_request_, span());
-    if (empty() && std::exchange(is_cwnd_limited_, false)) {
-        congestion_.on_drained(context_.clock.now());
-    }
+    is_cwnd_limited_ = is_cwnd_limited_ && !empty();
     was_truncated_ = was_truncated_ && !empty();
     silence_ = {};
     attempts_ = backoff_resets_ = 0;

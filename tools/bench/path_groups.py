@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from comparison import Comparison, Contender, Row
 from driven import Job
 from groups import MIB, Group, against_each_tcp, for_each_mpi, size_name, work
 from links import Site
+from network import Network
 
 DRIVEN = ["driven-mpich"]
 Script = Callable[[Cluster, Job], dict[str, float]]
@@ -104,20 +105,27 @@ def kernel_mib() -> float:
 
 def start_up() -> Iterator[Comparison]:
     def script(_: Cluster, job: Job) -> dict[str, float]:
-        before = kernel_mib()
         exchange_ms = milliseconds(lambda: job.exchange(8))
         kib = [int(re.findall(r"Pss: +(\d+)", rank.proc("smaps_rollup").read_text())[0])
                for rank in job.ranks]
-        memory = sum(kib) / len(kib) / 1024
-        return {"exchange": exchange_ms, "memory": memory,
-                "with_kernel": memory + (kernel_mib() - before) / len(kib)}
+        return {"exchange": exchange_ms, "memory": sum(kib) / len(kib) / 1024,
+                "kernel": kernel_mib()}
 
+    def with_kernel(contender: Contender) -> Contender:
+        def measure(network: Network, keys: Sequence[str]) -> Mapping[str, float]:
+            time.sleep(1)  # The kernel frees the last job's memory late.
+            before = kernel_mib()
+            figures = contender.measure(network, keys)
+            return {**figures, "all": figures["memory"] + (figures["kernel"] - before) / len(hosts)}
+        return replace(contender, measure=measure)
+
+    hosts = [rank // 8 for rank in range(64)]
     yield Comparison("MPI_Init and a first all-to-all: 64 ranks on 8 hosts",
                      [Row("seconds", "From the launch to its end", "s", 1),
                       Row("exchange", "The all-to-all alone", "ms"),
                       Row("memory", "A rank's PSS, without the kernel's sockets", "MiB"),
-                      Row("with_kernel", "With what the all-to-all has added in the kernel", "MiB", 1)],
-                     same_ucx(driving([rank // 8 for rank in range(64)], script)), Site(on_one_switch(8)),
+                      Row("all", "The same with its share of the kernel's memory", "MiB", 1)],
+                     [*map(with_kernel, same_ucx(driving(hosts, script)))], Site(on_one_switch(8)),
                      repeats=2, programs=DRIVEN)
 
 

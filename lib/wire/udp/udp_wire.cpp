@@ -262,22 +262,25 @@ std::unique_ptr<protocol::ByteStream> UdpWire::open_stream(const protocol::Path&
     return std::move(stream).value_or(nullptr);
 }
 
-/// The sockets are emptied first, since a frame that overtook a datagram would make that look lost.
-/// They get at most half of the arrivals, so that a flood cannot starve the streams.
+/// Whichever is read first gets at most half of the arrivals, so that it cannot starve the other.
 std::size_t UdpWire::receive_from_both(std::span<protocol::Arrival> arrivals, Time now) {
     if (streams_.poll()) {
         note_stream_event();
     }
-    const bool must_empty = streams_.may_overtake();
-    if (must_empty) {
-        poller_.note_traffic();
-    }
     const std::span half = arrivals.first((arrivals.size() + 1) / 2);
+    if (!streams_.may_overtake()) {
+        const std::size_t count = streams_.receive(half);
+        // A lone message need not wait for the sockets, as long as they are read the next time.
+        has_skipped_sockets_ = count == arrivals.size() || (count == 1 && !has_skipped_sockets_);
+        return count + (has_skipped_sockets_ ? 0 : poller_.receive(arrivals.subspan(count), now));
+    }
+    // The sockets are emptied first, since a frame that overtook a datagram would make it look
+    // lost.
+    poller_.note_traffic();
     std::size_t count = 0;
-    std::size_t added = 0;
-    do {
-        count += added = poller_.receive(half.subspan(count), now);
-    } while (must_empty && added != 0 && count < half.size());
+    for (std::size_t added = 1; added != 0 && count < half.size(); count += added) {
+        added = poller_.receive(half.subspan(count), now);
+    }
     return count + streams_.receive(arrivals.subspan(count));
 }
 

@@ -105,6 +105,7 @@ private:
     Performance performance_;
     Poller poller_;
     Sender sender_;
+    bool has_skipped_sockets_ = false;
 };
 
 }  // namespace ucshim::wire::udp
