@@ -66,16 +66,19 @@ class OwnLoop {
 public:
     /// These two wait for a callback that runs on another thread.
     void add(int descriptor, Call& call) {
-        const std::lock_guard lock(mutex_);
+        const std::unique_lock lock = lock_first();
         check_errno(watched_.add(descriptor, &call), "epoll_ctl");
     }
     void remove(int descriptor) {
-        const std::lock_guard lock(mutex_);
+        const std::unique_lock lock = lock_first();
         watched_.remove(descriptor);
     }
 
     void run() {
         while (!sleep_until(never, stop_.descriptor(), watched_.descriptor()).front()) {
+            while (const unsigned count = waiting_) {
+                waiting_.wait(count);
+            }
             // One at a time, and under the lock, so that no watch is called after its end.
             const std::lock_guard lock(mutex_);
             std::array<epoll_event, 1> room;
@@ -88,7 +91,17 @@ public:
     void stop() const { stop_.signal(); }
 
 private:
+    /// Ahead of the loop, which would take the mutex back for as long as a descriptor is readable.
+    std::unique_lock<std::recursive_mutex> lock_first() {
+        ++waiting_;
+        std::unique_lock lock(mutex_);
+        --waiting_;
+        waiting_.notify_all();
+        return lock;
+    }
+
     std::recursive_mutex mutex_;
+    std::atomic<unsigned> waiting_ = 0;
     Epoll watched_;
     EventFd stop_;
 };

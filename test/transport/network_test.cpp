@@ -79,6 +79,10 @@ TEST_CASE("many senders share one small socket buffer with few retransmits") {
     const std::size_t count = (16 << 20) / size;
     const NetworkNamespace host;
     host.run(fmt::format("ip link set lo mtu {}", GENERATE(1500, 65536)));
+    // Large messages would otherwise leave the socket for streams.
+    host.run(
+        "nft 'add table inet t; add chain inet t in { type filter hook input priority 0; }; "
+        "add rule inet t in meta l4proto tcp drop'");
     const Variable buffer("UCSHIM_UDP_SOCKET_BUFFER", "208 KiB");
     const Variable stats("UCSHIM_STATS", "y");
 

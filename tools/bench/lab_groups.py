@@ -130,11 +130,13 @@ CASES: Mapping[str, Case] = {
     "empty_progress_1": EMPTY,
     "empty_progress_8": EMPTY.but(interfaces=8),
 }
+APPLICATION_SIZES: Mapping[str, Parameters] = {
+    "hpcc": {"order": 500}, "lammps": {}, "gromacs": {"steps": 500}}
 APPLICATION_CASES = {
     f"{program}_{link}": Case(f"{program} on Open MPI, two ranks{beside}", link, program,
                               {**given, "ranks": hosts},
                               [Row("seconds", "The whole job", "s", PARITY)])
-    for program, given in (("hpcc", {"order": 500}), ("lammps", {}), ("gromacs", {"steps": 500}))
+    for program, given in APPLICATION_SIZES.items()
     for link, hosts, beside in (("clean", 2, ""), ("congested", 3, ", beside a CUBIC flow"))}
 
 
