@@ -251,6 +251,10 @@ std::uint32_t LossRecovery::on_sack(Psn ack, const Sack& sack, Bytes ranges) {
     if (ack != acknowledged_) {
         return 0;  // It was overtaken, and its ranges are out of date.
     }
+    if (!empty() && sack.reassembled < packets_.front().size(context_.traits.format)) {
+        SubpacketOffset& progress = packets_.front().split_progress;
+        progress = std::max(progress, sack.reassembled);
+    }
     if (const Acked acked = remove_ranges(ranges); acked.cost != 0) {
         on_acked(acked);
     }

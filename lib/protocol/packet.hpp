@@ -269,7 +269,7 @@ struct SackRange {
 /// The body of a SACK: this, then ranges in ascending order.
 struct Sack {
     /// With these it still fits InfiniBand's least MTU.
-    static constexpr std::size_t max_ranges = 55;
+    static constexpr std::size_t max_ranges = 53;
     enum Flag : std::uint8_t {
         pause = 1,      ///< Our application is behind: admit no new sends to it.
         ecn_echo = 2,   ///< A packet came with a Congestion Experienced mark.
@@ -289,6 +289,10 @@ struct Sack {
     /// answers echoes it; otherwise both are 0.
     std::int64_t stamp = 0;
     std::int64_t echo = 0;
+    /// How much of the next packet has come as subpackets. Its retransmission starts there, or a
+    /// queue that is shorter than the packet would drop the same part every time.
+    SubpacketOffset reassembled = 0;
+    std::array<std::byte, 6> unused{};
 };
 
 inline constexpr std::size_t max_sack_size = sizeof(Sack) + Sack::max_ranges * sizeof(SackRange);

@@ -195,7 +195,10 @@ Bytes ReceiveQueue::write_sack(Context& context, MutableBytes space, std::int64_
         .max_datagram = static_cast<std::uint16_t>(std::min(context.traits.max_datagram, 0xffffU)),
         .rwnd = rwnd_,
         .stamp = stamp,
-        .echo = echo};
+        .echo = echo,
+        .reassembled = static_cast<SubpacketOffset>(
+            buffers_ != nullptr && buffers_->packet_psn == last_ + 1 ? buffers_->packet.filled()
+                                                                     : 0)};
     return {space.data(), append(append(space.data(), bytes_of(sack)),
                                  std::as_bytes(ranges.first(std::min(count, ranges.size()))))};
 }

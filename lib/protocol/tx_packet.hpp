@@ -78,7 +78,8 @@ struct TxPacket : ListHook<> {
     bool was_streamed = false;
     /// Some of the body is the user's memory.
     bool is_zero_copy = false;
-    /// The bytes that had left as subpackets when the link became full.
+    /// Where its next subpackets start: the peer has what comes before, or the link had room for
+    /// it.
     SubpacketOffset split_progress = 0;
     /// Its planned place in a GSO send.
     GsoCursor position;

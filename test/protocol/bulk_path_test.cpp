@@ -107,8 +107,15 @@ TEST_CASE_METHOD(LargeMessages,
     transfer();
     REQUIRE(transfer());
     b.obstacles[0].drops_tcp = true;
-    network.conditions.loss = GENERATE(0.01, 0.05);
-    transfer(40, 50ms);
+    SECTION("at random") {
+        network.conditions.loss = GENERATE(0.01, 0.05);
+        transfer(40, 50ms);
+    }
+    SECTION("to a queue that is shorter than a message") {
+        network.conditions.bytes_per_second = 1e9;
+        network.conditions.queue_time = 30us;
+        transfer(40, 50ms);
+    }
     CHECK(a.engine().counters().moves == 0);
 }
 
