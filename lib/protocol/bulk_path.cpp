@@ -20,6 +20,7 @@ bool BulkPath::note_delivery(std::uint32_t bytes, Duration time) {
     if (path_) {
         return false;
     }
+    clean_bytes_ += bytes;
     sample_time_ += time;
     if ((sample_bytes_ += bytes) < std::min(least_sample, context_.traits.bytes_before_stream)) {
         return false;
@@ -75,7 +76,7 @@ void BulkPath::give_up() {
 void BulkPath::close() {
     Timer::unlink();
     path_.reset();
-    fast_bytes_ = overflowed_bytes_ = 0;
+    fast_bytes_ = clean_bytes_ = overflowed_bytes_ = 0;
     if (std::exchange(is_validated_, false)) {
         std::ranges::for_each(users_, &PathUser::on_bulk_path_closed);
     }

@@ -29,11 +29,17 @@ public:
     /// Datagrams have taken `time` to deliver `bytes`. True if it is time to `open` a stream.
     bool note_delivery(std::uint32_t bytes, Duration time);
     /// Four times as much must follow, so that chance does not make a lossy link look clean.
-    void note_loss() { fast_bytes_ = -3 * bytes_needed(); }
+    void note_loss() {
+        fast_bytes_ = -3 * bytes_needed();
+        clean_bytes_ = 0;
+    }
     /// The peer's socket has overflowed, and dropped so much. True as for `note_delivery`.
     bool note_overflow(std::uint32_t bytes);
-    /// A pause of the peer has outlasted the `rwnd` that its socket allows.
-    bool note_full_rwnd(std::uint32_t rwnd) { return fast_bytes_ >= 0 && note_overflow(rwnd); }
+    /// A pause of the peer has outlasted the `rwnd` that its socket allows. On a congested link
+    /// that happens too, so it counts only once the link has shown itself free of loss.
+    bool note_full_rwnd(std::uint32_t rwnd) {
+        return fast_bytes_ >= 0 && clean_bytes_ >= bytes_needed() && note_overflow(rwnd);
+    }
     void note_streamed(std::uint32_t bytes);
 
     /// `stream` is null if the link has none for this peer.
@@ -57,6 +63,8 @@ private:
     std::uint64_t id_ = 0;
     /// Delivered since the last loss or failure. Slow deliveries count against it.
     std::int64_t fast_bytes_ = 0;
+    /// The same at any speed.
+    std::int64_t clean_bytes_ = 0;
     std::int64_t overflowed_bytes_ = 0;
     Duration sample_time_{};
     std::uint32_t sample_bytes_ = 0;

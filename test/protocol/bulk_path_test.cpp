@@ -82,6 +82,18 @@ TEST_CASE_METHOD(LargeMessages, "no stream is opened on a slow or lossy link") {
     CHECK(network.streams_opened == opened);
 }
 
+TEST_CASE_METHOD(LargeMessages, "a full rwnd asks for a stream only on a link known to be clean") {
+    constexpr std::uint32_t rwnd = 208 << 10;
+    network.conditions.bytes_per_second = 50e6;
+    network.conditions.queue_time = 1s;
+    BulkPath& bulk = a.connection(stream).peer()->paths().bulk();
+    CHECK_FALSE(bulk.note_full_rwnd(rwnd));
+    REQUIRE_FALSE(transfer());
+    CHECK(bulk.note_full_rwnd(rwnd));
+    bulk.note_loss();
+    CHECK_FALSE(bulk.note_full_rwnd(rwnd));
+}
+
 TEST_CASE_METHOD(LargeMessages, "a stream that is blocked or refused delays nothing") {
     GENERATE(true, false) ? b.obstacles[0].drops_tcp = true : a.link().refuses_streams = true;
     for (int round = 0; round < 5; ++round) {

@@ -239,7 +239,10 @@ private:
             heal();
             dice_.chance(0.5) ? process.set_state(State::stopped) : void(process.is_cut_off = true);
             disrupted_.insert(process.port());
-            network_.run_for(long_outage);
+            // A deadlock of stock's must be seen before it has ended in a timeout.
+            network_.run_for(time_to_recover);
+            excuse_deadlocks();
+            network_.run_for(long_outage - time_to_recover);
             restore(process);
             change_weather();
         } else {
@@ -301,7 +304,11 @@ private:
     }
 
     /// Their streams must then end in an error, like any that are excused.
-    void excuse_deadlocks_of(const StockPeer& stock) {
+    void excuse_deadlocks() {
+        if (!has_stock_) {
+            return;
+        }
+        const auto& stock = static_cast<const StockPeer&>(*nodes_.back());
         for_each_process([&](Process& process) {
             process.engine().connections().for_each([&](const Connection& connection) {
                 if (connection.state() == Connection::State::connecting &&
@@ -314,9 +321,7 @@ private:
 
     void check_progress() {
         network_.run_for(time_to_recover);
-        if (has_stock_) {
-            excuse_deadlocks_of(static_cast<StockPeer&>(*nodes_.back()));
-        }
+        excuse_deadlocks();
         for (const Stream& stream : ledger_.streams()) {
             require(stream.delivered >= stream.confirmed, "stream {} lost a completed message",
                     stream.id);
